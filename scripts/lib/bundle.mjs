@@ -1,0 +1,9 @@
+/** How esbuild bundles code for Node. ssh2 works without its optional native addons. */
+export const nodeBundle = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  loader: { '.sh': 'text' },
+  external: ['vscode', 'cpu-features', '*.node'],
+  logLevel: 'warning',
+};

@@ -1,0 +1,58 @@
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { cache, findProgram, run } from './system.mjs';
+
+const MICROMAMBA_RELEASE = 'https://github.com/mamba-org/micromamba-releases/releases/download/2.4.0-1';
+const downloadedMicromamba = join(cache, 'micromamba');
+
+/** Pinned, because the extension host tests use hooks that are internal to VS Code. */
+export const codeServer = { prefix: join(cache, 'code-server-4.114.0'), packages: ['code-server=4.114.0'] };
+
+const findInstaller = () =>
+  ['micromamba', 'mamba', 'conda'].map(findProgram).find(Boolean) ??
+  (existsSync(downloadedMicromamba) ? downloadedMicromamba : undefined);
+
+async function download(url) {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`${url} answered ${response.status}`);
+  return Buffer.from(await response.arrayBuffer());
+}
+
+async function downloadMicromamba() {
+  const url = `${MICROMAMBA_RELEASE}/micromamba-linux-${process.arch === 'arm64' ? 'aarch64' : '64'}`;
+  const [program, checksum] = await Promise.all([download(url), download(`${url}.sha256`)]);
+  if (!checksum.includes(createHash('sha256').update(program).digest('hex'))) {
+    throw new Error(`${url} does not match its checksum`);
+  }
+  mkdirSync(cache, { recursive: true });
+  writeFileSync(downloadedMicromamba, program, { mode: 0o755 });
+}
+
+/** An environment cannot be moved into place once it is whole, so a file says that it is. */
+const doneMarker = ({ prefix }) => join(prefix, '.complete');
+
+function create(environment) {
+  const { prefix, packages } = environment;
+  rmSync(prefix, { recursive: true, force: true });
+  run([findInstaller(), 'create', '-q', '-y', '-p', prefix, '--override-channels', '-c', 'conda-forge', ...packages], {
+    env: { MAMBA_ROOT_PREFIX: join(cache, 'mamba'), ...process.env },
+  });
+  writeFileSync(doneMarker(environment), '');
+}
+
+export function condaSteps(environments) {
+  const missing = environments.filter((environment) => !existsSync(doneMarker(environment)));
+  return [
+    {
+      isNeeded: missing.length > 0 && !findInstaller(),
+      what: `micromamba, from its GitHub release, as ${downloadedMicromamba}`,
+      install: downloadMicromamba,
+    },
+    ...missing.map((environment) => ({
+      isNeeded: true,
+      what: `From conda-forge, in ${environment.prefix}: ${environment.packages.join(', ')}`,
+      install: () => create(environment),
+    })),
+  ];
+}

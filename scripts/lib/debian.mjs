@@ -1,0 +1,73 @@
+import { cpSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { asRoot, cache, capture, findProgram, run } from './system.mjs';
+
+/** Programs that start no service, by the package that has each. */
+const TOOLS = {
+  chromium: 'chromium',
+  git: 'git',
+  ip: 'iproute2',
+  openssl: 'openssl',
+  pgrep: 'procps',
+  shellcheck: 'shellcheck',
+  socat: 'socat',
+  ssh: 'openssh-client',
+};
+
+/** Installing these would add users and start daemons, so they are only unpacked. */
+const SERVERS = ['openssh-server', 'munge', 'slurmctld', 'slurmd', 'slurm-client'];
+
+export const unpackedServers = join(cache, `debian-${SERVERS.join('+')}`);
+export const isDebian = process.platform === 'linux' && Boolean(findProgram('apt-get'));
+
+let hasPackageLists = false;
+function updatePackageLists() {
+  if (!hasPackageLists) run(asRoot(['apt-get', 'update', '-qq']));
+  hasPackageLists = true;
+}
+
+function installTools(packages) {
+  updatePackageLists();
+  const install = ['apt-get', 'install', '-y', '-qq', '--no-install-recommends', ...packages];
+  run(asRoot(['env', 'DEBIAN_FRONTEND=noninteractive', ...install]));
+}
+
+function unpackServers() {
+  updatePackageLists();
+  const staging = `${unpackedServers}.partial`;
+  rmSync(staging, { recursive: true, force: true });
+  mkdirSync(join(staging, 'usr'), { recursive: true });
+
+  const plan = capture(['apt-get', 'install', '--simulate', '--no-install-recommends', ...SERVERS]);
+  const missing = [...plan.matchAll(/^Inst (\S+)/gm)].map(([, name]) => name);
+  if (missing.length > 0) {
+    run(['apt-get', 'download', '-qq', '-o', 'APT::Sandbox::User=root', ...missing], { cwd: staging });
+  }
+  for (const file of readdirSync(staging).filter((name) => name.endsWith('.deb'))) {
+    run(['dpkg-deb', '--extract', file, '.'], { cwd: staging });
+    rmSync(join(staging, file));
+  }
+  // The lab overlays /usr alone, which these are links into.
+  for (const name of ['bin', 'sbin', 'lib'].filter((directory) => existsSync(join(staging, directory)))) {
+    cpSync(join(staging, name), join(staging, 'usr', name), { recursive: true, verbatimSymlinks: true });
+  }
+  renameSync(staging, unpackedServers);
+}
+
+export function debianSteps({ except = [] } = {}) {
+  const packages = Object.entries(TOOLS)
+    .filter(([program]) => !except.includes(program) && !findProgram(program))
+    .map(([, name]) => name);
+  return [
+    {
+      isNeeded: packages.length > 0,
+      what: `Debian packages, with apt-get: ${packages.join(', ')}`,
+      install: () => installTools(packages),
+    },
+    {
+      isNeeded: !existsSync(unpackedServers),
+      what: `The lab's servers, unpacked (not installed) under ${cache}: ${SERVERS.join(', ')}`,
+      install: unpackServers,
+    },
+  ];
+}

@@ -1,0 +1,29 @@
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { isDebian, unpackedServers } from './debian.mjs';
+import { asRoot, cache, findProgram, isRoot, root } from './system.mjs';
+
+/** Why the lab cannot run on this machine, if it cannot. */
+export function labObstacle() {
+  if (!isDebian) return 'the lab needs Debian, or a Linux that is based on it';
+  if (!isRoot && !findProgram('sudo')) return 'the lab needs root, or sudo';
+  if (!isRoot) console.log('The lab makes its own namespaces, which needs sudo.');
+  const [program, ...args] = asRoot(['unshare', '--mount', '--net', '--pid', '--fork', 'true']);
+  if (spawnSync(program, args, { stdio: 'inherit' }).status !== 0) return 'namespaces cannot be made here';
+  return undefined;
+}
+
+/** The command line that boots the lab and runs `command` on its laptop. */
+export function inLab(command, { env = {}, isDemo = false } = {}) {
+  const variables = { PATH: process.env.PATH, REMOTE_PROFILER_CACHE: cache, ...env };
+  return asRoot([
+    'env',
+    ...Object.entries(variables).map(([name, value]) => `${name}=${value}`),
+    'bash',
+    join(root, 'test/lab/run.sh'),
+    unpackedServers,
+    process.execPath,
+    ...(isDemo ? ['--demo', String(process.getuid()), String(process.getgid())] : []),
+    ...command,
+  ]);
+}
