@@ -1,0 +1,24 @@
+#!/bin/bash
+# boot.sh SITE NAME [DAEMON]: becomes one host of the lab, in namespaces that are already its own.
+set -eu
+site=/run/lab/sites/$1 host=/run/lab/hosts/$2
+
+hostname "$2"
+mount --bind "$site/home" /home
+mount --bind "$site/opt" /opt
+mount --rbind /run/lab/kit /opt/lab
+mount --bind "$site/hosts" /etc/hosts
+mount --bind "$site/slurm" /etc/slurm
+mount --bind "$site/profile.d" /etc/profile.d
+mount --bind "$host/ssh" /etc/ssh
+mount -t tmpfs tmpfs /tmp
+mount -t tmpfs -o mode=755 tmpfs /var/spool
+mkdir /var/spool/slurm
+cd /
+
+/usr/sbin/sshd -D -e &
+if [ $# -eq 3 ]; then
+  "$3" -D &
+fi
+echo $$ >"$host/pid"
+wait

@@ -1,0 +1,12 @@
+# shellcheck shell=sh
+PATH=/opt/lab/slurm:/opt/vtune/2025/bin64:$PATH
+
+# As much of Environment Modules as a set-up line needs.
+module() {
+  if [ "$1" = load ] && [ -d "/opt/$2" ]; then
+    PATH=/opt/$2/bin64:$PATH
+  else
+    echo "ERROR: Unable to locate a modulefile for '$2'" >&2
+    return 1
+  fi
+}

@@ -1,0 +1,13 @@
+# shellcheck shell=bash
+# Stand-in for oneAPI's setvars.sh, with the habits that trip scripts: it reads its caller's
+# arguments, uses unset variables, and returns 3 when it has run before.
+if [ $# -gt 0 ] && [ "$1" != --force ]; then
+  echo ":: ERROR: unknown argument $1"
+  return 1
+fi
+if [ "$SETVARS_COMPLETED" = 1 ] && [ $# -eq 0 ]; then
+  echo ':: WARNING: setvars.sh has already been run. Skipping re-execution.'
+  return 3
+fi
+export PATH=/opt/intel/oneapi/vtune/latest/bin64:$PATH SETVARS_COMPLETED=1
+echo ':: oneAPI environment initialized ::'

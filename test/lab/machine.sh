@@ -1,0 +1,71 @@
+# shellcheck shell=bash
+# Gives the lab its own /run, /etc and /usr, so that nothing it does reaches the real machine.
+
+# overlay TARGET [EXTRA_LAYER]: a writable view of TARGET whose changes stay in memory.
+overlay() {
+  local scratch
+  scratch=$(mktemp -d "$LAB/overlay.XXXXXX")
+  mkdir "$scratch/upper" "$scratch/work"
+  mount -t overlay overlay -o "lowerdir=${2:+$2:}$1,upperdir=$scratch/upper,workdir=$scratch/work" "$1"
+}
+
+make_private_machine() {
+  local packages=$1 node=$2 lab_source=$3 daemon
+  mount -t tmpfs -o mode=755 tmpfs /run
+  mkdir -p "$LAB"/{hosts,sites,kit/node_modules} /run/sshd /run/munge
+  overlay /etc
+  overlay /usr "$packages/usr"
+
+  # The kit is what cluster hosts see as /opt/lab. Its Node.js is on no user's PATH.
+  cp -r "$lab_source/cluster/." "$LAB/kit"
+  cp -r "$lab_source/../../node_modules/ws" "$LAB/kit/node_modules/"
+  chmod -R a+rX "$LAB/kit"
+  touch "$LAB/kit/node"
+  mount --bind "$node" "$LAB/kit/node"
+
+  # Installing the packages would have made these links.
+  for daemon in /usr/sbin/slurm*-wlm; do
+    [ ! -e "$daemon" ] || ln -sf "$daemon" "${daemon%-wlm}"
+  done
+  # Only the Slurm site puts these back on its PATH.
+  mkdir "$LAB/kit/slurm"
+  mv /usr/bin/{sbatch,scancel,scontrol,sinfo,squeue,srun,salloc,sacct} "$LAB/kit/slurm/"
+
+  mkdir -p /etc/slurm /etc/pam.d
+  printf '%s required pam_unix.so\n' auth account session >/etc/pam.d/sshd
+  getent passwd sshd >/dev/null || add_user sshd 59000 /run/sshd /usr/sbin/nologin
+
+  head -c 128 /dev/urandom >"$LAB/munge.key"
+  chmod 600 "$LAB/munge.key"
+  munged --force --key-file "$LAB/munge.key" --log-file "$LAB/munge.log" --seed-file "$LAB/munge.seed"
+}
+
+# add_user NAME ID HOME SHELL
+add_user() {
+  echo "$1:x:$2:$2::$3:$4" >>/etc/passwd
+  echo "$1:x:$2:" >>/etc/group
+  echo "$1:*:19000::::::" >>/etc/shadow
+}
+
+new_key() {
+  ssh-keygen -q -t ed25519 -N '' -C '' -f "$1"
+}
+
+make_laptop() {
+  local uid=$1 gid=$2 config=$3 ssh=$LAB/laptop/.ssh
+  # OpenSSH takes the home directory from the passwd entry, not from $HOME.
+  sed -i -E "s|^([^:]*:[^:]*:$uid:[^:]*:[^:]*):[^:]*:|\1:$LAB/laptop:|" /etc/passwd
+  mkdir -p "$ssh"
+  new_key "$ssh/devcloud-access-key.txt"
+  new_key "$ssh/id_ed25519"
+  touch "$ssh/known_hosts"
+  cp "$config" "$ssh/config"
+  chown -R "$uid:$gid" "$LAB/laptop"
+  echo 'Include /etc/ssh/ssh_config.lab*' >/etc/ssh/ssh_config
+
+  printf '127.0.0.1 localhost laptop\n::1 localhost\n' >/etc/hosts
+  sed -i 's/^hosts:.*/hosts: files/' /etc/nsswitch.conf
+  add_network outside
+  add_namespace laptop
+  attach laptop outside 192.0.2.2
+}
