@@ -1,0 +1,11 @@
+/** Where a web server listens on its node, and how to enter it. */
+export interface Endpoint {
+  readonly address: '127.0.0.1' | '::1';
+  readonly port: number;
+  readonly isSecure: boolean;
+  /** SHA-256 fingerprints of the certificates that it may show. */
+  readonly pins: readonly string[];
+  readonly homePath: string;
+  /** A path with a token in it. One request may spend the token, so only a user's visit goes there. */
+  readonly signInPath?: string | undefined;
+}

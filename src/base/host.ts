@@ -1,0 +1,22 @@
+import type { Duplex } from 'node:stream';
+
+export interface CommandResult {
+  readonly status: number;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+export interface RunOptions {
+  readonly signal?: AbortSignal;
+  /** Read the profile files first, which is where sites put their programs on the PATH. */
+  readonly inLoginShell?: boolean;
+}
+
+/** A machine that runs POSIX shell scripts and opens streams to ports. */
+export interface Host {
+  run(script: string, options?: RunOptions): Promise<CommandResult>;
+  dial(hostname: string, port: number, signal: AbortSignal): Promise<Duplex>;
+}
+
+/** Opens one stream to a fixed destination. Routes make one, and the proxy uses one. */
+export type Dial = (signal: AbortSignal) => Promise<Duplex>;

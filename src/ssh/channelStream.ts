@@ -1,0 +1,37 @@
+import { Duplex } from 'node:stream';
+import type { ClientChannel } from 'ssh2';
+
+/**
+ * An ssh2 channel with the manners of a socket. A bare channel never closes unless it is read to
+ * its end, and does not report being destroyed: both leak connections on the far side.
+ */
+export class ChannelStream extends Duplex {
+  constructor(private readonly channel: ClientChannel) {
+    super({ allowHalfOpen: false });
+    channel.on('data', (data: Buffer) => {
+      if (!this.destroyed && !this.push(data)) channel.pause();
+    });
+    channel.on('end', () => this.push(null));
+    channel.on('error', (error: Error) => this.destroy(error));
+    // A write that is waiting for the far side would otherwise hold the stream open for ever.
+    this.once('end', () => this.destroy());
+  }
+
+  override _read(): void {
+    this.channel.resume();
+  }
+
+  override _write(data: Buffer, _encoding: string, done: (error?: Error | null) => void): void {
+    this.channel.write(data, done);
+  }
+
+  override _final(done: () => void): void {
+    this.channel.end(done);
+  }
+
+  override _destroy(error: Error | null, done: (error: Error | null) => void): void {
+    this.channel.resume();
+    this.channel.close();
+    done(error);
+  }
+}

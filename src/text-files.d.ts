@@ -1,0 +1,5 @@
+// The build bundles these files as text.
+declare module '*.sh' {
+  const text: string;
+  export default text;
+}
