@@ -1,0 +1,1 @@
+export { listAliases } from '../ssh/aliases';

@@ -1,0 +1,48 @@
+import { isProblem, Problem } from '../base/problem';
+import { lastLines } from '../base/text';
+import { requestRunScript, stopRunScript, type RunRequest } from '../supervisor/runFiles';
+import type { Allocation } from './allocation';
+
+/** One thing that the supervisor runs in an allocation. */
+export class Run {
+  private constructor(
+    readonly allocation: Allocation,
+    private readonly directory: string,
+  ) {}
+
+  static async request(allocation: Allocation, request: RunRequest): Promise<Run> {
+    const { cluster, path } = allocation;
+    const { status, stdout, stderr } = await cluster.run(requestRunScript(path, request));
+    const name = stdout.trim();
+    if (status !== 0 || !name) throw new Problem('state-unwritable', { place: cluster.name, words: lastLines(stderr) });
+    return new Run(allocation, `runs/${name}`);
+  }
+
+  /** The text of its ready file, if that is there within `seconds`. Rejects if the run has ended. */
+  async awaitReady(
+    seconds: number,
+    names: { tool: string; place: string },
+    signal: AbortSignal,
+  ): Promise<string | undefined> {
+    const files = ['missing', 'exit', 'ready'].map((name) => `${this.directory}/${name}`);
+    const file = await this.allocation.awaitFile(files, seconds, signal);
+    if (!file || file.name.endsWith('/ready')) return file?.text;
+
+    // When a job ends, its runs die of it, and the job is what the user should hear about.
+    await this.allocation.status(signal).catch((error: unknown) => {
+      if (isProblem(error, 'job-ended')) throw error;
+    });
+    const words = await this.lastLines(signal);
+    throw file.name.endsWith('/missing')
+      ? new Problem('tool-not-found', { ...names, words })
+      : new Problem('tool-exited', { ...names, words, status: Number(file.text) });
+  }
+
+  lastLines(signal: AbortSignal): Promise<string> {
+    return this.allocation.lastLinesOf(`${this.directory}/output`, signal);
+  }
+
+  async stop(): Promise<void> {
+    await this.allocation.cluster.run(stopRunScript(`${this.allocation.path}/${this.directory}`));
+  }
+}

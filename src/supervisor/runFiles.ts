@@ -1,0 +1,29 @@
+import { quote } from '../base/shell';
+import { script } from './layout';
+import publishSh from './sh/publish.sh';
+import requestRunSh from './sh/requestRun.sh';
+
+export interface RunRequest {
+  /** Requests with the same key share one run. */
+  readonly key: string;
+  /** Shell lines of the user's, such as `module load`. */
+  readonly setup: readonly string[];
+  /** Runs in a login bash, with its directory in $RP_RUN and with `publish` defined. */
+  readonly script: string;
+  /** Stop a live run with this key instead of sharing it. */
+  readonly replace: boolean;
+}
+
+export function requestRunScript(allocationPath: string, run: RunRequest): string {
+  const request = [
+    'exec >>"$RP_RUN/output" 2>&1',
+    // A line that fails is not fatal: oneAPI's setvars.sh fails when it has already run.
+    ...run.setup.map((line) => `eval ${quote(line)}`),
+    'set +eu',
+    publishSh,
+    run.script,
+  ].join('\n');
+  return script(requestRunSh, allocationPath, { key: run.key, request, replace: run.replace ? 'yes' : '' });
+}
+
+export const stopRunScript = (runPath: string): string => script('touch "$dir/stop"', runPath);

@@ -1,0 +1,19 @@
+# shellcheck shell=sh
+# Waits for one of the files in "$@" to be published in $dir, then prints its name and contents.
+# Waiting here rather than on the laptop saves a round trip for each look.
+: "${dir:?}" "${looks:?}" "${pause:?}"
+
+while :; do
+  for file in "$@"; do
+    path=$dir/$file
+    refresh "${path%/*}"
+    if is_published "$path"; then
+      echo "$file"
+      sed '$d' "$path"
+      exit
+    fi
+  done
+  looks=$((looks - 1))
+  [ "$looks" -gt 0 ] || exit 0
+  sleep "$pause"
+done

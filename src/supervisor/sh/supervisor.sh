@@ -1,0 +1,89 @@
+# shellcheck shell=sh
+# The job's script. It starts the runs that appear in $dir, and ends when nobody wants the node.
+: "${dir:?}" "${name:?}" "${idle_limit:?}"
+
+BUSY_CHECK_TICKS=5
+EXIT_NO_DIRECTORY=72
+EXIT_CANNOT_WRITE=73
+
+# The processes that have this line in their environment, those that left the process tree included.
+processes_with() {
+  grep -lzxsF "$1" /proc/[0-9]*/environ | cut -d/ -f3
+}
+
+end_processes_with() {
+  for signal in TERM 0 0 0 0 0 KILL; do
+    pids=$(processes_with "$1")
+    [ -n "$pids" ] || return 0
+    # shellcheck disable=SC2086
+    kill -s "$signal" $pids 2>/dev/null
+    [ "$signal" = TERM ] || sleep 1
+  done
+}
+
+is_collecting() {
+  for pid in $(processes_with "RP_ALLOCATION=$dir"); do
+    case $(cat "/proc/$pid/comm" 2>/dev/null) in
+      amplxe-runss | vtune) return 0 ;;
+    esac
+  done
+  return 1
+}
+
+# supervise RUN
+supervise() {
+  sed '$d' "$1/request" >"$1/start.sh"
+  RP_ALLOCATION=$dir RP_RUN=$1 bash -l "$1/start.sh"
+  publish "$1/exit" $?
+  end_processes_with "RP_RUN=$1"
+}
+
+serve_requests() {
+  refresh "$dir" "$dir"/runs/*
+  for run in "$dir"/runs/*; do
+    if [ -e "$run/exit" ]; then
+      continue
+    elif [ -e "$run/stop" ]; then
+      end_processes_with "RP_RUN=$run"
+    elif [ ! -d "$run/started" ] && is_published "$run/request" && mkdir "$run/started"; then
+      supervise "$run" &
+    fi
+  done
+}
+
+host_keys() {
+  cat /etc/ssh/ssh_host_*_key.pub
+  # Some sites keep their keys elsewhere.
+  ssh-keyscan -T 2 127.0.0.1
+}
+
+# A job that appears late, after its submission was given up, must not take over the directory.
+refresh "${dir%/*}" "$dir"
+grep -qsF "\"$name\"" "$dir/allocation.json" && mkdir "$dir/claim" || exit $EXIT_NO_DIRECTORY
+exec </dev/null >>"$dir/log" 2>&1
+
+trap 'end_processes_with "RP_ALLOCATION=$dir"' EXIT
+trap 'exit 143' HUP INT TERM
+
+[ ! -e "$dir/ended" ] || exit 0
+serve_requests
+publish "$dir/node" "$(host_keys 2>/dev/null)" || exit $EXIT_CANNOT_WRITE
+
+# Only a change of the lease's stamp counts, never its value: the machines' clocks may differ.
+ticks=0 idle=0 last_stamp=
+until [ -e "$dir/ended" ]; do
+  serve_requests
+  if [ $((ticks % BUSY_CHECK_TICKS)) -eq 0 ] || [ "$idle" -ge "$idle_limit" ]; then
+    if is_collecting; then busy=yes && touch "$dir/busy"; else busy= && rm -f "$dir/busy"; fi
+  fi
+  stamp=$(stat -c %y - <"$dir/lease")
+  if [ "$stamp" != "$last_stamp" ] || [ -n "$busy" ]; then
+    idle=0
+  elif [ "$idle" -ge "$idle_limit" ]; then
+    publish "$dir/ended" idle
+    break
+  fi
+  last_stamp=$stamp ticks=$((ticks + 1)) idle=$((idle + 1))
+  sleep 1 &
+  wait $!
+done

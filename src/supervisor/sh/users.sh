@@ -1,0 +1,8 @@
+# shellcheck shell=sh
+# Prints "busy" if a collection is running in $dir, and "shared" if a client other than $client
+# has renewed the lease lately.
+: "${dir:?}" "${client:?}"
+
+refresh "$dir" "$dir/clients"
+[ ! -e "$dir/busy" ] || echo busy
+[ -z "$(find "$dir/clients" -type f -mmin -2 ! -name "$client*")" ] || echo shared
