@@ -1,0 +1,44 @@
+import { Command, CommanderError } from 'commander';
+import { version } from '../../package.json';
+import { allocations, release } from './allocations';
+import { open } from './open';
+import { addCommonOptions, addRequestOptions, withCluster, type Options } from './options';
+
+const EXIT_USAGE = 2;
+
+const program = new Command('remote-profiler')
+  .description('Open VTune, or any web tool, on a compute node. CLUSTER is an alias from your ssh config.')
+  .version(version)
+  .showHelpAfterError('(add --help for the options)')
+  .exitOverride();
+
+addRequestOptions(addCommonOptions(program.command('open')))
+  .description('reserve a node, start the tool there and print a link to it; stays up until Ctrl+C')
+  .argument('<cluster>')
+  .option('--command <shell>', 'a web server to run instead of VTune; it gets a free port in $PORT')
+  .option('--reset-passphrase', 'restart VTune so that it asks for a new passphrase')
+  .action((host: string, options: Options, command: Command) => {
+    if (options.command?.trim() === '') command.error('error: --command is empty');
+    if (options.command !== undefined && options.resetPassphrase) {
+      command.error('error: --reset-passphrase is for VTune, so it cannot go with --command');
+    }
+    return withCluster(host, command, (context) => open(context, options));
+  });
+
+addCommonOptions(program.command('allocations'))
+  .description("list Remote Profiler's waiting and running jobs")
+  .argument('<cluster>')
+  .action((host: string, _options: Options, command: Command) => withCluster(host, command, allocations));
+
+addCommonOptions(program.command('release'))
+  .description("cancel JOB, or all of Remote Profiler's jobs")
+  .argument('<cluster>')
+  .argument('[job]')
+  .action((host: string, job: string | undefined, _options: Options, command: Command) =>
+    withCluster(host, command, (context) => release(context, job)),
+  );
+
+program.parseAsync().catch((error: unknown) => {
+  if (!(error instanceof CommanderError)) throw error;
+  process.exitCode = error.exitCode === 0 ? 0 : EXIT_USAGE;
+});

@@ -1,0 +1,89 @@
+import { createInterface } from 'node:readline';
+import { abortable } from '../base/abort';
+import { formatTimeLeft } from '../base/duration';
+import type { Problem } from '../base/problem';
+import { GuiSession } from '../workflows/guiSession';
+import { describeState, isOver, type GuiState } from '../workflows/guiState';
+import { vtuneOn, webTool } from '../workflows/tools';
+import { needsUser } from '../workflows/tunnel';
+import type { Context, Options } from './options';
+import type { Output } from './output';
+
+export async function open({ cluster, output, signal }: Context, options: Options): Promise<void> {
+  const tool = options.command === undefined ? vtuneOn(cluster, options.resetPassphrase) : webTool(options.command);
+  const session = new GuiSession(cluster, tool, { isWatched: () => true, isExposureAgreed: true });
+
+  let printed = session.state;
+  printState(session, output);
+  const failure = new Promise<Problem | undefined>((resolve) => {
+    session.onDidChange((state) => {
+      if (isOver(state)) resolve(state.problem);
+      else if (isWorthALine(state, printed)) printState(session, output);
+      printed = state;
+    });
+  });
+
+  await session.open(signal);
+  const stopListening = answerEnterKey(session, output, signal);
+  const problem = await abortable(failure, signal).catch(() => undefined);
+  stopListening();
+
+  const { job, node } = session.state;
+  if (problem) {
+    await session.leave();
+    throw problem;
+  }
+  const state = await session.leave();
+  const text = state === 'released' ? `Released job ${job ?? ''}.` : `Left job ${job ?? ''} running.`;
+  output.line({ state, job, node }, text);
+}
+
+function isWorthALine(state: GuiState, before: GuiState): boolean {
+  return (
+    state.phase !== before.phase ||
+    state.problem !== before.problem ||
+    (state.phase === 'queued' && Boolean(state.reason) && state.reason !== before.reason)
+  );
+}
+
+function printState(session: GuiSession, output: Output): void {
+  const { phase: state, job, node, route, reason, endsAt, problem } = session.state;
+  const summary = `${session.cluster.name}: ${describeState(session.state, session.tool.title)}`;
+  if (state === 'ready') {
+    const url = session.entryUrl('tab');
+    output.line({ state, job, node, route, url }, `${summary}${endsAt ? `, ${formatTimeLeft(endsAt)}` : ''}\n${url}`);
+    output.hint('That link works once. Press Enter for another, or Ctrl+C to finish.');
+  } else if (problem) {
+    const { code, message, remedy } = problem;
+    output.line({ state, job, node, code, message, remedy }, `${summary}. ${message}`);
+    output.hint(needsUser(problem) ? 'Press Enter to log in again.' : 'Trying again…');
+  } else {
+    output.line({ state, job, node, reason: reason === '' ? undefined : reason }, summary);
+  }
+}
+
+/** Enter prints a new link or, when the tunnel is lost, logs in again. Returns a way to stop. */
+function answerEnterKey(session: GuiSession, output: Output, signal: AbortSignal): () => void {
+  if (!process.stdin.isTTY) return () => undefined;
+  let isStopped = false;
+  let lines = listen();
+
+  function listen(): ReturnType<typeof createInterface> {
+    return createInterface({ input: process.stdin, terminal: false }).on('line', () => {
+      if (session.state.phase === 'ready') printState(session, output);
+      else void reconnect();
+    });
+  }
+
+  async function reconnect(): Promise<void> {
+    // The prompts need the terminal to themselves.
+    lines.close();
+    await session.reconnect(signal).catch(() => undefined);
+    if (!isStopped) lines = listen();
+  }
+
+  return () => {
+    isStopped = true;
+    lines.close();
+  };
+}

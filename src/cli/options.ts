@@ -1,0 +1,80 @@
+import type { Command } from 'commander';
+import { Problem, toProblem } from '../base/problem';
+import { Cluster } from '../clusters/cluster';
+import { parseClusterConfig } from '../clusters/config';
+import { Output } from './output';
+import { fileStore } from './store';
+import { interruption, terminalLogger, terminalPrompter } from './terminal';
+
+export interface Options {
+  readonly json?: boolean;
+  readonly verbose?: boolean;
+  readonly command?: string;
+  readonly resetPassphrase?: boolean;
+  readonly feature?: string[];
+}
+
+export interface Context {
+  readonly cluster: Cluster;
+  readonly output: Output;
+  /** Aborts at the first Ctrl+C. */
+  readonly signal: AbortSignal;
+}
+
+const EXIT_FAILED = 1;
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function addCommonOptions(command: Command): Command {
+  return command
+    .option('--json', 'print one JSON object on each line')
+    .option('--verbose', 'print the log on stderr')
+    .option('--scheduler <name>', 'slurm or torque (default: detected)')
+    .option('--state-directory <path>', 'where allocations are kept on the cluster (default: ~/.remote-profiler)');
+}
+
+export function addRequestOptions(command: Command): Command {
+  return command
+    .option('--queue <name>', 'queue or partition')
+    .option('--account <name>', 'account or project to charge')
+    .option('--walltime <duration>', 'such as 90m, 2h or 1:30:00')
+    .option('--nodes <count>', 'number of nodes', Number)
+    .option('--tasks <count>', 'number of tasks over all nodes', Number)
+    .option('--gpus <count>', 'GPUs on each node', Number)
+    .option('--feature <name>', 'a property that the node must have (repeatable)', collect)
+    .option('--scheduler-args <arguments>', 'more arguments for sbatch or qsub, quoted as in a shell')
+    .option('--setup <line>', 'a shell line to run before the tool, such as "module load vtune" (repeatable)', collect)
+    .option('--idle-release <duration>', 'end the job after this long with no client (default: 60m)')
+    .option('--vtune-data-directory <path>', 'where VTune keeps results (default: ~/intel/vtune/projects)');
+}
+
+/** Runs one command against a cluster, and turns its outcome into output and an exit code. */
+export async function withCluster(
+  host: string,
+  command: Command,
+  work: (context: Context) => Promise<void>,
+): Promise<void> {
+  const { json, verbose, command: _command, resetPassphrase: _reset, feature, ...settings } = command.opts<Options>();
+  const config = parseClusterConfig({ ...settings, host, features: feature });
+  if ('field' in config) command.error(`error: ${optionName(config.field)}: ${config.words}`);
+
+  const output = new Output(json ?? false);
+  const log = terminalLogger(verbose ?? false);
+  const cluster = new Cluster(config, { log, prompter: terminalPrompter, secrets: fileStore() });
+  const signal = interruption(new Problem('cancelled', { place: cluster.name, step: `running "${command.name()}"` }));
+
+  try {
+    await work({ cluster, output, signal });
+  } catch (error) {
+    output.failure(toProblem(error, cluster.name));
+    process.exitCode = EXIT_FAILED;
+  } finally {
+    cluster.disconnect();
+  }
+}
+
+function optionName(field: string): string {
+  const [name = ''] = field.split('.');
+  if (name === 'host') return 'CLUSTER';
+  return name === 'features' ? '--feature' : `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+}

@@ -1,0 +1,23 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { digestOf } from '../base/digest';
+import type { Store } from '../base/environment';
+
+/** The command line's secret store: one file for each key, which only the user can read. */
+export function fileStore(): Store {
+  const base = process.env.XDG_STATE_HOME ?? process.env.LOCALAPPDATA ?? join(homedir(), '.local', 'state');
+  const directory = join(base, 'remote-profiler');
+  const fileOf = (key: string): string => join(directory, digestOf(key));
+
+  return {
+    get: (key) => readFile(fileOf(key), 'utf8').catch(() => undefined),
+    async store(key, value) {
+      const draft = join(directory, randomUUID());
+      await mkdir(directory, { recursive: true, mode: 0o700 });
+      await writeFile(draft, value, { mode: 0o600 });
+      await rename(draft, fileOf(key));
+    },
+  };
+}

@@ -1,0 +1,72 @@
+import { Cookie, CookieJar } from 'tough-cookie';
+import { COOKIE_ATTRIBUTES, OWN_COOKIE, type Viewer } from './guard';
+import type { ProxyMemory } from './memory';
+
+/** Tools that put their port in a cookie's name add one with each start. */
+const MOST_COOKIES_KEPT = 30;
+
+/** The jar's name for the tool, whichever node and port it has today. */
+const urlOf = (path: string): string => `https://127.0.0.1${path}`;
+
+/**
+ * The tool's cookies. HttpOnly ones, which hold the login, never leave the jar. The browser gets the
+ * others, because the tool's scripts read and change them.
+ */
+export class ToolCookies {
+  private readonly jar: CookieJar;
+
+  constructor(private readonly memory: ProxyMemory) {
+    this.jar = CookieJar.fromJSON(JSON.stringify({ cookies: memory.value.cookies }));
+  }
+
+  /** The Cookie header to send to the tool. The proxy's own cookie is never in it. */
+  toTool(path: string, fromBrowser = ''): string {
+    const held = this.jar.getCookiesSync(urlOf(path)).filter(({ httpOnly }) => httpOnly);
+    const hidden = [OWN_COOKIE, ...held.map(({ key }) => `${key}=`)];
+    const passed = splitCookies(fromBrowser).filter((cookie) => !hidden.some((start) => cookie.startsWith(start)));
+    return [...held.map((cookie) => cookie.cookieString()), ...passed].join('; ');
+  }
+
+  /** Takes in the tool's Set-Cookie headers, and returns those to send to the browser. */
+  fromTool(path: string, headers: readonly string[], viewer: Viewer): string[] {
+    const cookies = headers.flatMap((header) => Cookie.parse(header) ?? []);
+    for (const cookie of cookies) {
+      cookie.domain = null;
+      // The jar would count Max-Age from the last use, and so never let the cookie expire.
+      if (typeof cookie.maxAge === 'number') cookie.expires = new Date(Date.now() + cookie.maxAge * 1000);
+      cookie.maxAge = null;
+      this.jar.setCookieSync(cookie, urlOf(path), { ignoreError: true });
+    }
+    if (cookies.length > 0) {
+      void this.memory.update({
+        cookies: this.all()
+          .slice(-MOST_COOKIES_KEPT)
+          .map((cookie) => cookie.toJSON()),
+      });
+    }
+    return forBrowser(cookies, viewer);
+  }
+
+  /** Set-Cookie headers for a browser that is entering, with what it lacks of the tool's cookies. */
+  missingFrom(fromBrowser = '', viewer: Viewer): string[] {
+    const present = splitCookies(fromBrowser);
+    const isMissing = ({ key }: Cookie): boolean => !present.some((cookie) => cookie.startsWith(`${key}=`));
+    return forBrowser(this.all().filter(isMissing), viewer);
+  }
+
+  private all(): Cookie[] {
+    return this.jar.getCookiesSync(urlOf('/'), { allPaths: true });
+  }
+}
+
+const splitCookies = (header: string): string[] => header.split(/;\s*/).filter(Boolean);
+
+function forBrowser(cookies: readonly Cookie[], viewer: Viewer): string[] {
+  return cookies
+    .filter(({ httpOnly, key }) => !httpOnly && !key.startsWith(OWN_COOKIE))
+    .map(({ key, value, path, expires }) => {
+      const needsSecure = /^__(Host|Secure)-/.test(key) && viewer === 'tab';
+      const bare = new Cookie({ key, value, path, expires, secure: needsSecure });
+      return `${bare.toString()}; ${COOKIE_ATTRIBUTES[viewer]}`;
+    });
+}

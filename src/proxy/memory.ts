@@ -1,0 +1,48 @@
+import { randomBytes } from 'node:crypto';
+import * as z from 'zod/mini';
+import type { Logger, Store } from '../base/environment';
+import { messageOf } from '../base/problem';
+import { tryParseJson } from '../base/text';
+
+const schema = z.object({
+  format: z.literal(1),
+  /** With the port, this keeps the origin, and so the browser's cache and localStorage. */
+  hostname: z.string().check(z.regex(/^[a-z0-9]+\.localhost$/)),
+  port: z.int().check(z.gte(0), z.lte(65535)),
+  cookies: z.array(z.record(z.string(), z.unknown())),
+});
+
+type Remembered = z.infer<typeof schema>;
+
+/** What the proxy keeps for one tool on one cluster, from one day to the next. */
+export class ProxyMemory {
+  private saving: Promise<void> = Promise.resolve();
+
+  private constructor(
+    public value: Remembered,
+    private readonly write: (text: string) => Promise<void>,
+  ) {}
+
+  static async load(secrets: Store, key: string, log: Logger): Promise<ProxyMemory> {
+    const warn = (error: unknown): undefined => {
+      log.warn(`The secret store failed, so the tool may ask you to sign in again: ${messageOf(error)}`);
+    };
+    const text = await Promise.resolve(secrets.get(key)).catch(warn);
+    const fresh: Remembered = {
+      format: 1,
+      hostname: `${randomBytes(16).toString('hex')}.localhost`,
+      port: 0,
+      cookies: [],
+    };
+    return new ProxyMemory(schema.safeParse(tryParseJson(text)).data ?? fresh, (updated) =>
+      Promise.resolve(secrets.store(key, updated)).catch(warn),
+    );
+  }
+
+  update(change: Partial<Remembered>): Promise<void> {
+    this.value = { ...this.value, ...change };
+    const text = JSON.stringify(this.value);
+    this.saving = this.saving.then(() => this.write(text));
+    return this.saving;
+  }
+}

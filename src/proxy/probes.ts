@@ -1,0 +1,75 @@
+import { once } from 'node:events';
+import { ClientRequest, type IncomingMessage } from 'node:http';
+import { TimeLimit } from '../base/abort';
+import { isProblem, messageOf, Problem } from '../base/problem';
+import type { Guard } from './guard';
+import type { Upstream } from './upstream';
+
+const ANSWER_SECONDS = 30;
+const MOST_REDIRECTS = 5;
+const MOST_PAGE_CHARACTERS = 64 * 1024;
+
+/** Sends `request` and lets `read` look at the reply, within a time limit. */
+function ask<T>(
+  request: ClientRequest,
+  place: string,
+  signal: AbortSignal,
+  read: (reply: IncomingMessage) => T | Promise<T>,
+): Promise<T> {
+  const failure = (words: string): Problem => new Problem('tool-not-answering', { place, words });
+  return new TimeLimit(ANSWER_SECONDS, () => failure(`no answer in ${ANSWER_SECONDS} s`))
+    .run(signal, async () => {
+      const [reply] = (await once(request.end(), 'response')) as [IncomingMessage];
+      return read(reply);
+    })
+    .catch((error: unknown) => {
+      throw isProblem(error) || signal.aborted ? error : failure(messageOf(error));
+    })
+    .finally(() => request.on('error', () => undefined).destroy());
+}
+
+/** Marks the proxy's own requests, which do not count as someone using the tool. */
+export const PROBE_AGENT = 'remote-profiler-health-check';
+
+/** Checks that a channel opens, that TLS matches the pin, and that HTTP answers through the proxy. */
+export async function checkHealth(upstream: Upstream, guard: Guard, signal: AbortSignal): Promise<void> {
+  const { place, endpoint } = upstream;
+  (await upstream.connect(signal)).destroy();
+
+  const request = new ClientRequest({
+    agent: false,
+    host: '127.0.0.1',
+    port: new URL(guard.origin).port,
+    // Never the sign-in path: asking for that would spend its token.
+    path: endpoint.homePath,
+    headers: { host: guard.host, cookie: guard.cookieFor('tab'), 'user-agent': PROBE_AGENT },
+  });
+  const status = await ask(request, place, signal, ({ statusCode = 0 }) => statusCode);
+  if (status >= 500) throw new Problem('tool-not-answering', { place, words: `HTTP status ${status}` });
+}
+
+/** Whether a stranger on the node, who has no token and no cookie, would be let in. */
+export async function admitsStrangers(upstream: Upstream, signal: AbortSignal): Promise<boolean> {
+  let url = new URL(upstream.origin + upstream.endpoint.homePath);
+  for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+    const request = upstream.request('GET', url.pathname + url.search, {});
+    const verdict = await ask(request, upstream.place, signal, async (reply) => {
+      if (reply.headers.location !== undefined) return new URL(reply.headers.location, url);
+      return reply.statusCode !== 401 && reply.statusCode !== 403 && !(await asksForPassword(reply));
+    });
+    if (typeof verdict === 'boolean') return verdict;
+    if (/log-?in|sign-?in|auth/i.test(verdict.pathname)) return false;
+    url = verdict;
+  }
+  return true;
+}
+
+async function asksForPassword(reply: IncomingMessage): Promise<boolean> {
+  if (!reply.headers['content-type']?.startsWith('text/html')) return false;
+  let page = '';
+  for await (const chunk of reply) {
+    page += String(chunk);
+    if (page.length > MOST_PAGE_CHARACTERS) break;
+  }
+  return /<input[^>]+type=["']?password/i.test(page);
+}

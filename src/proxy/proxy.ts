@@ -1,0 +1,148 @@
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { Duplex } from 'node:stream';
+import type { Endpoint } from '../base/endpoint';
+import type { Logger, Store } from '../base/environment';
+import type { Dial } from '../base/host';
+import { messageOf } from '../base/problem';
+import { ToolCookies } from './cookies';
+import { COOKIE_ATTRIBUTES, ENTRY_PATH, Guard, OWN_PATH, type Viewer } from './guard';
+import { listenOnLoopback, type Listener } from './loopback';
+import { ProxyMemory } from './memory';
+import { sendEntryPage, sendOwn, sendRefusal } from './pages';
+import { admitsStrangers, checkHealth, PROBE_AGENT } from './probes';
+import { Relay } from './relay';
+import { SignIn } from './signIn';
+import { Upstream } from './upstream';
+import { answerFrame, type FrameHost } from './frameHost';
+
+export interface ProxyOptions {
+  readonly endpoint: Endpoint;
+  readonly dial: Dial;
+  /** What problems call the tool, such as "VTune on node01". */
+  readonly place: string;
+  /** Where in `secrets` this tool's origin and cookies are kept. */
+  readonly memoryKey: string;
+  readonly secrets: Store;
+  readonly log: Logger;
+  readonly frameHost?: FrameHost | undefined;
+}
+
+/** Serves one remote web GUI on this computer's loopback, to invited viewers only. */
+export class GuardedProxy {
+  private readonly guard: Guard;
+  private readonly upstream: Upstream;
+  private readonly cookies: ToolCookies;
+  private readonly signIn: SignIn;
+  private readonly relay: Relay;
+  private openRequests = 0;
+  private lastRequestAt = -Infinity;
+
+  private constructor(
+    private readonly options: ProxyOptions,
+    private readonly listener: Listener,
+    memory: ProxyMemory,
+  ) {
+    this.guard = new Guard(`${memory.value.hostname}:${listener.port}`);
+    this.upstream = new Upstream(options.endpoint, options.dial, options.place);
+    this.cookies = new ToolCookies(memory);
+    this.signIn = new SignIn(options.endpoint);
+    this.relay = new Relay(this.origin, this.upstream, this.cookies, this.signIn);
+  }
+
+  static async start(options: ProxyOptions): Promise<GuardedProxy> {
+    const memory = await ProxyMemory.load(options.secrets, options.memoryKey, options.log);
+    // An upload may take as long as it takes.
+    const server = createServer({ requestTimeout: 0 });
+    const listener = await listenOnLoopback(memory.value.port, (socket) => server.emit('connection', socket));
+    const proxy = new GuardedProxy(options, listener, memory);
+    server.on('request', proxy.onRequest).on('upgrade', proxy.onUpgrade);
+    // A port that was only taken today, by another window, is worth coming back to.
+    if (memory.value.port === 0) await memory.update({ port: listener.port });
+    return proxy;
+  }
+
+  get origin(): string {
+    return this.guard.origin;
+  }
+
+  /** A short-lived URL that lets one viewer in, once. */
+  entryUrl(viewer: Viewer, path?: string): string {
+    return this.guard.invite({ viewer, path });
+  }
+
+  /** Whether a viewer has a request or socket open, or had one within `milliseconds`. */
+  wasUsedWithin(milliseconds: number): boolean {
+    return this.openRequests > 0 || performance.now() - this.lastRequestAt < milliseconds;
+  }
+
+  checkHealth(signal: AbortSignal): Promise<void> {
+    return checkHealth(this.upstream, this.guard, signal);
+  }
+
+  admitsStrangers(signal: AbortSignal): Promise<boolean> {
+    return admitsStrangers(this.upstream, signal);
+  }
+
+  close(): void {
+    this.listener.close();
+    this.upstream.close();
+  }
+
+  private readonly onRequest = (request: IncomingMessage, response: ServerResponse): void => {
+    this.route(request, response).catch((error: unknown) => {
+      if (response.headersSent) response.destroy();
+      else sendOwn(response, 400, 'text/plain', messageOf(error));
+    });
+  };
+
+  private async route(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const viewer = this.guard.admit(request);
+    if (request.url?.startsWith(ENTRY_PATH)) {
+      this.enter(request, response);
+    } else if (!viewer) {
+      sendRefusal(response);
+    } else if (request.url?.startsWith(OWN_PATH)) {
+      await answerFrame(request, response, this.options.frameHost);
+    } else {
+      if (request.headers['user-agent'] !== PROBE_AGENT) this.countUntilClosed(response);
+      this.relay.request(request, response, viewer);
+    }
+  }
+
+  private readonly onUpgrade = (request: IncomingMessage, socket: Duplex, head: Buffer): void => {
+    socket.on('error', () => socket.destroy());
+    const viewer = this.guard.admit(request);
+    if (!viewer) {
+      socket.end('HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n');
+      return;
+    }
+    this.countUntilClosed(socket);
+    try {
+      this.relay.upgrade(request, socket, head, viewer);
+    } catch {
+      socket.destroy();
+    }
+  };
+
+  private enter(request: IncomingMessage, response: ServerResponse): void {
+    const entry = this.guard.redeem(request);
+    if (!entry) {
+      sendRefusal(response);
+      return;
+    }
+    const { viewer, path = this.signIn.startPath } = entry;
+    response.setHeader('set-cookie', [
+      `${this.guard.cookieFor(viewer)}; Path=/; HttpOnly; ${COOKIE_ATTRIBUTES[viewer]}`,
+      ...this.cookies.missingFrom(request.headers.cookie, viewer),
+    ]);
+    sendEntryPage(response, this.origin + path);
+  }
+
+  private countUntilClosed(use: ServerResponse | Duplex): void {
+    this.openRequests += 1;
+    use.once('close', () => {
+      this.openRequests -= 1;
+      this.lastRequestAt = performance.now();
+    });
+  }
+}

@@ -1,0 +1,46 @@
+import { X509Certificate } from 'node:crypto';
+import { stripVTControlCharacters } from 'node:util';
+import type { Endpoint } from '../base/endpoint';
+
+const URL_PATTERN = /\b(https?):\/\/[^\s/?]*:(\d{1,5})([/?][^\s"'<>]*)?/g;
+const CERTIFICATE_PATTERN = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
+
+/**
+ * Reads a run's ready file. It holds the lines in which the tool gave its URL, the tool's certificate
+ * if it has one, and a line "listening ADDRESS:PORT" if the socket was looked up.
+ */
+export function parseReady(text: string): Endpoint | undefined {
+  const plain = stripVTControlCharacters(text);
+  const [, address, listeningPort] = /^listening (\S+):(\d+)$/m.exec(plain) ?? [];
+  const urls = [...plain.matchAll(URL_PATTERN)]
+    .map(([, scheme, port, rest = '']) => ({ scheme, port, path: toPath(rest) }))
+    .filter(({ port }) => listeningPort === undefined || port === listeningPort);
+  const url = urls.find(({ path }) => path.includes('?')) ?? urls[0];
+
+  const port = Number(listeningPort ?? url?.port);
+  if (!(port > 0 && port < 65536)) return undefined;
+
+  const pins = (plain.match(CERTIFICATE_PATTERN) ?? []).flatMap(fingerprintOf);
+  const path = url?.path ?? '/';
+  return {
+    address: address === '[::1]' ? '::1' : '127.0.0.1',
+    port,
+    isSecure: url ? url.scheme === 'https' : pins.length > 0,
+    pins,
+    homePath: path.replace(/\?.*/, ''),
+    signInPath: path.includes('?') ? path : undefined,
+  };
+}
+
+/** Older VTune prints no slash before the query, and a URL in a sentence is followed by punctuation. */
+function toPath(rest: string): string {
+  return rest.replace(/[.,;)]+$/, '').replace(/^\/?/, '/');
+}
+
+function fingerprintOf(pem: string): string[] {
+  try {
+    return [new X509Certificate(pem).fingerprint256];
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,41 @@
+# shellcheck shell=bash
+# Finds and starts VTune's web server.
+: "${data_directory:?}" "${reset_passphrase?}"
+
+READY_LINE='(Serving GUI at|GUI is accessible via) .*https?://'
+
+find_backend() {
+  type -P vtune-backend || type -P vtune-server
+}
+
+for setvars in "${ONEAPI_ROOT:-/opt/intel/oneapi}"/setvars.sh "$HOME"/intel/oneapi/setvars.sh; do
+  if ! find_backend >/dev/null && [ -r "$setvars" ]; then
+    # Without --force it does nothing where a start-up file has run it before.
+    # shellcheck disable=SC1090
+    . "$setvars" --force
+  fi
+done
+if ! backend=$(find_backend); then
+  publish "$RP_RUN/missing" vtune-backend
+  exit 127
+fi
+
+# An unknown flag may be fatal, so those that are only a comfort are passed when --help lists them.
+help=$(timeout 30 "$backend" --help 2>&1)
+flags=(--enable-server-profiling)
+[ -z "$reset_passphrase" ] || flags+=(--reset-passphrase)
+[[ $help != *--suppress-automatic-help-tours* ]] || flags+=(--suppress-automatic-help-tours)
+if [[ $help == *--data-directory* ]]; then
+  mkdir -p "$data_directory"
+  flags+=("--data-directory=$data_directory")
+fi
+
+"$backend" "${flags[@]}" &
+server=$!
+while_alive $server announcements "$READY_LINE"
+
+line=$(announcements "$READY_LINE" | head -n 1)
+port=$(sed -E 's|.*://[^/?]*:([0-9]+).*|\1|' <<<"$line")
+certificate=$(certificate_at "127.0.0.1:$port" || cat "$HOME/.intel/vtune/settings/certificates/middleware.crt")
+publish "$RP_RUN/ready" "$line"$'\n'"$certificate" || exit
+wait $server

@@ -1,0 +1,26 @@
+import { assignments, pathWord } from '../base/shell';
+import type { GuiTool } from './guiTool';
+import serverSh from './server.sh';
+import vtuneSh from './vtune.sh';
+
+export interface VtuneOptions {
+  readonly dataDirectory: string;
+  /** This replaces the user's lasting passphrase, so only they may ask for it. */
+  readonly resetPassphrase?: boolean;
+}
+
+export function vtune({ dataDirectory, resetPassphrase = false }: VtuneOptions): GuiTool {
+  return {
+    id: 'vtune',
+    title: 'VTune',
+    variant: dataDirectory,
+    script: [
+      `data_directory=${pathWord(dataDirectory)}`,
+      assignments({ reset_passphrase: resetPassphrase ? 'yes' : '' }),
+      serverSh,
+      vtuneSh,
+    ].join('\n'),
+    needsRestart: resetPassphrase,
+    hasLogin: true,
+  };
+}

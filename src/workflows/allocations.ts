@@ -1,0 +1,39 @@
+import { Problem } from '../base/problem';
+import { Allocation } from '../clusters/allocation';
+import type { Cluster } from '../clusters/cluster';
+import { cancelJob, release } from '../clusters/release';
+import { liveAllocations, type LiveAllocation } from '../clusters/status';
+
+export interface Released {
+  readonly job: string;
+  readonly node: string | undefined;
+}
+
+export async function listAllocations(cluster: Cluster, signal: AbortSignal): Promise<LiveAllocation[]> {
+  await cluster.connect(signal);
+  return liveAllocations(await cluster.poller.snapshot(signal));
+}
+
+/**
+ * Releases the job that the user names, whoever submitted it. With no name, releases every
+ * allocation of Remote Profiler's, and never any other job.
+ */
+export async function* releaseAllocations(
+  cluster: Cluster,
+  job: string | undefined,
+  signal: AbortSignal,
+): AsyncGenerator<Released> {
+  // Torque's own commands take the bare number too.
+  const isNamed = (id: string): boolean => job === undefined || id === job || id.startsWith(`${job}.`);
+  const allocations = (await listAllocations(cluster, signal)).filter((allocation) => isNamed(allocation.job));
+  for (const allocation of allocations) {
+    await release(new Allocation(cluster, allocation));
+    yield allocation;
+  }
+  if (job === undefined || allocations.length > 0) return;
+
+  const foreign = cluster.poller.latest?.jobs.find(({ id, state }) => isNamed(id) && state !== 'ended');
+  if (!foreign) throw new Problem('job-unknown', { place: cluster.name, job });
+  await cancelJob(cluster, foreign.id);
+  yield { job: foreign.id, node: foreign.node };
+}

@@ -1,0 +1,63 @@
+import { isProblem, Problem } from '../base/problem';
+import type { Allocation } from '../clusters/allocation';
+import { RESTING_POLL_MS } from '../clusters/poller';
+import type { Run } from '../clusters/run';
+import type { LiveAllocation } from '../clusters/status';
+
+const FIRST_POLL_SECONDS = 2;
+/** A site's prologue can keep a running job from its script for minutes. */
+const NODE_REPORT_SECONDS = 10 * 60;
+/** Loading VTune from a cold parallel file system is slow. */
+const TOOL_START_SECONDS = 5 * 60;
+const TOOL_POLL_SECONDS = 5;
+
+/** The allocation's status, or undefined while the scheduler is silent: that means unknown, not gone. */
+export async function statusIfKnown(
+  allocation: Allocation,
+  signal: AbortSignal,
+  maxAgeMs: number,
+): Promise<LiveAllocation | undefined> {
+  try {
+    return await allocation.status(signal, maxAgeMs);
+  } catch (error) {
+    if (!isProblem(error, 'scheduler-unavailable', 'command-timed-out')) throw error;
+    allocation.cluster.environment.log.warn(error.message);
+    return undefined;
+  }
+}
+
+/** Waits in the queue, for as long as that takes. */
+export async function awaitNode(
+  allocation: Allocation,
+  onNews: (status: LiveAllocation) => void,
+  signal: AbortSignal,
+): Promise<{ node: string; hostKeys: string }> {
+  let secondsRunning = 0;
+  let hostKeys: string | undefined;
+
+  for (let seconds = FIRST_POLL_SECONDS; ; seconds = Math.min(seconds * 2, RESTING_POLL_MS / 1000)) {
+    // The start is noticed at once from its file, however rarely the scheduler is asked.
+    const file = await allocation.awaitFile(hostKeys === undefined ? ['ended', 'node'] : ['ended'], seconds, signal);
+    if (file?.name === 'node') hostKeys = file.text;
+
+    const status = await statusIfKnown(allocation, signal, file ? 0 : seconds * 1000);
+    if (!status) continue;
+    onNews(status);
+    if (hostKeys !== undefined && status.node !== undefined) return { node: status.node, hostKeys };
+
+    if (status.state === 'running') secondsRunning += seconds;
+    if (secondsRunning > NODE_REPORT_SECONDS) {
+      throw new Problem('job-silent', { place: allocation.cluster.name, job: allocation.job });
+    }
+  }
+}
+
+/** Waits for a run's ready file, and returns its text. */
+export async function awaitTool(run: Run, tool: string, node: string, signal: AbortSignal): Promise<string> {
+  for (let waited = 0; waited < TOOL_START_SECONDS; waited += TOOL_POLL_SECONDS) {
+    const ready = await run.awaitReady(TOOL_POLL_SECONDS, { tool, place: node }, signal);
+    if (ready !== undefined) return ready;
+    await statusIfKnown(run.allocation, signal, RESTING_POLL_MS);
+  }
+  throw new Problem('tool-silent', { tool, place: node, words: await run.lastLines(signal) });
+}

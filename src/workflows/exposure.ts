@@ -1,0 +1,31 @@
+import { Problem } from '../base/problem';
+import type { Cluster } from '../clusters/cluster';
+import type { GuardedProxy } from '../proxy/proxy';
+import type { GuiTool } from '../tools/guiTool';
+
+interface Exposure {
+  readonly cluster: Cluster;
+  readonly tool: GuiTool;
+  readonly node: string;
+  readonly proxy: GuardedProxy;
+  /** The user typed the command on a command line, which is their yes. */
+  readonly isAgreed: boolean;
+}
+
+/** Points out, once for each cluster and tool, that others on the node can open a tool with no login. */
+export async function checkExposure(
+  { cluster, tool, node, proxy, isAgreed }: Exposure,
+  signal: AbortSignal,
+): Promise<void> {
+  const { secrets, prompter, log } = cluster.environment;
+  const key = `exposure-agreed.v1:${cluster.config.host}:${tool.id}`;
+  if (tool.hasLogin || cluster.scheduler.isExclusive(cluster.config.request)) return;
+  if ((await secrets.get(key)) !== undefined || !(await proxy.admitsStrangers(signal))) return;
+
+  const text = `${tool.title} has no login. Anyone else with a job or a shell on ${node} can open it and act as you.`;
+  if (isAgreed) log.warn(text);
+  else if (!(await prompter.confirm({ place: cluster.name, text, yes: 'Open Anyway' }, signal))) {
+    throw new Problem('tool-exposed', { place: node, tool: tool.title });
+  }
+  await secrets.store(key, 'yes');
+}

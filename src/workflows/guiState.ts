@@ -1,0 +1,84 @@
+import type { Problem } from '../base/problem';
+
+const OPENING_PHASES = ['connecting', 'reserving', 'queued', 'starting', 'routing', 'checking'] as const;
+
+export type OpeningPhase = (typeof OPENING_PHASES)[number];
+export type Phase = OpeningPhase | 'ready' | 'lost' | 'ended' | 'failed';
+
+/** What has been learnt about the job so far. */
+export interface JobFacts {
+  readonly job?: string | undefined;
+  readonly node?: string | undefined;
+  readonly endsAt?: number | undefined;
+  /** Why it is waiting. */
+  readonly reason?: string | undefined;
+  readonly route?: string | undefined;
+}
+
+export interface GuiState extends JobFacts {
+  readonly phase: Phase;
+  /** What went wrong, while the phase is lost or failed. */
+  readonly problem?: Problem | undefined;
+}
+
+export type GuiEvent =
+  | { readonly type: 'step'; readonly phase: OpeningPhase }
+  | { readonly type: 'learnt'; readonly facts: JobFacts }
+  | { readonly type: 'healthy' }
+  | { readonly type: 'unhealthy' | 'failed'; readonly problem: Problem }
+  | { readonly type: 'closed' };
+
+export const initialState: GuiState = { phase: 'connecting' };
+
+export const isOpening = ({ phase }: GuiState): boolean => (OPENING_PHASES as readonly Phase[]).includes(phase);
+export const isOver = ({ phase }: GuiState): boolean => phase === 'ended' || phase === 'failed';
+
+/** Returns the same object when nothing changes. A late event never revives a session that is over. */
+export function reduce(state: GuiState, event: GuiEvent): GuiState {
+  if (isOver(state)) return state;
+  switch (event.type) {
+    case 'step':
+      return isOpening(state) && state.phase !== event.phase ? { ...state, phase: event.phase } : state;
+    case 'learnt': {
+      const isNews = Object.entries(event.facts).some(([name, value]) => state[name as keyof JobFacts] !== value);
+      return isNews ? { ...state, ...event.facts } : state;
+    }
+    case 'healthy':
+      return state.phase === 'checking' || state.phase === 'lost'
+        ? { ...state, phase: 'ready', problem: undefined }
+        : state;
+    case 'unhealthy':
+      return isOpening(state) || state.problem?.message === event.problem.message
+        ? state
+        : { ...state, phase: 'lost', problem: event.problem };
+    case 'failed':
+      return { ...state, phase: 'failed', problem: event.problem };
+    case 'closed':
+      return { ...state, phase: 'ended', problem: undefined };
+  }
+}
+
+/** The state in a few words, to follow a cluster's name. */
+export function describeState({ phase, job = '', node = '', reason }: GuiState, tool: string): string {
+  switch (phase) {
+    case 'connecting':
+      return 'connecting';
+    case 'reserving':
+      return 'reserving a node';
+    case 'queued':
+      return `waiting for job ${job} to start${reason ? ` (${reason})` : ''}`;
+    case 'starting':
+      return `starting ${tool} on ${node}`;
+    case 'routing':
+      return `building the tunnel to ${node}`;
+    case 'checking':
+      return `checking that ${tool} answers`;
+    case 'ready':
+      return `${tool} is ready on ${node}`;
+    case 'lost':
+      return `the tunnel to ${tool} on ${node} is lost`;
+    case 'ended':
+    case 'failed':
+      return `${tool} is closed`;
+  }
+}

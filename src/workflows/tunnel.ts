@@ -1,0 +1,58 @@
+import { isProblem, type Problem } from '../base/problem';
+import type { Initiative } from '../clusters/cluster';
+import { RESTING_POLL_MS } from '../clusters/poller';
+import type { Route } from '../clusters/route';
+import type { Run } from '../clusters/run';
+import type { LiveAllocation } from '../clusters/status';
+import type { GuardedProxy } from '../proxy/proxy';
+import { statusIfKnown } from './awaitStart';
+
+/** Everything between a viewer and a running tool. */
+export interface Tunnel {
+  readonly run: Run;
+  readonly route: Route;
+  readonly proxy: GuardedProxy;
+  readonly tool: string;
+  readonly node: string;
+}
+
+/** A broken tunnel is a reason to ask the scheduler sooner than at rest, but not at every try. */
+const TROUBLED_POLL_MS = 10_000;
+
+/**
+ * Rebuilds whatever part of the tunnel is down, and checks it from end to end. When that fails it
+ * rejects with the deepest cause: the job's end explains the tool's, and that explains a dead port.
+ */
+export async function mendAndCheck(
+  { run, route, proxy, tool, node }: Tunnel,
+  initiative: Initiative,
+  signal: AbortSignal,
+): Promise<LiveAllocation | undefined> {
+  const { allocation } = run;
+  await allocation.cluster.connect(signal, initiative);
+  try {
+    await route.open(signal, initiative);
+    await proxy.checkHealth(signal);
+  } catch (error) {
+    if (signal.aborted || isProblem(error, 'login-needed')) throw error;
+    await run.awaitReady(0, { tool, place: node }, signal);
+    await statusIfKnown(allocation, signal, TROUBLED_POLL_MS);
+    throw error;
+  }
+  return statusIfKnown(allocation, signal, RESTING_POLL_MS);
+}
+
+/** The tool is gone, so no tunnel will bring it back. */
+export const isFinal = (problem: Problem): boolean => isProblem(problem, 'job-ended', 'tool-exited');
+
+/** Trying again unasked could lock the user out, or teach them to click past a warning. */
+export const needsUser = (problem: Problem | undefined): boolean =>
+  isProblem(
+    problem,
+    'login-needed',
+    'auth-refused',
+    'host-key-changed',
+    'host-key-revoked',
+    'host-key-untrusted',
+    'node-key-mismatch',
+  );
