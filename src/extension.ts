@@ -1,0 +1,24 @@
+import * as vscode from 'vscode';
+import { ClusterList } from './ui/clusterList';
+import { registerCommands } from './ui/commands';
+import { GuiList } from './ui/guiList';
+import { editorPrompter } from './ui/prompter';
+import { StatusBar } from './ui/statusBar';
+import { ClusterTree } from './ui/tree/clusterTree';
+
+export function activate(context: vscode.ExtensionContext): void {
+  const log = vscode.window.createOutputChannel('Remote Profiler', { log: true });
+  const clusters = new ClusterList({ log, prompter: editorPrompter, secrets: context.secrets }, context.globalState);
+  const guis = new GuiList(context.extension);
+  const tree = new ClusterTree(clusters);
+
+  // Disposed in this order, so the log is still there while the others close.
+  context.subscriptions.push(
+    ...registerCommands({ clusters, guis, tree, log }),
+    new StatusBar(guis),
+    tree,
+    guis,
+    clusters,
+    log,
+  );
+}

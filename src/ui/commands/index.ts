@@ -1,0 +1,44 @@
+import * as vscode from 'vscode';
+import { showProblem } from '../problems';
+import { reconnect, reloadGui, showActions } from './actions';
+import { addCluster, editClusters, refresh, removeCluster } from './clusters';
+import { openGui, openInBrowser, profileOnCluster, profileOnDevCloud, resetPassphrase, startAgain } from './open';
+import { stop } from './stop';
+import type { Services, Target } from './target';
+import { openWebTool } from './webTool';
+
+type Handler = (services: Services, target: Target) => unknown;
+
+const HANDLERS: Readonly<Record<string, Handler>> = {
+  addCluster,
+  editClusters,
+  openGui,
+  openInBrowser,
+  openWebTool,
+  profileOnCluster,
+  profileOnDevCloud,
+  reconnect,
+  refresh,
+  reloadGui,
+  removeCluster,
+  resetPassphrase,
+  showActions,
+  showLog: ({ log }) => {
+    log.show();
+  },
+  startAgain,
+  stop,
+};
+
+export function registerCommands(services: Services): vscode.Disposable[] {
+  return Object.entries(HANDLERS).map(([name, handler]) =>
+    vscode.commands.registerCommand(`remoteProfiler.${name}`, async (target?: Target | null) => {
+      try {
+        return await handler(services, target ?? {});
+      } catch (error) {
+        showProblem(error, services.log);
+        return undefined;
+      }
+    }),
+  );
+}

@@ -1,0 +1,69 @@
+import * as vscode from 'vscode';
+import { Problem } from '../../base/problem';
+import { DEVCLOUD } from '../../clusters/config';
+import { listAliases } from '../../clusters/hosts';
+import { vtuneOn } from '../../workflows/tools';
+import type { Gui } from '../gui';
+import { confirm } from '../prompter';
+import { pickCluster, pickGui, type Services, type Target } from './target';
+
+export async function profileOnDevCloud(services: Services): Promise<void> {
+  const { alias, name } = DEVCLOUD;
+  if (!(await listAliases()).includes(alias)) throw new Problem('preset-not-configured', { place: name, alias });
+  const cluster = await services.clusters.usePreset(alias);
+  if (cluster) await profileOnCluster(services, { cluster });
+}
+
+export async function profileOnCluster(services: Services, target: Target): Promise<void> {
+  await (await openVtune(services, target))?.show();
+}
+
+export async function openGui(services: Services, target: Target): Promise<void> {
+  await (await findOrOpen(services, target))?.show();
+}
+
+export async function openInBrowser(services: Services, target: Target): Promise<void> {
+  const gui = target.cluster ? undefined : services.guis.active;
+  await (await findOrOpen(services, gui ? { gui } : target))?.show('systemBrowser');
+}
+
+export async function startAgain({ guis }: Services, { gui }: Target): Promise<void> {
+  if (!gui) return;
+  const { tool } = gui.session;
+  await guis.open(gui.cluster, tool.needsRestart ? vtuneOn(gui.cluster) : tool);
+}
+
+export async function resetPassphrase(services: Services, target: Target): Promise<void> {
+  const cluster = await pickCluster(services, target, "Cluster on which to reset VTune's passphrase");
+  const detail =
+    'VTune restarts, on a newly reserved node if you hold none, and asks for a new passphrase. ' +
+    'The old one stops working, also for servers that you start by hand.';
+  if (!cluster || !(await confirm(`Reset VTune's passphrase on ${cluster.name}?`, detail, 'Reset'))) return;
+  await (await services.guis.open(cluster, vtuneOn(cluster, true), target.allocation))?.show();
+}
+
+async function openVtune(services: Services, target: Target): Promise<Gui | undefined> {
+  const cluster = await pickCluster(services, target, 'Cluster to profile on');
+  return cluster && services.guis.open(cluster, vtuneOn(cluster), target.allocation);
+}
+
+/** A GUI that is open already or, in an allocation that the user points at, VTune. It reserves nothing. */
+async function findOrOpen(services: Services, target: Target): Promise<Gui | undefined> {
+  const { allocation, cluster } = target;
+  const candidates = services.guis.live.filter(
+    (gui) =>
+      (!target.gui || gui === target.gui) &&
+      (!allocation || (gui.cluster === cluster && gui.session.state.job === allocation.job)),
+  );
+  if (candidates.length > 0) {
+    const gui = await pickGui(candidates, 'GUI to open');
+    // Opening it again mends a lost tunnel, and waits for nothing when it is still starting.
+    return gui && services.guis.open(gui.cluster, { ...gui.session.tool, needsRestart: false });
+  }
+  if (allocation) return openVtune(services, target);
+
+  void vscode.window
+    .showInformationMessage('No GUI is open in this window.', 'Profile on Cluster…')
+    .then((choice) => choice && vscode.commands.executeCommand('remoteProfiler.profileOnCluster'));
+  return undefined;
+}

@@ -1,0 +1,47 @@
+import * as vscode from 'vscode';
+import type { Cluster } from '../../clusters/cluster';
+import type { LiveAllocation } from '../../clusters/status';
+import type { ClusterList } from '../clusterList';
+import type { Gui } from '../gui';
+import type { GuiList } from '../guiList';
+import type { ClusterTree } from '../tree/clusterTree';
+
+/** What the commands work with. */
+export interface Services {
+  readonly clusters: ClusterList;
+  readonly guis: GuiList;
+  readonly tree: ClusterTree;
+  readonly log: vscode.LogOutputChannel;
+}
+
+/** What a command was invoked on. From the palette it is empty, and the user is asked. */
+export interface Target {
+  readonly cluster?: Cluster;
+  readonly allocation?: LiveAllocation;
+  readonly gui?: Gui;
+}
+
+/** Skips the question when there is only one answer. */
+export async function pickOne<T extends vscode.QuickPickItem>(
+  items: readonly T[],
+  placeHolder: string,
+): Promise<T | undefined> {
+  return items.length <= 1 ? items[0] : vscode.window.showQuickPick(items, { placeHolder });
+}
+
+export async function pickCluster(
+  { clusters }: Services,
+  target: Target,
+  placeHolder: string,
+): Promise<Cluster | undefined> {
+  if (target.cluster) return target.cluster;
+  if (clusters.all.length === 0)
+    return vscode.commands.executeCommand<Cluster | undefined>('remoteProfiler.addCluster');
+  const items = clusters.all.map((cluster) => ({ label: cluster.name, description: cluster.config.host, cluster }));
+  return (await pickOne(items, placeHolder))?.cluster;
+}
+
+export async function pickGui(candidates: readonly Gui[], placeHolder: string): Promise<Gui | undefined> {
+  const items = candidates.map((gui) => ({ label: gui.title, description: gui.session.state.node ?? '', gui }));
+  return (await pickOne(items, placeHolder))?.gui;
+}

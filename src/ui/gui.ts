@@ -1,0 +1,79 @@
+import * as vscode from 'vscode';
+import type { Cluster } from '../clusters/cluster';
+import type { LiveAllocation } from '../clusters/status';
+import { GuiSession } from '../workflows/guiSession';
+import type { GuiTool } from '../workflows/tools';
+import { openInIntegratedBrowser, openInSystemBrowser } from './browsers';
+import { frameHostFor } from './panel/frameHost';
+import { GuiPanel } from './panel/guiPanel';
+import { readOpenIn, type OpenIn } from './settings';
+
+/** One tool on one cluster as the user sees it. Its panels outlast a session, and show the next one. */
+export class Gui {
+  session: GuiSession;
+  /** The first is the main one. The others were opened by links in it. */
+  private panels: GuiPanel[] = [];
+
+  constructor(
+    readonly cluster: Cluster,
+    tool: GuiTool,
+    allocation: LiveAllocation | undefined,
+    readonly extensionUri: vscode.Uri,
+  ) {
+    this.session = this.newSession(tool, allocation);
+  }
+
+  get title(): string {
+    return `${this.session.tool.title} on ${this.cluster.name}`;
+  }
+
+  get activePanel(): GuiPanel | undefined {
+    return this.panels.find(({ isActive }) => isActive);
+  }
+
+  restart(tool: GuiTool, allocation: LiveAllocation | undefined): void {
+    this.session.detach();
+    this.session = this.newSession(tool, allocation);
+    this.updatePanels();
+  }
+
+  async show(where: OpenIn = readOpenIn()): Promise<void> {
+    if (where === 'panel') {
+      (this.panels[0] ?? this.openPanel()).reveal();
+      return;
+    }
+    const url = this.session.entryUrl('tab', this.activePanel?.path);
+    await (where === 'integratedBrowser' ? openInIntegratedBrowser(url) : openInSystemBrowser(url));
+  }
+
+  openPanel(path?: string): GuiPanel {
+    const panel = new GuiPanel(this, path, () => (this.panels = this.panels.filter((other) => other !== panel)));
+    this.panels.push(panel);
+    return panel;
+  }
+
+  reload(): void {
+    (this.activePanel ?? this.panels[0])?.load();
+  }
+
+  dispose(): void {
+    this.session.detach();
+    for (const panel of this.panels) panel.dispose();
+  }
+
+  private newSession(tool: GuiTool, allocation: LiveAllocation | undefined): GuiSession {
+    const session = new GuiSession(this.cluster, tool, {
+      allocation,
+      isWatched: () => this.panels.length > 0,
+      frameHost: frameHostFor(this),
+    });
+    session.onDidChange(() => {
+      this.updatePanels();
+    });
+    return session;
+  }
+
+  private updatePanels(): void {
+    for (const panel of this.panels) panel.update();
+  }
+}

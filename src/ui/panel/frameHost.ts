@@ -1,0 +1,25 @@
+import * as vscode from 'vscode';
+import type { FrameHost } from '../../workflows/tools';
+import type { Gui } from '../gui';
+import { plain } from '../plainText';
+
+/** Shows a framed page's dialogs, which the webview's sandbox would answer without asking. */
+export function frameHostFor(gui: Gui): FrameHost {
+  return {
+    async script() {
+      const bytes = await vscode.workspace.fs.readFile(vscode.Uri.joinPath(gui.extensionUri, 'dist', 'frame.js'));
+      return Buffer.from(bytes).toString();
+    },
+
+    async showDialog({ kind, message, suggestion = '' }) {
+      const title = `${gui.title} says`;
+      if (kind === 'prompt') {
+        const options = { title, prompt: plain(message), value: suggestion, ignoreFocusOut: true };
+        return (await vscode.window.showInputBox(options)) ?? null;
+      }
+      // With OK as the way to close it, an alert gets no Cancel button.
+      const ok = { title: 'OK', isCloseAffordance: kind === 'alert' };
+      return (await vscode.window.showInformationMessage(title, { modal: true, detail: message }, ok)) !== undefined;
+    },
+  };
+}

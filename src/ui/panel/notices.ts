@@ -1,0 +1,62 @@
+import { describeState, type GuiState } from '../../workflows/guiState';
+import { needsUser } from '../../workflows/tunnel';
+import { sentence } from '../plainText';
+import type { Notice, PanelAction } from './messages';
+
+/** How the page in the frame is doing. */
+export type FrameState = 'loading' | 'up' | 'silent';
+
+const LABELS: Readonly<Record<PanelAction, string>> = {
+  reload: 'Reload',
+  reconnect: 'Reconnect',
+  startAgain: 'Start Again',
+  showLog: 'Show Log',
+  integratedBrowser: 'Open in Integrated Browser',
+  systemBrowser: 'Open in Browser',
+};
+
+const offer = (...actions: PanelAction[]): Notice['actions'] =>
+  actions.map((action) => ({ action, label: LABELS[action] }));
+
+/** What the panel says over, or instead of, the tool's page. */
+export function noticeFor(
+  state: GuiState,
+  tool: string,
+  frame: FrameState,
+  hasIntegratedBrowser: boolean,
+): Notice | undefined {
+  const { phase, problem } = state;
+  const waiting = { layout: 'screen', isWaiting: true, detail: '', actions: [] } as const;
+
+  if (phase === 'ended' || phase === 'failed') {
+    return {
+      layout: 'screen',
+      isWaiting: false,
+      title: `${tool} has ended`,
+      detail: problem ? `${problem.message}\n\n${problem.remedy}` : 'Your results are still on the cluster.',
+      actions: offer('startAgain', 'showLog'),
+    };
+  }
+  if (phase === 'lost') {
+    return {
+      layout: 'banner',
+      isWaiting: !needsUser(problem),
+      title: needsUser(problem) ? 'The tunnel is lost' : 'Reconnecting…',
+      detail: problem?.message ?? '',
+      actions: offer('reconnect', 'showLog'),
+    };
+  }
+  if (phase !== 'ready') return { ...waiting, title: `${sentence(describeState(state, tool))}…` };
+  if (frame === 'loading') return { ...waiting, title: `Loading ${tool}…` };
+  if (frame === 'up') return undefined;
+  return {
+    layout: 'banner',
+    isWaiting: false,
+    title: `${tool} has not appeared in this panel`,
+    detail:
+      'The tunnel is healthy, so it should work in a browser. The setting remoteProfiler.openIn makes that the default.',
+    actions: hasIntegratedBrowser
+      ? offer('integratedBrowser', 'systemBrowser', 'reload')
+      : offer('systemBrowser', 'reload'),
+  };
+}

@@ -1,0 +1,8 @@
+/** Notifications and prompts turn [text](command:…) into a link, and much of their text is a cluster's. */
+export function plain(text: string): string {
+  return text.replaceAll('](', '] (');
+}
+
+export function sentence(words: string): string {
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}

@@ -1,0 +1,77 @@
+import * as vscode from 'vscode';
+import { Problem } from '../base/problem';
+import { parseClusterConfig, type ClusterConfig } from '../clusters/config';
+
+export const CLUSTERS_SETTING = 'remoteProfiler.clusters';
+
+export type OpenIn = 'panel' | 'integratedBrowser' | 'systemBrowser';
+
+export interface NamedTool {
+  readonly name: string;
+  readonly command: string;
+}
+
+/** These settings name hosts and commands, so a workspace's values are never read. */
+function userValue(setting: string): unknown {
+  const values = vscode.workspace.getConfiguration().inspect(setting);
+  return values?.globalValue ?? values?.defaultValue;
+}
+
+function clusterEntries(): unknown[] {
+  const value = userValue(CLUSTERS_SETTING);
+  if (Array.isArray(value)) return value;
+  throw new Problem('settings-invalid', { place: CLUSTERS_SETTING, words: 'expected a list' });
+}
+
+/** A mistake in one entry leaves the others usable. */
+export function readClusters(): { configs: ClusterConfig[]; mistakes: unknown[] } {
+  const configs: ClusterConfig[] = [];
+  const mistakes: unknown[] = [];
+  const mistake = (index: number, field: string, words: string): void => {
+    const place = `${CLUSTERS_SETTING}[${index}]${field && `.${field}`}`;
+    mistakes.push(new Problem('settings-invalid', { place, words }));
+  };
+
+  try {
+    clusterEntries().forEach((entry, index) => {
+      const config = parseClusterConfig(entry);
+      if ('field' in config) mistake(index, config.field, config.words);
+      else if (configs.some(({ name }) => name === config.name)) mistake(index, 'name', `"${config.name}" is taken`);
+      else configs.push(config);
+    });
+  } catch (error) {
+    mistakes.push(error);
+  }
+  return { configs, mistakes };
+}
+
+export function addClusterSetting(host: string): Thenable<void> {
+  return writeClusters([...clusterEntries(), { host }]);
+}
+
+export async function removeClusterSetting(name: string): Promise<void> {
+  const entries = clusterEntries();
+  const index = entries.map(parseClusterConfig).findIndex((config) => 'name' in config && config.name === name);
+  if (index >= 0) await writeClusters(entries.toSpliced(index, 1));
+}
+
+function writeClusters(entries: readonly unknown[]): Thenable<void> {
+  return vscode.workspace.getConfiguration().update(CLUSTERS_SETTING, entries, vscode.ConfigurationTarget.Global);
+}
+
+export function readWebTools(): NamedTool[] {
+  const place = 'remoteProfiler.webTools';
+  const value = userValue(place);
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) {
+    throw new Problem('settings-invalid', { place, words: 'expected an object of names and commands' });
+  }
+  return Object.entries(value).map(([name, command]: [string, unknown]) => {
+    if (typeof command === 'string' && command.trim() !== '') return { name, command };
+    throw new Problem('settings-invalid', { place: `${place}.${name}`, words: 'expected a shell command' });
+  });
+}
+
+export function readOpenIn(): OpenIn {
+  const value = userValue('remoteProfiler.openIn');
+  return value === 'integratedBrowser' || value === 'systemBrowser' ? value : 'panel';
+}
