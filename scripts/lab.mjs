@@ -2,11 +2,11 @@
 import { debianSteps } from './lib/debian.mjs';
 import { inLab, labObstacle } from './lib/lab.mjs';
 import { npmStep, setUp } from './lib/setup.mjs';
-import { run } from './lib/system.mjs';
+import { statusOf } from './lib/system.mjs';
 
 const obstacle = labObstacle();
 if (obstacle) throw new Error(`Cannot start: ${obstacle}.`);
 
 await setUp([npmStep(), ...debianSteps()]);
 const command = process.argv.slice(2);
-run(inLab(command.length > 0 ? command : ['bash']));
+process.exitCode = statusOf(inLab(command.length > 0 ? command : ['bash']));

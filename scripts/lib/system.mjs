@@ -31,6 +31,9 @@ export function run([program, ...args], options = {}) {
   return stdout;
 }
 
+/** Runs a command in the open, for one whose failure speaks for itself. */
+export const statusOf = ([program, ...args]) => spawnSync(program, args, { cwd: root, stdio: 'inherit' }).status ?? 1;
+
 export const capture = (command, options) => run(command, { stdio: ['ignore', 'pipe', 'inherit'], ...options });
 export const asRoot = (command) => (isRoot ? command : ['sudo', ...command]);
 

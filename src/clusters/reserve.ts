@@ -4,7 +4,7 @@ import { digestOf } from '../base/digest';
 import { Problem } from '../base/problem';
 import { commandLine } from '../base/shell';
 import { lastLines } from '../base/text';
-import { removeScript, submitScript } from '../supervisor/allocationFiles';
+import { confirmScript, removeScript, submitScript } from '../supervisor/allocationFiles';
 import { allocationsRoot, FORMAT } from '../supervisor/layout';
 import { Allocation } from './allocation';
 import type { Cluster } from './cluster';
@@ -63,7 +63,7 @@ async function submit(cluster: Cluster, directory: string): Promise<Allocation |
 
   const submission = scheduler.parseSubmission({ ...result, stdout: reply.join('\n') });
   let job = submission.outcome === 'accepted' ? submission.id : undefined;
-  if (submission.outcome === 'uncertain') job = await lookUp(cluster, name);
+  if (submission.outcome === 'uncertain') job = await lookUp(cluster, name, path);
   if (job !== undefined) return new Allocation(cluster, { directory, name, job, idleSeconds });
 
   await cluster.run(removeScript(path));
@@ -75,12 +75,14 @@ async function submit(cluster: Cluster, directory: string): Promise<Allocation |
 }
 
 /** A scheduler can time out and still make the job, so it is looked for and never submitted again. */
-async function lookUp(cluster: Cluster, name: string): Promise<string | undefined> {
+async function lookUp(cluster: Cluster, name: string, path: string): Promise<string | undefined> {
   for (const pause of LOOKUP_PAUSES_MS) {
     await delay(pause);
     const snapshot = await cluster.poller.snapshot(cluster.connection.closed).catch(() => undefined);
     const job = snapshot?.jobs.find((candidate) => candidate.name === name);
-    if (job) return job.id;
+    if (!job) continue;
+    await cluster.run(confirmScript(path, job.id));
+    return job.id;
   }
   return undefined;
 }

@@ -8,6 +8,8 @@ import type { Cluster, Initiative } from './cluster';
 /** How bytes get from the login node to a port on a compute node. */
 export interface Route {
   readonly name: string;
+  /** Aborted, with a problem, while the route is down. */
+  readonly down: AbortSignal;
   /** Builds the route, unless it is up. */
   open(signal: AbortSignal, initiative: Initiative): Promise<void>;
   dial(address: string, port: number, signal: AbortSignal): Promise<Duplex>;
@@ -26,8 +28,12 @@ export class SshRoute implements Route {
     private readonly hostKeys: string,
   ) {}
 
+  get down(): AbortSignal {
+    return this.connection?.closed ?? AbortSignal.abort(new Problem('connection-lost', { place: this.node }));
+  }
+
   async open(signal: AbortSignal, initiative: Initiative): Promise<void> {
-    if (this.connection?.closed.aborted === false) return;
+    if (!this.down.aborted) return;
     const { cluster, node, hostKeys } = this;
     const connection = await withAnySignal([signal, this.lifetime.signal], (either) =>
       connectOnward(cluster.connection, node, hostKeys, cluster.connectOptions(either, initiative)),
@@ -38,10 +44,7 @@ export class SshRoute implements Route {
   }
 
   dial(address: string, port: number, signal: AbortSignal): Promise<Duplex> {
-    return (
-      this.connection?.dial(address, port, signal) ??
-      Promise.reject(new Problem('connection-lost', { place: this.node }))
-    );
+    return this.connection?.dial(address, port, signal) ?? Promise.reject(this.down.reason as Error);
   }
 
   close(): void {

@@ -24,13 +24,13 @@ export class Run {
     names: { tool: string; place: string },
     signal: AbortSignal,
   ): Promise<string | undefined> {
-    const files = ['missing', 'exit', 'ready'].map((name) => `${this.directory}/${name}`);
+    const files = ['ended', ...['missing', 'exit', 'ready'].map((name) => `${this.directory}/${name}`)];
     const file = await this.allocation.awaitFile(files, seconds, signal);
     if (!file || file.name.endsWith('/ready')) return file?.text;
 
     // When a job ends, its runs die of it, and the job is what the user should hear about.
     await this.allocation.status(signal).catch((error: unknown) => {
-      if (isProblem(error, 'job-ended')) throw error;
+      if (file.name === 'ended' || isProblem(error, 'job-ended')) throw error;
     });
     const words = await this.lastLines(signal);
     throw file.name.endsWith('/missing')

@@ -76,10 +76,8 @@ export class Relay {
       browser.write(responseHead(reply, { ...this.browserHeaders(url, reply, viewer), ...upgrade }));
       browser.write(toolHead);
       if (browserHead.length > 0) tool.write(browserHead);
-      pipeline(browser, tool, browser, () => {
-        tool.destroy();
-        browser.destroy();
-      });
+      join(browser, tool);
+      join(tool, browser);
     });
     outgoing.on('response', (reply) => {
       browser.write(responseHead(reply, { ...this.browserHeaders(url, reply, viewer), connection: 'close' }));
@@ -100,6 +98,13 @@ export class Relay {
       'set-cookie': this.cookies.fromTool(url, headers['set-cookie'] ?? [], viewer),
     };
   }
+}
+
+/** One direction of an upgraded connection. What was written still arrives after `from` closes. */
+function join(from: Duplex, to: Duplex): void {
+  from.pipe(to);
+  from.on('error', () => to.destroy());
+  from.on('close', () => to.end(() => to.destroy()));
 }
 
 function responseHead({ statusCode = 502, statusMessage = '' }: IncomingMessage, headers: IncomingHttpHeaders): string {

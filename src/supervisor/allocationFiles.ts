@@ -78,6 +78,9 @@ export const usersScript = (path: string, ownClients: string): string => script(
 /** The supervisor obeys this even when the scheduler cannot be reached. */
 export const endScript = (path: string): string => script('publish "$dir/ended" released', path);
 
+/** For a job whose id had to be looked up. Until this is written, others wait for the submission. */
+export const confirmScript = (path: string, job: string): string => script('publish "$dir/job" "$1"', path, {}, [job]);
+
 export const removeScript = (path: string): string => script('rm -rf "$dir"', path);
 
 export const tailScript = (path: string, file: string): string => script('tail -c 8192 "$dir/$1"', path, {}, [file]);

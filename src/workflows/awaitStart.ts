@@ -1,8 +1,10 @@
+import type { Endpoint } from '../base/endpoint';
 import { isProblem, Problem } from '../base/problem';
 import type { Allocation } from '../clusters/allocation';
 import { RESTING_POLL_MS } from '../clusters/poller';
 import type { Run } from '../clusters/run';
 import type { LiveAllocation } from '../clusters/status';
+import { parseReady } from '../tools/ready';
 
 const FIRST_POLL_SECONDS = 2;
 /** A site's prologue can keep a running job from its script for minutes. */
@@ -52,12 +54,17 @@ export async function awaitNode(
   }
 }
 
-/** Waits for a run's ready file, and returns its text. */
-export async function awaitTool(run: Run, tool: string, node: string, signal: AbortSignal): Promise<string> {
-  for (let waited = 0; waited < TOOL_START_SECONDS; waited += TOOL_POLL_SECONDS) {
-    const ready = await run.awaitReady(TOOL_POLL_SECONDS, { tool, place: node }, signal);
-    if (ready !== undefined) return ready;
-    await statusIfKnown(run.allocation, signal, RESTING_POLL_MS);
+/** Waits until a run's server says where it listens. */
+export async function awaitEndpoint(run: Run, tool: string, node: string, signal: AbortSignal): Promise<Endpoint> {
+  let ready: string | undefined;
+  for (let waited = 0; ready === undefined && waited < TOOL_START_SECONDS; waited += TOOL_POLL_SECONDS) {
+    if (waited > 0) await statusIfKnown(run.allocation, signal, RESTING_POLL_MS);
+    ready = await run.awaitReady(TOOL_POLL_SECONDS, { tool, place: node }, signal);
   }
-  throw new Problem('tool-silent', { tool, place: node, words: await run.lastLines(signal) });
+
+  const endpoint = parseReady(ready ?? '');
+  if (!endpoint) throw new Problem('tool-silent', { tool, place: node, words: await run.lastLines(signal) });
+  if (endpoint.isSecure && endpoint.pins.length === 0)
+    throw new Problem('tls-unpinned', { place: `${tool} on ${node}` });
+  return endpoint;
 }

@@ -1,11 +1,9 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { onAbort, withAnySignal } from '../base/abort';
 import { digestOf } from '../base/digest';
 import { Emitter } from '../base/emitter';
 import { isProblem, Problem, toProblem } from '../base/problem';
-import { SharedTask } from '../base/sharedTask';
 import { Allocation } from '../clusters/allocation';
-import type { Cluster, Initiative } from '../clusters/cluster';
+import type { Cluster } from '../clusters/cluster';
 import { Lease, otherUseOf } from '../clusters/lease';
 import { release } from '../clusters/release';
 import { reserve, type Reservation } from '../clusters/reserve';
@@ -16,11 +14,20 @@ import type { FrameHost } from '../proxy/frameHost';
 import type { Viewer } from '../proxy/guard';
 import { GuardedProxy } from '../proxy/proxy';
 import type { GuiTool } from '../tools/guiTool';
-import { parseReady } from '../tools/ready';
-import { awaitNode, awaitTool } from './awaitStart';
+import { awaitEndpoint, awaitNode } from './awaitStart';
 import { checkExposure } from './exposure';
-import { describeState, initialState, isOpening, isOver, reduce, type GuiEvent, type GuiState } from './guiState';
-import { isFinal, mendAndCheck, needsUser, type Tunnel } from './tunnel';
+import {
+  describeState,
+  initialState,
+  isOpening,
+  isOver,
+  newsOf,
+  reduce,
+  type GuiEvent,
+  type GuiState,
+} from './guiState';
+import { mendAndCheck, type Tunnel } from './tunnel';
+import { TunnelWatch } from './tunnelWatch';
 
 export interface GuiOptions {
   /** Use this allocation, rather than finding or making one. */
@@ -31,8 +38,6 @@ export interface GuiOptions {
   readonly frameHost?: FrameHost;
 }
 
-const HEALTH_CHECK_MS = 5000;
-const RETRY_PAUSES_MS = { first: 1000, longest: 30_000 };
 const RECENT_USE_MS = 60_000;
 
 /** One tool's web GUI on one cluster, from the first click until it is closed. */
@@ -42,11 +47,11 @@ export class GuiSession {
   state = initialState;
 
   private readonly lifetime = new AbortController();
-  private readonly checking = new SharedTask<void>();
   private reservation: Reservation | undefined;
   private lease: Lease | undefined;
   private run: Run | undefined;
-  private tunnel: Tunnel | undefined;
+  private proxy: GuardedProxy | undefined;
+  private watch: TunnelWatch | undefined;
 
   constructor(
     readonly cluster: Cluster,
@@ -57,9 +62,10 @@ export class GuiSession {
   /** Resolves once the GUI answers. Otherwise it releases what it reserved, and rejects with a problem. */
   async open(signal: AbortSignal): Promise<void> {
     try {
-      await withAnySignal([signal, this.lifetime.signal], (either) => this.start(either));
+      const tunnel = await withAnySignal([signal, this.lifetime.signal], (either) => this.start(either));
+      this.proxy = tunnel.proxy;
+      this.watch = new TunnelWatch(tunnel, this.dispatch, this.lifetime.signal);
       this.dispatch({ type: 'healthy' });
-      void this.watch();
     } catch (error) {
       const problem = await this.abandon(
         signal.aborted || this.lifetime.signal.aborted
@@ -72,13 +78,13 @@ export class GuiSession {
   }
 
   entryUrl(viewer: Viewer, path?: string): string {
-    if (!this.tunnel) throw new Error(`${this.tool.title} is not open yet`);
-    return this.tunnel.proxy.entryUrl(viewer, path);
+    if (!this.proxy) throw new Error(`${this.tool.title} is not open yet`);
+    return this.proxy.entryUrl(viewer, path);
   }
 
   /** Mends a lost tunnel now, with prompts if it needs them. */
-  reconnect(signal: AbortSignal): Promise<void> {
-    return this.check('user', signal);
+  async reconnect(signal: AbortSignal): Promise<void> {
+    await this.watch?.check('user', signal);
   }
 
   /** Gives up opening, as if the signal given to `open` had aborted. */
@@ -97,93 +103,69 @@ export class GuiSession {
     return this.giveBack();
   }
 
-  private async start(signal: AbortSignal): Promise<void> {
+  private async start(signal: AbortSignal): Promise<Tunnel> {
     const { cluster, tool, options } = this;
     await cluster.connect(signal);
 
     this.dispatch({ type: 'step', phase: 'reserving' });
-    this.reservation = options.allocation
-      ? { allocation: new Allocation(cluster, options.allocation), isNew: false }
-      : await reserve(cluster, signal);
-    const { allocation } = this.reservation;
-    this.dispatch({ type: 'learnt', facts: { job: allocation.job } });
-    signal.throwIfAborted();
-    if (tool.needsRestart && (await otherUseOf(allocation)).isBusy) {
-      throw new Problem('tool-busy', { place: cluster.name, tool: tool.title });
-    }
-    this.lease = new Lease(allocation, () => this.isWanted);
-    const { setup } = cluster.config;
-    const key = `${tool.id}-${digestOf([tool.variant, setup])}`;
-    const run = await Run.request(allocation, { key, setup, script: tool.script, replace: tool.needsRestart });
-    this.run = run;
+    const run = await this.requestRun(signal);
 
     this.dispatch({ type: 'step', phase: 'queued' });
-    const { node, hostKeys } = await awaitNode(allocation, this.learn, signal);
+    const { node, hostKeys } = await awaitNode(run.allocation, (status) => this.dispatch(newsOf(status)), signal);
 
     this.dispatch({ type: 'step', phase: 'starting' });
-    const route = new SshRoute(cluster, node, hostKeys);
-    onAbort(this.lifetime.signal, () => {
-      route.close();
-    });
+    const route = this.own(new SshRoute(cluster, node, hostKeys));
     // The route is built while the tool starts. If both fail, the tool's problem is the one to show.
     const routing = route.open(signal, 'user');
     routing.catch(() => undefined);
-    const endpoint = parseReady(await awaitTool(run, tool.title, node, signal));
-    const place = `${tool.title} on ${node}`;
-    if (!endpoint)
-      throw new Problem('tool-silent', { tool: tool.title, place: node, words: await run.lastLines(signal) });
-    if (endpoint.isSecure && endpoint.pins.length === 0) throw new Problem('tls-unpinned', { place });
+    const endpoint = await awaitEndpoint(run, tool.title, node, signal);
 
     this.dispatch({ type: 'step', phase: 'routing' });
     await routing;
-    const proxy = await GuardedProxy.start({
-      ...cluster.environment,
-      endpoint,
-      place,
-      dial: (dialSignal) => route.dial(endpoint.address, endpoint.port, dialSignal),
-      memoryKey: `proxy:${cluster.config.host}:${tool.id}`,
-      frameHost: options.frameHost,
-    });
-    onAbort(this.lifetime.signal, () => {
-      proxy.close();
-    });
     this.dispatch({ type: 'learnt', facts: { route: route.name } });
+    const proxy = this.own(
+      await GuardedProxy.start({
+        ...cluster.environment,
+        endpoint,
+        place: `${tool.title} on ${node}`,
+        dial: (dialSignal) => route.dial(endpoint.address, endpoint.port, dialSignal),
+        memoryKey: `proxy:${cluster.config.host}:${tool.id}`,
+        frameHost: options.frameHost,
+      }),
+    );
 
     this.dispatch({ type: 'step', phase: 'checking' });
     const tunnel = { run, route, proxy, node, tool: tool.title };
     await mendAndCheck(tunnel, 'user', signal);
     await checkExposure({ cluster, tool, node, proxy, isAgreed: options.isExposureAgreed ?? false }, signal);
     signal.throwIfAborted();
-    this.tunnel = tunnel;
+    return tunnel;
   }
 
-  private async watch(): Promise<void> {
-    const { signal } = this.lifetime;
-    let retryPause = RETRY_PAUSES_MS.first;
-    try {
-      for (;;) {
-        const isLost = this.state.phase === 'lost';
-        await delay(isLost ? retryPause : HEALTH_CHECK_MS, undefined, { signal });
-        retryPause = isLost ? Math.min(retryPause * 2, RETRY_PAUSES_MS.longest) : RETRY_PAUSES_MS.first;
-        if (!needsUser(this.state.problem)) await this.check('background', signal);
-      }
-    } catch {
-      // Only the end of the session gets here: a check turns its own failures into states.
+  /** Asks for the tool at once, so that it starts with the job even if this computer is off by then. */
+  private async requestRun(signal: AbortSignal): Promise<Run> {
+    const { cluster, tool, options } = this;
+    this.reservation = options.allocation
+      ? { allocation: new Allocation(cluster, options.allocation), isNew: false }
+      : await reserve(cluster, signal);
+    const { allocation } = this.reservation;
+    this.dispatch({ type: 'learnt', facts: { job: allocation.job } });
+    if (tool.needsRestart && (await otherUseOf(allocation)).isBusy) {
+      throw new Problem('tool-busy', { place: cluster.name, tool: tool.title });
     }
+    signal.throwIfAborted();
+
+    this.lease = new Lease(allocation, () => this.isWanted);
+    const { setup } = cluster.config;
+    const key = `${tool.id}-${digestOf([tool.variant, setup])}`;
+    this.run = await Run.request(allocation, { key, setup, script: tool.script, replace: tool.needsRestart });
+    return this.run;
   }
 
-  private check(initiative: Initiative, signal: AbortSignal): Promise<void> {
-    return this.checking.join(signal, async (shared) => {
-      if (!this.tunnel) return;
-      try {
-        const status = await mendAndCheck(this.tunnel, initiative, shared);
-        if (status) this.learn(status);
-        this.dispatch({ type: 'healthy' });
-      } catch (error) {
-        const problem = toProblem(error, this.cluster.name);
-        if (!shared.aborted) this.dispatch({ type: isFinal(problem) ? 'failed' : 'unhealthy', problem });
-      }
-    });
+  /** Closes `part` when the session ends, or at once if it has. */
+  private own<T extends { close(): void }>(part: T): T {
+    onAbort(this.lifetime.signal, () => part.close());
+    return part;
   }
 
   /** Undoes an opening that failed. A node that could not be freed matters more than why. */
@@ -216,14 +198,10 @@ export class GuiSession {
   }
 
   private get isWanted(): boolean {
-    return !this.tunnel || this.options.isWatched() || this.tunnel.proxy.wasUsedWithin(RECENT_USE_MS);
+    return !this.proxy || this.options.isWatched() || this.proxy.wasUsedWithin(RECENT_USE_MS);
   }
 
-  private readonly learn = ({ node, endsAt, reason, state }: LiveAllocation): void => {
-    this.dispatch({ type: 'learnt', facts: { node, endsAt, reason: state === 'held' ? 'it is held' : reason } });
-  };
-
-  private dispatch(event: GuiEvent): void {
+  private readonly dispatch = (event: GuiEvent): void => {
     const previous = this.state;
     this.state = reduce(previous, event);
     if (this.state === previous) return;
@@ -238,5 +216,5 @@ export class GuiSession {
       void this.lease?.giveUp();
     }
     this.changed.fire(this.state);
-  }
+  };
 }

@@ -1,4 +1,5 @@
 import type { Problem } from '../base/problem';
+import type { LiveAllocation } from '../clusters/status';
 
 const OPENING_PHASES = ['connecting', 'reserving', 'queued', 'starting', 'routing', 'checking'] as const;
 
@@ -27,6 +28,10 @@ export type GuiEvent =
   | { readonly type: 'healthy' }
   | { readonly type: 'unhealthy' | 'failed'; readonly problem: Problem }
   | { readonly type: 'closed' };
+
+export function newsOf({ node, endsAt, reason, state }: LiveAllocation): GuiEvent {
+  return { type: 'learnt', facts: { node, endsAt, reason: state === 'held' ? 'it is held' : reason } };
+}
 
 export const initialState: GuiState = { phase: 'connecting' };
 

@@ -51,6 +51,13 @@ serve_requests() {
   done
 }
 
+# Without cgroups, a scheduler misses processes that have lost their parent. It signals more than
+# once, which must not interrupt the search for them.
+finish() {
+  trap '' HUP INT TERM
+  end_processes_with "RP_ALLOCATION=$dir"
+}
+
 host_keys() {
   cat /etc/ssh/ssh_host_*_key.pub
   # Some sites keep their keys elsewhere.
@@ -62,8 +69,8 @@ refresh "${dir%/*}" "$dir"
 grep -qsF "\"$name\"" "$dir/allocation.json" && mkdir "$dir/claim" || exit $EXIT_NO_DIRECTORY
 exec </dev/null >>"$dir/log" 2>&1
 
-trap 'end_processes_with "RP_ALLOCATION=$dir"' EXIT
-trap 'exit 143' HUP INT TERM
+trap finish EXIT
+trap 'finish; exit 143' HUP INT TERM
 
 [ ! -e "$dir/ended" ] || exit 0
 serve_requests

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-PATH=/opt/lab/slurm:/opt/vtune/2025/bin64:$PATH
+PATH=/opt/vtune/2025/bin64:/opt/lab/slurm:$PATH
 
 # As much of Environment Modules as a set-up line needs.
 module() {

@@ -1,0 +1,76 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import manifest from '../../package.json';
+import { catalogue } from '../../src/base/catalogue';
+import { clusterSchema, parseClusterConfig } from '../../src/clusters/config';
+import { schedulers } from '../../src/schedulers';
+
+const doc = (name) => readFileSync(`${__dirname}/../../docs/${name}.md`, 'utf8');
+const settings = manifest.contributes.configuration.properties;
+const fields = settings['remoteProfiler.clusters'].items.properties;
+
+describe("a cluster's settings", () => {
+  it('need only a host', () => {
+    const { name, idleSeconds, setup } = parseClusterConfig({ host: ' alpha ' });
+    assert.deepEqual([name, idleSeconds, setup], ['alpha', 3600, []]);
+  });
+
+  it('split scheduler arguments as a shell would, and expand nothing', () => {
+    const { request } = parseClusterConfig({ host: 'a', schedulerArgs: `--comment 'two words' -x $HOME*` });
+    assert.deepEqual(request.extraArguments, ['--comment', 'two words', '-x', '$HOME*']);
+  });
+
+  it("win over a preset's", () => {
+    assert.deepEqual(parseClusterConfig({ host: 'devcloud', features: ['gen9'] }).request.features, ['gen9']);
+    const { request } = parseClusterConfig({ host: 'devcloud', schedulerArgs: '-l nodes=s001-n001:ppn=2' });
+    assert.deepEqual([request.nodes, request.tasks, request.features], [undefined, undefined, []]);
+  });
+
+  const mistakes = [
+    [{}, 'host', /expected string/],
+    [{ host: '-oProxyCommand=x' }, 'host', /one word/],
+    [{ host: 'a', walltime: '1:30' }, 'walltime', /1h30m or 1m30s/],
+    [{ host: 'a', nodes: 1.5 }, 'nodes', /int/],
+    [{ host: 'a', setup: 'module load x' }, 'setup', /expected array/],
+    [{ host: 'a', schedulerArgs: '"open' }, 'schedulerArgs', /quote/],
+    [{ host: 'a', stateDirectory: '$SCRATCH/x' }, 'stateDirectory', /starts with/],
+    [{ host: 'a', partition: 'x' }, '', /partition/],
+  ];
+  for (const [entry, field, words] of mistakes) {
+    it(`name the mistake in ${JSON.stringify(entry)}`, () => {
+      const mistake = parseClusterConfig(entry);
+      assert.equal(mistake.field, field);
+      assert.match(mistake.words, words);
+    });
+  }
+});
+
+describe('the manifest and the docs', () => {
+  it('offer exactly the fields and schedulers that are read', () => {
+    assert.deepEqual(Object.keys(fields), Object.keys(clusterSchema.shape));
+    assert.deepEqual(
+      fields.scheduler.enum,
+      schedulers.map(({ id }) => id),
+    );
+  });
+
+  it('let no workspace set a host or a command', () => {
+    for (const { scope } of Object.values(settings)) assert.equal(scope, 'application');
+  });
+
+  it('describe every setting, field and command', () => {
+    const names = [...Object.keys(settings), ...Object.keys(fields)].map((name) => `\`${name}\``);
+    for (const name of [...names, ...manifest.contributes.commands.map(({ title }) => title)]) {
+      assert.ok(doc('reference').includes(name), name);
+    }
+  });
+
+  it('list exactly the problem codes of the catalogue', () => {
+    assert.deepEqual(
+      doc('troubleshooting')
+        .match(/(?<=^\| `)[a-z-]+/gm)
+        .sort(),
+      Object.keys(catalogue).sort(),
+    );
+  });
+});

@@ -1,0 +1,175 @@
+import assert from 'node:assert/strict';
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { buffer } from 'node:stream/consumers';
+import { WebSocketServer } from 'ws';
+import { assertProblem, never } from '../support/environment';
+import { newCertificate, useProxies } from '../support/localProxy';
+import { until } from '../support/until';
+
+describe('the proxy', () => {
+  const start = useProxies();
+
+  it('speaks to the tool in its own name, and lifts its rules against framing', async () => {
+    const { visitor, port } = await start(
+      ({ headers }, response) => {
+        response.setHeader('x-frame-options', 'DENY');
+        response.setHeader('content-security-policy', ["default-src 'self'; Frame-Ancestors 'none'", 'img-src data:']);
+        response.end([headers.host, headers.origin, headers.referer].join(' '));
+      },
+      { tls: newCertificate() },
+    );
+    const { headers, text } = await visitor.fetch('/', {
+      method: 'POST',
+      headers: { referer: `${visitor.url.origin}/ui/` },
+    });
+
+    assert.equal(text, `127.0.0.1:${port} https://127.0.0.1:${port} https://127.0.0.1:${port}/ui/`);
+    assert.equal(headers['x-frame-options'], undefined);
+    assert.equal(headers['content-security-policy'], "default-src 'self', img-src data:");
+  });
+
+  it('streams chunks both ways as they come', async () => {
+    const { visitor } = await start((request, response) => request.pipe(response));
+    const request = visitor.request('/', { method: 'PUT' });
+    request.write('first');
+    const [response] = await once(request, 'response');
+    assert.equal(String((await once(response, 'data'))[0]), 'first');
+
+    const rest = randomBytes(3_000_000);
+    const echoed = buffer(response);
+    request.end(rest);
+    assert.ok((await echoed).equals(rest));
+  });
+
+  it('passes ranges, HEAD and 304, all on one connection', async () => {
+    const { visitor, dials } = await start(({ headers }, response) => {
+      if (headers['if-none-match'] === '"v1"') response.writeHead(304, { etag: '"v1"' }).end();
+      else if (headers.range === 'bytes=2-4') response.writeHead(206, { 'content-range': 'bytes 2-4/10' }).end('234');
+      else response.writeHead(200, { 'content-length': 10 }).end('0123456789');
+    });
+    const range = await visitor.fetch('/', { headers: { range: 'bytes=2-4' } });
+    const head = await visitor.fetch('/', { method: 'HEAD' });
+    const cached = await visitor.fetch('/', { headers: { 'if-none-match': '"v1"' } });
+
+    assert.deepEqual([range.status, range.headers['content-range'], range.text], [206, 'bytes 2-4/10', '234']);
+    assert.deepEqual([head.status, head.headers['content-length'], head.text], [200, '10', '']);
+    assert.deepEqual([cached.status, cached.headers.etag, cached.text], [304, '"v1"', '']);
+    assert.equal(dials.count, 1);
+  });
+
+  it('leaves paths exactly as they are', async () => {
+    const { visitor } = await start(({ url }, response) => response.end(url));
+    for (const path of ['/ui//', '//ui/../a%2Fb?x=//y', '/%zz']) assert.equal((await visitor.fetch(path)).text, path);
+  });
+
+  it("turns the tool's absolute redirects into its own, and no others", async () => {
+    const { visitor, port } = await start(({ headers }, response) =>
+      response.writeHead(302, { location: headers['x-to'] }).end(),
+    );
+    const redirect = async (to) => (await visitor.fetch('/', { headers: { 'x-to': to } })).headers.location;
+
+    assert.equal(await redirect(`http://127.0.0.1:${port}/ui//?a=1#b`), `${visitor.url.origin}/ui//?a=1#b`);
+    assert.equal(await redirect(`https://node1.example:${port}`), visitor.url.origin);
+    for (const other of ['/relative', 'https://docs.example/a', 'http://127.0.0.1:1/'])
+      assert.equal(await redirect(other), other);
+  });
+
+  it('relays a WebSocket, its subprotocol and its close code', async () => {
+    const { visitor, server } = await start(undefined);
+    new WebSocketServer({ server }).on('connection', (socket) =>
+      socket.on('message', (data) => socket.send(data, () => socket.close(4001, 'done'))),
+    );
+    const socket = visitor.webSocket('/', {}, 'v1');
+    const [message, close] = [once(socket, 'message'), once(socket, 'close')];
+    await once(socket, 'open');
+    const data = randomBytes(500_000);
+    socket.send(data);
+
+    assert.ok((await message)[0].equals(data));
+    assert.deepEqual([socket.protocol, (await close)[0]], ['v1', 4001]);
+  });
+
+  for (const when of ['before', 'after']) {
+    it(`lets go of the tool when the browser aborts ${when} the headers`, async () => {
+      let held;
+      const { visitor, proxy } = await start((_request, response) => {
+        held = response;
+        if (when === 'after') response.write('begun');
+      });
+      const request = visitor.request('/').end();
+      request.on('error', () => {});
+      await (when === 'after' ? once(request, 'response') : until('the request', () => held));
+      assert.equal(proxy.wasUsedWithin(0), true);
+
+      request.destroy();
+      await once(held, 'close');
+      assert.equal(proxy.wasUsedWithin(0), false);
+    });
+  }
+
+  it('does not pass off half a body as whole when the tool dies', async () => {
+    const { visitor } = await start((_request, response) => response.write('half', () => response.destroy()));
+    await assert.rejects(visitor.fetch('/'), /aborted|socket hang up/);
+  });
+
+  it('repeats a read, but never a write, on a kept connection that has died', async () => {
+    const used = new WeakSet();
+    const methods = [];
+    const { visitor } = await start(({ socket, method }, response) => {
+      methods.push(method);
+      if (used.has(socket)) socket.destroy();
+      else response.end('fresh');
+      used.add(socket);
+    });
+    await visitor.fetch('/');
+    assert.equal((await visitor.fetch('/')).text, 'fresh');
+    assert.equal((await visitor.fetch('/', { method: 'POST' })).status, 502);
+    assert.deepEqual(methods, ['GET', 'GET', 'GET', 'POST']);
+  });
+});
+
+describe('the health checks', () => {
+  const start = useProxies();
+
+  it('never ask for the token, and do not count as use', async () => {
+    const paths = [];
+    const { proxy } = await start(
+      ({ url }, response) => {
+        paths.push(url);
+        response.writeHead(401).end();
+      },
+      { endpoint: { signInPath: '/?token=once' } },
+    );
+    await proxy.checkHealth(never);
+    assert.deepEqual(paths, ['/']);
+    assert.equal(proxy.wasUsedWithin(60_000), false);
+  });
+
+  it('tell a closed port from a broken server', async () => {
+    const { proxy, server } = await start((_request, response) => response.writeHead(500).end());
+    await assertProblem(proxy.checkHealth(never), 'tool-not-answering', /the tool on node1.*500/);
+    server.close().closeAllConnections();
+    await assertProblem(proxy.checkHealth(never), 'tool-unreachable', /the tool on node1.*ECONNREFUSED/);
+  });
+
+  const doors = {
+    'a plain page': [true, (response) => response.end('hello')],
+    'a redirect to a plain page': [
+      true,
+      (response, url) => response.writeHead(url === '/' ? 302 : 200, url === '/' ? { location: '/app' } : {}).end(),
+    ],
+    'a refusal': [false, (response) => response.writeHead(403).end()],
+    'a redirect to a login': [false, (response) => response.writeHead(302, { location: '/login?next=/' }).end()],
+    'a password field': [
+      false,
+      (response) => response.writeHead(200, { 'content-type': 'text/html' }).end('<input id=a type="password">'),
+    ],
+  };
+  for (const [what, [isOpen, answer]] of Object.entries(doors)) {
+    it(`take ${what} for ${isOpen ? 'no login' : 'a login'}`, async () => {
+      const { proxy } = await start(({ url }, response) => answer(response, url));
+      assert.equal(await proxy.admitsStrangers(never), isOpen);
+    });
+  }
+});
