@@ -1,7 +1,7 @@
 import { createVSIX } from '@vscode/vsce';
-import { root, run } from './lib/system.mjs';
+import { node, root, run } from './lib/system.mjs';
 
-run([process.execPath, 'scripts/build.mjs']);
+run(node('scripts/build.mjs'));
 await createVSIX({
   cwd: root,
   packagePath: 'remote-profiler.vsix',

@@ -5,5 +5,7 @@ export const nodeBundle = {
   target: 'node20',
   loader: { '.sh': 'text' },
   external: ['vscode', 'cpu-features', '*.node'],
+  // A dependency passes this to createRequire, which takes a path too.
+  define: { 'import.meta.url': '__filename' },
   logLevel: 'warning',
 };

@@ -9,6 +9,12 @@ const downloadedMicromamba = join(cache, 'micromamba');
 /** Pinned, because the extension host tests use hooks that are internal to VS Code. */
 export const codeServer = { prefix: join(cache, 'code-server-4.114.0'), packages: ['code-server=4.114.0'] };
 
+/** Real, demanding GUIs for the panel's tests. TensorBoard needs a module that newer setuptools lack. */
+export const webTools = {
+  prefix: join(cache, 'web-tools-1'),
+  packages: ['jupyterlab=4.6', 'tensorboard=2.20', 'setuptools<81'],
+};
+
 const findInstaller = () =>
   ['micromamba', 'mamba', 'conda'].map(findProgram).find(Boolean) ??
   (existsSync(downloadedMicromamba) ? downloadedMicromamba : undefined);

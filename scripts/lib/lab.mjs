@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
+import { codeServer, webTools } from './conda.mjs';
 import { isDebian, unpackedServers } from './debian.mjs';
-import { asRoot, cache, findProgram, isRoot, root } from './system.mjs';
+import { asRoot, findProgram, isRoot, root } from './system.mjs';
 
 /** Why the lab cannot run on this machine, if it cannot. */
 export function labObstacle() {
@@ -13,9 +14,21 @@ export function labObstacle() {
   return undefined;
 }
 
+export function requireLab() {
+  const obstacle = labObstacle();
+  if (!obstacle) return;
+  console.error(`Cannot start: ${obstacle}.`);
+  process.exit(1);
+}
+
 /** The command line that boots the lab and runs `command` on its laptop. */
 export function inLab(command, { env = {}, isDemo = false } = {}) {
-  const variables = { PATH: process.env.PATH, REMOTE_PROFILER_CACHE: cache, ...env };
+  const variables = {
+    PATH: process.env.PATH,
+    CODE_SERVER_PREFIX: codeServer.prefix,
+    WEB_TOOLS_PREFIX: webTools.prefix,
+    ...env,
+  };
   return asRoot([
     'env',
     ...Object.entries(variables).map(([name, value]) => `${name}=${value}`),

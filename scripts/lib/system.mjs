@@ -40,3 +40,5 @@ export const asRoot = (command) => (isRoot ? command : ['sudo', ...command]);
 /** npm is a .cmd file on Windows, so its script is run instead. */
 export const npm = (...args) =>
   process.env.npm_execpath ? [process.execPath, process.env.npm_execpath, ...args] : ['npm', ...args];
+
+export const node = (...args) => [process.execPath, ...args];

@@ -1,5 +1,6 @@
-import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
+import { newSecret, Tickets } from './tickets';
 
 /** A frame inside the editor's panel, or a page of its own in a browser. */
 export type Viewer = 'frame' | 'tab';
@@ -24,36 +25,31 @@ export const COOKIE_ATTRIBUTES: Readonly<Record<Viewer, string>> = {
 /** A frame loads at once, while a link for a tab may wait in a terminal. */
 const ENTRY_LIFETIME_MS: Readonly<Record<Viewer, number>> = { frame: 60_000, tab: 10 * 60_000 };
 
-const newSecret = (): string => randomBytes(24).toString('hex');
-
 /** Whoever gets through can run programs as the user, so it admits only the viewers that it invited. */
 export class Guard {
   readonly origin: string;
   private readonly secret = newSecret();
-  private readonly entries = new Map<string, Entry & { expiresAt: number }>();
 
   constructor(
     readonly host: string,
-    private readonly now: () => number = Date.now,
+    private readonly entries = new Tickets<Entry>(),
   ) {
     this.origin = `http://${host}`;
   }
 
   /** A URL that lets one viewer in, once. */
   invite(entry: Entry): string {
-    for (const [ticket, { expiresAt }] of this.entries) if (expiresAt < this.now()) this.entries.delete(ticket);
-    const ticket = newSecret();
-    this.entries.set(ticket, { ...entry, expiresAt: this.now() + ENTRY_LIFETIME_MS[entry.viewer] });
-    return this.origin + ENTRY_PATH + ticket;
+    return this.origin + ENTRY_PATH + this.entries.issue(entry, ENTRY_LIFETIME_MS[entry.viewer]);
   }
 
   /** Spends the invitation that `request` carries. */
   redeem(request: IncomingMessage): Entry | undefined {
-    if (request.headers.host !== this.host || request.method !== 'GET') return undefined;
-    const ticket = request.url?.slice(ENTRY_PATH.length) ?? '';
-    const entry = this.entries.get(ticket);
-    this.entries.delete(ticket);
-    return entry && entry.expiresAt >= this.now() ? entry : undefined;
+    return this.isPlainVisit(request) ? this.entries.redeem(request.url?.slice(ENTRY_PATH.length) ?? '') : undefined;
+  }
+
+  /** All that is asked of a request that brings a ticket instead of the cookie. */
+  isPlainVisit({ headers, method }: IncomingMessage): boolean {
+    return headers.host === this.host && method === 'GET';
   }
 
   /** The name and value of a viewer's cookie. Cookies ignore ports, so the name has the port in it. */

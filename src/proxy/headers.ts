@@ -45,3 +45,10 @@ function toProxyUrl(url: string, { proxy, tool }: Origins): string {
   const [, port, rest = ''] = /^(?:https?:)?\/\/[^/?#]*:(\d+)([/?#].*)?$/i.exec(url) ?? [];
   return port === new URL(tool).port ? proxy + rest : url;
 }
+
+/** The path that a Location leads to, if it is on the same origin as `base`. */
+export function ownPathOf(location: string | undefined, base: string): string | undefined {
+  if (location === undefined || !URL.canParse(location, base)) return undefined;
+  const { origin, pathname, search } = new URL(location, base);
+  return origin === new URL(base).origin ? pathname + search : undefined;
+}

@@ -5,6 +5,8 @@ import type { Logger, Store } from '../base/environment';
 import type { Dial } from '../base/host';
 import { messageOf } from '../base/problem';
 import { ToolCookies } from './cookies';
+import { DOWNLOAD_PATH, Downloads } from './downloads';
+import { answerFrame, type FrameHost } from './frameHost';
 import { COOKIE_ATTRIBUTES, ENTRY_PATH, Guard, OWN_PATH, type Viewer } from './guard';
 import { listenOnLoopback, type Listener } from './loopback';
 import { ProxyMemory } from './memory';
@@ -13,7 +15,6 @@ import { admitsStrangers, checkHealth, PROBE_AGENT } from './probes';
 import { Relay } from './relay';
 import { SignIn } from './signIn';
 import { Upstream } from './upstream';
-import { answerFrame, type FrameHost } from './frameHost';
 
 export interface ProxyOptions {
   readonly endpoint: Endpoint;
@@ -34,6 +35,7 @@ export class GuardedProxy {
   private readonly cookies: ToolCookies;
   private readonly signIn: SignIn;
   private readonly relay: Relay;
+  private readonly downloads: Downloads;
   private openRequests = 0;
   private lastRequestAt = -Infinity;
 
@@ -47,6 +49,7 @@ export class GuardedProxy {
     this.cookies = new ToolCookies(memory);
     this.signIn = new SignIn(options.endpoint);
     this.relay = new Relay(this.origin, this.upstream, this.cookies, this.signIn);
+    this.downloads = new Downloads(this.guard, this.relay);
   }
 
   static async start(options: ProxyOptions): Promise<GuardedProxy> {
@@ -99,6 +102,8 @@ export class GuardedProxy {
     const viewer = this.guard.admit(request);
     if (request.url?.startsWith(ENTRY_PATH)) {
       this.enter(request, response);
+    } else if (request.url?.startsWith(DOWNLOAD_PATH)) {
+      await this.downloads.answer(request, response);
     } else if (!viewer) {
       sendRefusal(response);
     } else if (request.url?.startsWith(OWN_PATH)) {

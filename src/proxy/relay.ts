@@ -3,7 +3,7 @@ import { pipeline, type Duplex } from 'node:stream';
 import { isProblem, messageOf } from '../base/problem';
 import type { ToolCookies } from './cookies';
 import type { Viewer } from './guard';
-import { toBrowserHeaders, toToolHeaders, type Origins } from './headers';
+import { ownPathOf, toBrowserHeaders, toToolHeaders, type Origins } from './headers';
 import { askForWholePage, planInjection } from './inject';
 import { sendOwn } from './pages';
 import type { SignIn } from './signIn';
@@ -22,7 +22,13 @@ export class Relay {
     this.origins = { proxy: proxyOrigin, tool: upstream.origin };
   }
 
-  request(request: IncomingMessage, response: ServerResponse, viewer: Viewer): void {
+  /** `redirectTo` gives the URL to send the browser to, when the tool redirects it to a path of its own. */
+  request(
+    request: IncomingMessage,
+    response: ServerResponse,
+    viewer: Viewer,
+    redirectTo?: (path: string) => string,
+  ): void {
     const { method = 'GET', url = '/' } = request;
     const isFramedPage = viewer === 'frame' && method !== 'HEAD' && request.headers['sec-fetch-dest'] === 'iframe';
     const headers = this.toolHeaders(request);
@@ -41,6 +47,8 @@ export class Relay {
         response.writeHead(302, { location: this.origins.proxy + this.signIn.startPath }).end();
         return;
       }
+      const target = redirectTo && ownPathOf(browserHeaders.location, this.origins.proxy + url);
+      if (target) browserHeaders.location = redirectTo(target);
       const injection = isFramedPage ? planInjection(browserHeaders, this.origins.proxy) : undefined;
       response.writeHead(reply.statusCode ?? 502, injection?.headers ?? browserHeaders);
       // An event stream may send nothing after its headers for a long while.
@@ -55,7 +63,7 @@ export class Relay {
         if (!response.writableEnded) response.destroy();
       } else if (outgoing.reusedSocket && !hasBody && (method === 'GET' || method === 'HEAD')) {
         // The tool closed an idle connection just as it was taken up again.
-        this.request(request, response, viewer);
+        this.request(request, response, viewer, redirectTo);
       } else {
         request.resume();
         sendOwn(response, 502, 'text/plain', isProblem(error) ? `${error.message}\n${error.remedy}` : messageOf(error));

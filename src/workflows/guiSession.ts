@@ -134,6 +134,7 @@ export class GuiSession {
       }),
     );
 
+    signal.throwIfAborted();
     this.dispatch({ type: 'step', phase: 'checking' });
     const tunnel = { run, route, proxy, node, tool: tool.title };
     await mendAndCheck(tunnel, 'user', signal);

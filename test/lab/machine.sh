@@ -23,6 +23,12 @@ make_private_machine() {
   touch "$LAB/kit/node"
   mount --bind "$node" "$LAB/kit/node"
 
+  if [ -d "${WEB_TOOLS_PREFIX:-}" ]; then
+    mkdir "$LAB/web-tools"
+    mount --bind -o ro "$WEB_TOOLS_PREFIX" "$LAB/web-tools"
+    ln -s "$WEB_TOOLS_PREFIX" "$LAB/kit/web-tools"
+  fi
+
   # Installing the packages would have made these links.
   for daemon in /usr/sbin/slurm*-wlm; do
     [ ! -e "$daemon" ] || ln -sf "$daemon" "${daemon%-wlm}"

@@ -9,7 +9,8 @@ set -euo pipefail
 
 here=$(cd "$(dirname "$0")" && pwd)
 if [ $$ -ne 1 ]; then
-  exec unshare --mount --uts --pid --fork --mount-proc --kill-child bash "$here/run.sh" "$@"
+  # However the caller ends, the lab ends with it.
+  exec setpriv --pdeathsig KILL unshare --mount --uts --pid --fork --mount-proc --kill-child bash "$here/run.sh" "$@"
 fi
 
 packages=$1 node=$2
@@ -38,6 +39,9 @@ wait_for_sites
 
 network=(ip netns exec laptop)
 if [ -n "$demo" ]; then
+  # What the demo leaves in /tmp goes away with the lab.
+  export TMPDIR=$LAB/tmp
+  mkdir -m 1777 "$TMPDIR"
   reach_gateways_through_sockets "$laptop_uid"
   network=()
 fi

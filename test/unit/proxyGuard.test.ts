@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { WebSocketServer } from 'ws';
 import { Guard } from '../../src/proxy/guard';
+import { Tickets } from '../../src/proxy/tickets';
 import { assertProblem, never, testEnvironment } from '../support/environment';
 import { newCertificate, useProxies } from '../support/localProxy';
 import { Visitor } from '../support/visitor';
@@ -71,12 +72,26 @@ describe("the proxy's guard", () => {
 
   it('refuses an entry URL that has expired', () => {
     let now = 0;
-    const guard = new Guard('a.localhost:1', () => now);
+    const guard = new Guard('a.localhost:1', new Tickets(() => now));
     const [early, late] = [1, 2].map(() => new URL(guard.invite({ viewer: 'frame' })).pathname);
     const redeem = (url) => guard.redeem({ url, method: 'GET', headers: { host: 'a.localhost:1' } });
     assert.ok(redeem(early));
     now = 61_000;
     assert.equal(redeem(late), undefined);
+  });
+
+  it('lets a download through without the cookie, once, and only if a viewer asked for it', async () => {
+    const ask = (headers = {}) =>
+      visitor.fetch('/.remote-profiler/download/', { method: 'POST', body: '/a/b.csv?c', headers });
+    assert.equal((await ask({ cookie: '' })).status, 403);
+
+    const { pathname } = new URL((await ask()).text);
+    const download = async () => (await visitor.fetch(pathname, { headers: { cookie: '' } })).status;
+    assert.deepEqual([await download(), await download()], [200, 403]);
+    assert.deepEqual(
+      seen.map(({ url }) => url),
+      ['/a/b.csv?c'],
+    );
   });
 
   it('gives a frame a partitioned cookie, and a tab a strict one', async () => {

@@ -1,13 +1,8 @@
-/** The request is synchronous because these functions are: the page stands still until the answer. */
+import { askProxy } from './link';
+
 function ask(kind: string, message: unknown, suggestion: unknown): unknown {
-  const request = new XMLHttpRequest();
-  request.open('POST', `${location.origin}/.remote-profiler/dialog`, false);
-  try {
-    request.send(JSON.stringify({ kind, message: String(message), suggestion: String(suggestion) }));
-    return JSON.parse(request.responseText);
-  } catch {
-    return null;
-  }
+  const dialog = { kind, message: String(message), suggestion: String(suggestion) };
+  return JSON.parse(askProxy('dialog', JSON.stringify(dialog)) ?? 'null');
 }
 
 export function bridgeDialogs(): void {

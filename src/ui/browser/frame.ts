@@ -2,6 +2,7 @@
 import { bridgeClipboard } from './clipboard';
 import { keepScriptCookies } from './cookies';
 import { bridgeDialogs } from './dialogs';
+import { bridgeDownloads } from './downloads';
 import { forwardShortcuts } from './keys';
 import { tellPanel } from './link';
 import { bridgeWindows } from './windows';
@@ -15,6 +16,7 @@ document.currentScript?.remove();
 
 keepScriptCookies();
 bridgeDialogs();
+bridgeDownloads();
 bridgeWindows();
 bridgeClipboard();
 forwardShortcuts();

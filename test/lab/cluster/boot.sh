@@ -14,6 +14,12 @@ mount --bind "$host/ssh" /etc/ssh
 mount -t tmpfs tmpfs /tmp
 mount -t tmpfs -o mode=755 tmpfs /var/spool
 mkdir /var/spool/slurm
+# A conda environment works only at the path where it was made, which the mounts above may hide.
+if prefix=$(readlink /opt/lab/web-tools); then
+  mount -t tmpfs -o mode=755 tmpfs /root
+  mkdir -p "$prefix"
+  mount --bind /run/lab/web-tools "$prefix"
+fi
 cd /
 
 /usr/sbin/sshd -D -e &

@@ -1,0 +1,99 @@
+// `npm test` sets up and runs every level. `npm test -- unit lint` runs only those.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { codeServer, condaSteps, webTools } from './lib/conda.mjs';
+import { debianSteps, isDebian } from './lib/debian.mjs';
+import { installClis } from './lib/installClis.mjs';
+import { inLab, labObstacle } from './lib/lab.mjs';
+import { npmStep, setUp } from './lib/setup.mjs';
+import { capture, findProgram, isCi, node, root, run } from './lib/system.mjs';
+
+const tool = (path, ...args) => node(join('node_modules', path), ...args);
+// In CI, a test that skips itself fails too.
+const mocha = (folder) => tool('mocha/bin/mocha.js', ...(isCi ? ['--forbid-pending'] : []), folder);
+
+function lint() {
+  run(tool('prettier/bin/prettier.cjs', '--check', '.'));
+  run(tool('eslint/bin/eslint.js', '--max-warnings', '0', '.'));
+  for (const project of ['.', 'src/ui/browser']) run(tool('typescript/bin/tsc', '--project', project));
+}
+
+function shellcheck() {
+  const scripts = capture(['git', 'ls-files', '--cached', '--others', '--exclude-standard', '*.sh', '.ci/run']);
+  run(['shellcheck', ...scripts.trim().split('\n')]);
+}
+
+function cluster() {
+  const directory = mkdtempSync(join(tmpdir(), 'rp-installed-'));
+  try {
+    installClis(directory);
+    run(inLab(mocha('test/cluster'), { env: { INSTALLED_CLIS: directory } }));
+  } finally {
+    rmSync(directory, { recursive: true, force: true });
+  }
+}
+
+/** These tests only wait, so they start first and are collected last. */
+function startSlow() {
+  const [program, ...args] = mocha('test/slow');
+  const child = spawn(program, args, { cwd: root, stdio: ['ignore', 'pipe', 'inherit'] });
+  const closed = once(child, 'close');
+  let output = '';
+  child.stdout.on('data', (data) => (output += data));
+  return async () => {
+    const [status] = await closed;
+    console.log(output);
+    if (status !== 0) throw new Error('Failed: test/slow');
+  };
+}
+
+const LEVELS = ['lint', 'shellcheck', 'unit', 'host', 'cluster', 'editor', 'slow'];
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : LEVELS;
+const unknown = chosen.find((name) => !LEVELS.includes(name));
+if (unknown) throw new Error(`There is no level "${unknown}". Choose from: ${LEVELS.join(', ')}.`);
+const wants = (...names) => names.some((name) => chosen.includes(name));
+
+const noLab = wants('cluster', 'editor') ? labObstacle() : undefined;
+const environments = [
+  ...(wants('host', 'editor') ? [codeServer] : []),
+  ...(wants('editor') && !noLab ? [webTools] : []),
+];
+await setUp([npmStep(), ...(isDebian ? [...debianSteps(), ...condaSteps(environments)] : [])]);
+run(node('scripts/package.mjs'));
+
+const levels = {
+  lint: { run: lint },
+  shellcheck: { run: shellcheck, obstacle: findProgram('shellcheck') ? undefined : 'shellcheck is not installed' },
+  unit: { run: () => run(mocha('test/unit')) },
+  host: {
+    run: () =>
+      run(node('--require', './test/support/register.cjs', 'test/host/launch.ts'), {
+        env: { ...process.env, ...(isDebian && { CODE_SERVER_PREFIX: codeServer.prefix }) },
+      }),
+  },
+  cluster: { run: cluster, obstacle: noLab },
+  editor: { run: () => run(inLab(mocha('test/editor'))), obstacle: noLab },
+  slow: { run: wants('slow') ? startSlow() : undefined },
+};
+
+const outcomes = [];
+for (const name of LEVELS.filter((level) => wants(level))) {
+  const { run: runLevel, obstacle } = levels[name];
+  const startedAt = Date.now();
+  console.log(`\n== ${name}`);
+  try {
+    if (obstacle && isCi) throw new Error(`CI may skip nothing, but ${obstacle}.`);
+    if (!obstacle) await runLevel();
+    outcomes.push(
+      `${name}: ${obstacle ? `SKIPPED, because ${obstacle}` : `ok, ${Math.round((Date.now() - startedAt) / 1000)} s`}`,
+    );
+  } catch (error) {
+    console.error(error.message);
+    outcomes.push(`${name}: FAILED`);
+    process.exitCode = 1;
+  }
+}
+console.log(`\n${outcomes.join('\n')}`);

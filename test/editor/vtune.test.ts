@@ -1,0 +1,146 @@
+import assert from 'node:assert/strict';
+import { shows, useEditor } from '../support/editor';
+import { assertNothingLeft, dropSessions, editFile, homeOf, queueOf, SITES, useLab } from '../support/lab';
+
+const { devcloud, hpc } = SITES;
+
+describe('in VS Code, with the packaged extension', () => {
+  const editor = useEditor();
+  useLab();
+
+  async function setPassphrase() {
+    await shows(editor.tool.locator('h1'), 'Set Passphrase');
+    await editor.tool.getByLabel('Passphrase').fill('correct-horse-9');
+    await editor.tool.getByRole('button', { name: 'OK' }).click();
+  }
+
+  /** The WebSocket's message and the status bar must name the same node. */
+  async function assertHealthy(site) {
+    await shows(editor.tool.locator('#socket'), /^Hello from/);
+    const node = (await editor.tool.locator('#socket').textContent()).replace('Hello from ', '');
+    assert.match(node, site.node);
+    await shows(editor.statusBar, new RegExp(`^${site.name}: ${node} · (\\dh )?\\d+m left$`));
+    await shows(editor.treeItem('Job '), new RegExp(node));
+    assert.equal(queueOf(site).length, 1);
+  }
+
+  async function assertStopped(site) {
+    await shows(editor.panel.locator('h1'), 'VTune has ended');
+    await editor.statusBar.waitFor({ state: 'hidden' });
+    await editor.treeItem('Job ').waitFor({ state: 'hidden' });
+    await assertNothingLeft(site);
+  }
+
+  it('one click leads to VTune on DevCloud, the passphrase is typed once, and Stop frees the node', async () => {
+    await editor.openSidebar();
+    const button = editor.page.getByRole('button', { name: 'Profile on DevCloud' });
+    await button.waitFor();
+    await editor.screenshot('welcome');
+    await button.click();
+    await setPassphrase();
+    await assertHealthy(devcloud);
+    assert.equal(editor.settings['remoteProfiler.clusters'], undefined);
+
+    await editor.treeItem('Nodes').click();
+    await shows(editor.treeItem('s001-n001'), /free · 2 CPUs · xeon, skl/);
+    await editor.screenshot('devcloud');
+
+    await editor.statusBar.click();
+    await editor.pick('Stop');
+    await assertStopped(devcloud);
+    await editor.screenshot('ended');
+
+    await editor.panel.getByRole('button', { name: 'Start Again' }).click();
+    await editor.panel.getByText('VTune has ended').waitFor({ state: 'hidden' });
+    await editor.panel.locator('#notice').waitFor({ state: 'hidden' });
+    await assertHealthy(devcloud);
+    await editor.treeItem('Job ').hover();
+    await editor.treeItem('Job ').getByRole('button', { name: 'Stop' }).click();
+    await assertStopped(devcloud);
+    await editor.command('View: Close All Editors');
+  });
+
+  it('does the same on the Slurm site, after Add Cluster', async () => {
+    await editor.openSidebar();
+    await editor.command('Remote Profiler: Add Cluster');
+    await editor.pick('hpc');
+    await editor.treeItem('Profile on hpc').click();
+    await setPassphrase();
+    await assertHealthy(hpc);
+    assert.deepEqual(editor.settings['remoteProfiler.clusters'], [{ host: 'hpc' }]);
+
+    const opened = editor.context.waitForEvent('page');
+    await editor.page.locator('.editor-actions').getByRole('button', { name: 'Open in Browser' }).click();
+    const tab = await opened;
+    await shows(tab.locator('#socket'), /^Hello from cn0/);
+    await tab.close();
+
+    await editor.page.locator('.editor-actions').getByRole('button', { name: 'Stop' }).click();
+    await assertStopped(hpc);
+    await editor.command('View: Close All Editors');
+  });
+
+  it('shows a lost tunnel, and Reconnect mends it', async () => {
+    await editor.treeItem('Profile on hpc').click();
+    await setPassphrase();
+    await assertHealthy(hpc);
+
+    let keys;
+    const authorizedKeys = `${homeOf(hpc)}/.ssh/authorized_keys`;
+    editFile(authorizedKeys, (text) => ((keys = text), ''));
+    dropSessions('jump.example');
+    await shows(editor.statusBar, 'hpc: tunnel lost');
+    await shows(editor.panel.locator('.words'), /The tunnel is lost.*jump.example \(hop 1 of 2\) refused/);
+    await editor.screenshot('lost');
+
+    editFile(authorizedKeys, () => keys);
+    await editor.panel.getByRole('button', { name: 'Reconnect' }).click();
+    await editor.panel.locator('#notice').waitFor({ state: 'hidden' });
+    await editor.command('Remote Profiler: Reload GUI');
+    await assertHealthy(hpc);
+
+    await editor.command('Remote Profiler: Reset VTune Passphrase');
+    await editor.pick('hpc');
+    await editor.dialog("Reset VTune's passphrase on hpc?").getByRole('button', { name: 'Reset' }).click();
+    await setPassphrase();
+    await assertHealthy(hpc);
+
+    await editor.command('Remote Profiler: Stop');
+    await assertStopped(hpc);
+    await editor.command('View: Close All Editors');
+  });
+
+  it('names the step while it waits, and Cancel leaves no job', async () => {
+    await editor.restartWith({ 'remoteProfiler.clusters': [{ host: 'hpc', name: 'Slow', queue: 'stopped' }] });
+    await editor.openSidebar();
+    await editor.treeItem('Profile on Slow').click();
+    await shows(editor.statusBar, 'Slow: queued');
+    await shows(editor.treeItem('Job '), /queued · PartitionDown/);
+    const progress = editor.notification(/waiting for job \d+ to start \(PartitionDown\)/);
+    await progress.waitFor();
+    await editor.screenshot('queued');
+
+    await progress.getByRole('button', { name: 'Cancel' }).click();
+    await editor.statusBar.waitFor({ state: 'hidden' });
+    await assertNothingLeft(hpc);
+  });
+
+  it('explains a refusal and a mistake in the settings, and opens no panel', async () => {
+    await editor.restartWith({
+      'remoteProfiler.clusters': [
+        { host: 'hpc', name: 'Typo', queue: 'nosuch' },
+        { host: 'x', walltime: '1:30' },
+      ],
+    });
+    await editor.openSidebar();
+    await editor.notification('remoteProfiler.clusters[1].walltime').waitFor();
+    await editor.treeItem('Profile on Typo').click();
+    const refusal = editor.notification(/The scheduler on Typo refused the job.*invalid partition.*Try: /);
+    await refusal.waitFor();
+    await editor.screenshot('refused');
+    assert.equal(await editor.page.locator('iframe.webview').count(), 0);
+
+    await refusal.getByRole('button', { name: 'Show Log' }).click();
+    await editor.page.locator('.panel .view-line', { hasText: 'submit-refused' }).first().waitFor();
+  });
+});

@@ -1,0 +1,94 @@
+import assert from 'node:assert/strict';
+import * as vscode from 'vscode';
+import { hasIntegratedBrowser, openInIntegratedBrowser } from '../../src/ui/browsers';
+import { ClusterList } from '../../src/ui/clusterList';
+import { noticeFor } from '../../src/ui/panel/notices';
+import { addClusterSetting, readClusters, readWebTools, removeClusterSetting } from '../../src/ui/settings';
+import { testEnvironment } from '../support/environment';
+import { useProxies } from '../support/localProxy';
+
+const extension = vscode.extensions.getExtension('remote-profiler.remote-profiler');
+const set = (name, value) => vscode.workspace.getConfiguration('remoteProfiler').update(name, value, true);
+
+describe('in the extension host', () => {
+  const start = useProxies();
+  afterEach(() => Promise.all(['clusters', 'webTools'].map((name) => set(name, undefined))));
+
+  it('is not active until it is used, and then has every command that it declares', async () => {
+    assert.equal(extension.isActive, false);
+    await extension.activate();
+    const registered = await vscode.commands.getCommands();
+    const missing = extension.packageJSON.contributes.commands.filter(({ command }) => !registered.includes(command));
+    assert.deepEqual(missing, []);
+  });
+
+  it("keeps the proxy's requests in the tunnel, though VS Code patches http", async () => {
+    // The endpoint's own address leads nowhere, so only the dial can deliver these.
+    const { visitor, dials } = await start((_request, response) => response.end('tunnelled'), {
+      endpoint: { address: '::1' },
+    });
+    for (let count = 0; count < 5; count++) assert.equal((await visitor.fetch('/')).text, 'tunnelled');
+    assert.equal(dials.count, 1);
+  });
+
+  it('loads the other clusters when one is mistyped, and keeps that entry when editing the list', async () => {
+    const mistyped = { host: 'b', nodes: 'two' };
+    await set('clusters', [{ host: 'a' }, mistyped, { host: 'c', name: 'a' }]);
+    const { configs, mistakes } = readClusters();
+    assert.deepEqual(
+      configs.map(({ host }) => host),
+      ['a'],
+    );
+    assert.deepEqual(
+      mistakes.map(({ place }) => place),
+      ['remoteProfiler.clusters[1].nodes', 'remoteProfiler.clusters[2].name'],
+    );
+
+    await addClusterSetting('d');
+    await removeClusterSetting('a');
+    assert.deepEqual(vscode.workspace.getConfiguration().get('remoteProfiler.clusters'), [
+      mistyped,
+      { host: 'c', name: 'a' },
+      { host: 'd' },
+    ]);
+  });
+
+  it('names a web tool that has no command', async () => {
+    await set('webTools', { Good: 'serve', Bad: 7 });
+    assert.throws(readWebTools, /remoteProfiler.webTools.Bad/);
+  });
+
+  it('lists a preset with no setting, and keeps its cluster when it gets one', async () => {
+    const state = new Map();
+    const memento = {
+      get: (key, fallback) => state.get(key) ?? fallback,
+      update: async (key, value) => void state.set(key, value),
+    };
+    const clusters = new ClusterList(testEnvironment(), memento);
+    const preset = await clusters.usePreset('devcloud');
+    assert.equal(preset.name, 'DevCloud');
+
+    await set('clusters', [{ host: 'devcloud', walltime: '2h' }]);
+    assert.deepEqual(
+      [clusters.all.length, clusters.all[0] === preset, preset.config.request.walltimeSeconds],
+      [1, true, 7200],
+    );
+    await clusters.remove(preset);
+    assert.deepEqual(clusters.all, []);
+    clusters.dispose();
+  });
+
+  it("offers the integrated browser first, once that command exists, and opens the GUI's link in it", async () => {
+    const opened = [];
+    const command = (await hasIntegratedBrowser())
+      ? undefined
+      : vscode.commands.registerCommand('workbench.action.browser.open', (url) => opened.push(url));
+    const { actions } = noticeFor({ phase: 'ready' }, 'Tool', 'silent', await hasIntegratedBrowser());
+    assert.equal(actions[0].action, 'integratedBrowser');
+    if (!command) return;
+
+    await openInIntegratedBrowser('http://a.localhost:1/enter');
+    command.dispose();
+    assert.deepEqual(opened, ['http://a.localhost:1/enter']);
+  });
+});

@@ -1,0 +1,33 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { chromium } from 'playwright-core';
+
+/** A name that is not loopback to a web page, though it leads there. */
+export const HOSTED_NAME = 'hosted.test';
+
+/** The system's Chromium, with third-party cookies blocked and no name leading off this machine. */
+export async function startBrowser(profile: string, args = []) {
+  mkdirSync(join(profile, 'Default'), { recursive: true });
+  writeFileSync(join(profile, 'Default/Preferences'), JSON.stringify({ profile: { cookie_controls_mode: 1 } }));
+
+  const context = await chromium.launchPersistentContext(profile, {
+    executablePath: process.env.PATH.split(delimiter)
+      .map((directory) => join(directory, 'chromium'))
+      .find(existsSync),
+    viewport: { width: 1200, height: 700 },
+    args: [
+      '--disable-gpu',
+      '--disable-quic',
+      '--disable-background-networking',
+      '--disable-component-update',
+      '--disable-sync',
+      '--no-proxy-server',
+      // This also replaces Playwright's own list, which would turn storage partitioning off.
+      '--disable-features=Translate,MediaRouter,OptimizationHints',
+      `--host-resolver-rules=MAP ${HOSTED_NAME} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE 127.0.0.1`,
+      ...args,
+    ],
+  });
+  context.setDefaultTimeout(45_000);
+  return context;
+}

@@ -1,0 +1,130 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { BrowserContext, Page } from 'playwright-core';
+import { startBrowser } from './browser';
+import { startCodeServer, VSIX } from './codeServer';
+import { until } from './until';
+
+const SCREENSHOTS = join(tmpdir(), 'remote-profiler-screenshots');
+
+/** VS Code with the packaged extension installed, driven as a user would drive it. */
+export class Editor {
+  server: Awaited<ReturnType<typeof startCodeServer>>;
+  context: BrowserContext;
+  page: Page;
+
+  async start(settings) {
+    this.server = await startCodeServer({
+      vsix: VSIX,
+      settings: { 'workbench.colorTheme': 'Dark Modern', ...settings },
+    });
+    this.context = await startBrowser(join(this.server.directory, 'browser'));
+    // VS Code in a browser reads the clipboard with the page's permission.
+    await this.context.grantPermissions(['clipboard-read', 'clipboard-write'], {
+      origin: new URL(this.server.url).origin,
+    });
+    [this.page] = this.context.pages();
+    await this.goTo(this.server.url);
+  }
+
+  async goTo(url) {
+    await this.page.goto(url);
+    await this.page.locator('.activitybar a[aria-label="Remote Profiler"]').waitFor();
+  }
+
+  async stop() {
+    await this.context?.close();
+    this.server?.stop();
+  }
+
+  async openSidebar() {
+    if (await this.page.locator('.sidebar h2', { hasText: 'Remote Profiler' }).isVisible()) return;
+    await this.page.locator('.activitybar a[aria-label="Remote Profiler"]').click();
+  }
+
+  get quickInput() {
+    return this.page.locator('.quick-input-widget input');
+  }
+
+  async command(title) {
+    await this.page.locator('.command-center').click();
+    await this.quickInput.fill(`>${title}`);
+    await this.pick(title);
+  }
+
+  pick(label) {
+    return this.page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click();
+  }
+
+  async answer(prompt, text) {
+    await this.page.locator('.quick-input-message', { hasText: prompt }).waitFor();
+    await this.quickInput.fill(text);
+    await this.quickInput.press('Enter');
+  }
+
+  treeItem(name) {
+    return this.page.getByRole('treeitem').filter({ hasText: name });
+  }
+
+  get statusBar() {
+    return this.page.locator('.statusbar-item[id$=".tunnel"]');
+  }
+
+  notification(text) {
+    return this.page.locator('.notification-toast', { hasText: text });
+  }
+
+  dialog(text) {
+    return this.page.locator('.monaco-dialog-box', { hasText: text });
+  }
+
+  /** The page of the panel that is in front. */
+  get panel() {
+    return this.page.frameLocator('iframe.webview:visible').frameLocator('#active-frame');
+  }
+
+  /** The tool's page inside it. */
+  get tool() {
+    return this.panel.frameLocator('iframe');
+  }
+
+  get settings() {
+    return JSON.parse(readFileSync(this.server.settingsFile, 'utf8'));
+  }
+
+  /** code-server does not notice edits to its settings file, so the window is loaded again. */
+  async restartWith(change) {
+    writeFileSync(this.server.settingsFile, JSON.stringify({ ...this.settings, ...change }));
+    await this.goTo(this.server.url);
+  }
+
+  async screenshot(name) {
+    mkdirSync(SCREENSHOTS, { recursive: true });
+    const path = join(SCREENSHOTS, `${name.replace(/\W+/g, '-')}.png`);
+    await this.page.screenshot({ path });
+    return path;
+  }
+}
+
+/** One editor for a suite. A test that fails leaves a screenshot. */
+export function useEditor(settings = {}) {
+  const editor = new Editor();
+  before(() => editor.start(settings));
+  after(() => editor.stop());
+  afterEach(async function () {
+    if (this.currentTest.state === 'failed') console.log(await editor.screenshot(`failed ${this.currentTest.title}`));
+  });
+  return editor;
+}
+
+/** Waits for an element to have this text. A look fails while its frame navigates, and is repeated. */
+export async function shows(locator, text: string | RegExp) {
+  let seen;
+  await until(`the text ${text}`, async () => {
+    seen = (await locator.allTextContents().catch(() => [])).join('\n').trim();
+    return typeof text === 'string' ? seen === text : text.test(seen);
+  }).catch((error) => {
+    throw new Error(`${error.message}; saw "${seen}"`);
+  });
+}
