@@ -165,7 +165,7 @@ export const catalogue = {
   }),
   'tool-exposed': ({ place, tool }: Tool): Explanation => ({
     cause: `${tool} has no login, so other users of ${place} could open it. It was stopped.`,
-    remedy: 'Give the tool a token or password, reserve a whole node, or choose Open Anyway.',
+    remedy: 'Give it a token or password, keep it to 127.0.0.1 on a node of your own, or choose Open Anyway.',
   }),
   'tool-busy': ({ place, tool }: Tool): Explanation => ({
     cause: `${tool} is collecting on ${place}, and restarting it would lose that work.`,

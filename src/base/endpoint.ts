@@ -3,6 +3,8 @@ export interface Endpoint {
   readonly address: '127.0.0.1' | '::1';
   readonly port: number;
   readonly isSecure: boolean;
+  /** Whether other machines can reach it too. */
+  readonly isOnNetwork: boolean;
   /** SHA-256 fingerprints of the certificates that it may show. */
   readonly pins: readonly string[];
   readonly homePath: string;

@@ -1,6 +1,7 @@
 import { Cookie, CookieJar } from 'tough-cookie';
 import { COOKIE_ATTRIBUTES, OWN_COOKIE, type Viewer } from './guard';
-import type { ProxyMemory } from './memory';
+
+type SavedCookies = Record<string, unknown>[];
 
 /** Tools that put their port in a cookie's name add one with each start. */
 const MOST_COOKIES_KEPT = 30;
@@ -15,8 +16,11 @@ const urlOf = (path: string): string => `https://127.0.0.1${path}`;
 export class ToolCookies {
   private readonly jar: CookieJar;
 
-  constructor(private readonly memory: ProxyMemory) {
-    this.jar = CookieJar.fromJSON(JSON.stringify({ cookies: memory.value.cookies }));
+  constructor(
+    saved: SavedCookies = [],
+    private readonly save?: (cookies: SavedCookies) => void,
+  ) {
+    this.jar = CookieJar.fromJSON(JSON.stringify({ cookies: saved }));
   }
 
   /** The Cookie header to send to the tool. The proxy's own cookie is never in it. */
@@ -38,11 +42,8 @@ export class ToolCookies {
       this.jar.setCookieSync(cookie, urlOf(path), { ignoreError: true });
     }
     if (cookies.length > 0) {
-      void this.memory.update({
-        cookies: this.all()
-          .slice(-MOST_COOKIES_KEPT)
-          .map((cookie) => cookie.toJSON()),
-      });
+      const newest = this.all().slice(-MOST_COOKIES_KEPT);
+      this.save?.(newest.map((cookie) => cookie.toJSON()));
     }
     return forBrowser(cookies, viewer);
   }

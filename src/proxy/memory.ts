@@ -41,8 +41,9 @@ export class ProxyMemory {
 
   update(change: Partial<Remembered>): Promise<void> {
     this.value = { ...this.value, ...change };
-    const text = JSON.stringify(this.value);
-    this.saving = this.saving.then(() => this.write(text));
+    const { value } = this;
+    // Some tools set a cookie in every reply. Of the changes that pile up, only the last is written.
+    this.saving = this.saving.then(() => (value === this.value ? this.write(JSON.stringify(value)) : undefined));
     return this.saving;
   }
 }

@@ -35,6 +35,8 @@ export class GuardedProxy {
   private readonly cookies: ToolCookies;
   private readonly signIn: SignIn;
   private readonly relay: Relay;
+  /** Health checks have cookies of their own, so that they cannot disturb the user's login. */
+  private readonly probeRelay: Relay;
   private readonly downloads: Downloads;
   private openRequests = 0;
   private lastRequestAt = -Infinity;
@@ -46,9 +48,10 @@ export class GuardedProxy {
   ) {
     this.guard = new Guard(`${memory.value.hostname}:${listener.port}`);
     this.upstream = new Upstream(options.endpoint, options.dial, options.place);
-    this.cookies = new ToolCookies(memory);
+    this.cookies = new ToolCookies(memory.value.cookies, (cookies) => void memory.update({ cookies }));
     this.signIn = new SignIn(options.endpoint);
     this.relay = new Relay(this.origin, this.upstream, this.cookies, this.signIn);
+    this.probeRelay = new Relay(this.origin, this.upstream, new ToolCookies(), new SignIn(options.endpoint));
     this.downloads = new Downloads(this.guard, this.relay);
   }
 
@@ -66,6 +69,10 @@ export class GuardedProxy {
 
   get origin(): string {
     return this.guard.origin;
+  }
+
+  get endpoint(): Endpoint {
+    return this.options.endpoint;
   }
 
   /** A short-lived URL that lets one viewer in, once. */
@@ -108,8 +115,10 @@ export class GuardedProxy {
       sendRefusal(response);
     } else if (request.url?.startsWith(OWN_PATH)) {
       await answerFrame(request, response, this.options.frameHost);
+    } else if (request.headers['user-agent'] === PROBE_AGENT) {
+      this.probeRelay.request(request, response, viewer);
     } else {
-      if (request.headers['user-agent'] !== PROBE_AGENT) this.countUntilClosed(response);
+      this.countUntilClosed(response);
       this.relay.request(request, response, viewer);
     }
   }

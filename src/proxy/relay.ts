@@ -49,7 +49,8 @@ export class Relay {
       }
       const target = redirectTo && ownPathOf(browserHeaders.location, this.origins.proxy + url);
       if (target) browserHeaders.location = redirectTo(target);
-      const injection = isFramedPage ? planInjection(browserHeaders, this.origins.proxy) : undefined;
+      const isShown = browserHeaders.location === undefined && reply.statusCode !== 204;
+      const injection = isFramedPage && isShown ? planInjection(browserHeaders, this.origins.proxy) : undefined;
       response.writeHead(reply.statusCode ?? 502, injection?.headers ?? browserHeaders);
       // An event stream may send nothing after its headers for a long while.
       if (reply.headers['content-length'] === undefined) response.flushHeaders();

@@ -13,6 +13,8 @@ export class ChannelStream extends Duplex {
     });
     channel.on('end', () => this.push(null));
     channel.on('error', (error: Error) => this.destroy(error));
+    // An error that comes between two owners must not end the process: 'close' follows it.
+    this.on('error', () => undefined);
     // A write that is waiting for the far side would otherwise hold the stream open for ever.
     this.once('end', () => this.destroy());
   }

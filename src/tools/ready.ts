@@ -7,11 +7,11 @@ const CERTIFICATE_PATTERN = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICAT
 
 /**
  * Reads a run's ready file. It holds the lines in which the tool gave its URL, the tool's certificate
- * if it has one, and a line "listening ADDRESS:PORT" if the socket was looked up.
+ * if it has one, and a line "listening ADDRESS:PORT node|network" if the socket was looked up.
  */
 export function parseReady(text: string): Endpoint | undefined {
   const plain = stripVTControlCharacters(text);
-  const [, address, listeningPort] = /^listening (\S+):(\d+)$/m.exec(plain) ?? [];
+  const [, address, listeningPort, reach] = /^listening (\S+):(\d+) (\w+)$/m.exec(plain) ?? [];
   const urls = [...plain.matchAll(URL_PATTERN)]
     .map(([, scheme, port, rest = '']) => ({ scheme, port, path: toPath(rest) }))
     .filter(({ port }) => listeningPort === undefined || port === listeningPort);
@@ -26,6 +26,7 @@ export function parseReady(text: string): Endpoint | undefined {
     address: address === '[::1]' ? '::1' : '127.0.0.1',
     port,
     isSecure: url ? url.scheme === 'https' : pins.length > 0,
+    isOnNetwork: reach === 'network',
     pins,
     homePath: path.replace(/\?.*/, ''),
     signInPath: path.includes('?') ? path : undefined,

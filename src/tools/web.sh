@@ -5,16 +5,17 @@
 TCP_LISTEN=0A
 URL_GRACE_TICKS=20
 
-# has_socket TABLE PORT [STATE USER]
-has_socket() {
-  awk -v port="$(printf ':%04X$' "$2")" -v state="$3" -v user="$4" \
-    '$2 ~ port && (!state || ($4 == state && $8 == user)) { found = 1 } END { exit !found }' "/proc/net/$1" 2>/dev/null
+# sockets_on PORT [STATE USER]: their local addresses, in the kernel's hexadecimal.
+sockets_on() {
+  cat /proc/net/tcp /proc/net/tcp6 2>/dev/null |
+    awk -v port="$(printf ':%04X$' "$1")" -v state="$2" -v user="$3" \
+      '$2 ~ port && (!state || ($4 == state && $8 == user)) { sub(port, "", $2); print $2 }'
 }
 
 # Below the range that the kernel hands out to clients.
 until
   PORT=$((20000 + RANDOM % 12000))
-  ! has_socket tcp $PORT && ! has_socket tcp6 $PORT
+  [ -z "$(sockets_on $PORT)" ]
 do :; done
 export PORT
 
@@ -22,17 +23,18 @@ announced_ports() {
   announcements 'https?://' | grep -aoE '://[^/? ]*:[0-9]{2,5}' | sed 's/.*://'
 }
 
-# Sets $address and $port. A command that ignores $PORT still works if it prints its URL.
+# Sets $address, $port and $reach. A command that ignores $PORT still works if it prints its URL.
 # Only this user's own sockets count: someone else may have taken the port first.
 find_listener() {
   for port in $PORT $(announced_ports); do
-    if has_socket tcp "$port" $TCP_LISTEN "$UID"; then
-      address=127.0.0.1
-      return
-    elif has_socket tcp6 "$port" $TCP_LISTEN "$UID"; then
-      address='[::1]'
-      return
-    fi
+    case $(sockets_on "$port" $TCP_LISTEN "$UID" | head -n 1) in
+      '') continue ;;
+      *0100007F) address=127.0.0.1 reach=node ;;
+      00000000000000000000000001000000) address='[::1]' reach=node ;;
+      00000000000000000000000000000000) address='[::1]' reach=network ;;
+      *) address=127.0.0.1 reach=network ;;
+    esac
+    return
   done
   return 1
 }
@@ -52,5 +54,5 @@ for ((tick = 0; tick < URL_GRACE_TICKS; tick++)); do
   sleep 0.1
 done
 [[ $(urls) == *http://* ]] || certificate=$(certificate_at "$address:$port")
-publish "$RP_RUN/ready" "listening $address:$port"$'\n'"$(urls)"$'\n'"${certificate-}" || exit
+publish "$RP_RUN/ready" "listening $address:$port $reach"$'\n'"$(urls)"$'\n'"${certificate-}" || exit
 wait $server

@@ -41,6 +41,8 @@ export async function awaitNode(
     // The start is noticed at once from its file, however rarely the scheduler is asked.
     const file = await allocation.awaitFile(hostKeys === undefined ? ['ended', 'node'] : ['ended'], seconds, signal);
     if (file?.name === 'node') hostKeys = file.text;
+    // This rejects, with the reason or with the scheduler's silence.
+    if (file?.name === 'ended') await allocation.status(signal);
 
     const status = await statusIfKnown(allocation, signal, file ? 0 : seconds * 1000);
     if (!status) continue;

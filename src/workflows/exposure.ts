@@ -19,10 +19,12 @@ export async function checkExposure(
 ): Promise<void> {
   const { secrets, prompter, log } = cluster.environment;
   const key = `exposure-agreed.v1:${cluster.config.host}:${tool.id}`;
-  if (tool.hasLogin || cluster.scheduler.isExclusive(cluster.config.request)) return;
+  const { isOnNetwork } = proxy.endpoint;
+  if (tool.hasLogin || (!isOnNetwork && cluster.scheduler.isExclusive(cluster.config.request))) return;
   if ((await secrets.get(key)) !== undefined || !(await proxy.admitsStrangers(signal))) return;
 
-  const text = `${tool.title} has no login. Anyone else with a job or a shell on ${node} can open it and act as you.`;
+  const others = isOnNetwork ? `who can reach ${node} over the network` : `with a job or a shell on ${node}`;
+  const text = `${tool.title} has no login. Anyone ${others} can open it and act as you.`;
   if (isAgreed) log.warn(text);
   else if (!(await prompter.confirm({ place: cluster.name, text, yes: 'Open Anyway' }, signal))) {
     throw new Problem('tool-exposed', { place: node, tool: tool.title });

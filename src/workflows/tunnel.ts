@@ -36,7 +36,8 @@ export async function mendAndCheck(
   } catch (error) {
     if (signal.aborted || isProblem(error, 'login-needed')) throw error;
     await run.awaitReady(0, { tool, place: node }, signal);
-    await statusIfKnown(allocation, signal, TROUBLED_POLL_MS);
+    // Nodes refuse users whose job is over. No later check would find that out, as none follows a refusal.
+    await statusIfKnown(allocation, signal, isProblem(error, 'auth-refused') ? 0 : TROUBLED_POLL_MS);
     throw error;
   }
   return statusIfKnown(allocation, signal, RESTING_POLL_MS);

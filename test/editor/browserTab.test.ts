@@ -173,7 +173,10 @@ describe('the panel behaves like a browser tab, with third-party cookies blocked
   });
 
   it('opens other sites in the browser', async () => {
-    const requested = editor.context.waitForEvent('request', (request) => request.url() === 'http://docs.localhost/docs');
+    const requested = editor.context.waitForEvent(
+      'request',
+      (request) => request.url() === 'http://docs.localhost/docs',
+    );
     await editor.context.route('http://docs.localhost/**', (route) => route.fulfill({ body: 'docs' }));
     const tab = await openedExternally(() => follow('Other site'));
     await requested;

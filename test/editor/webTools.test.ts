@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { shows, useEditor } from '../support/editor';
-import { homeOf, on, SITES, useLab } from '../support/lab';
+import { homeOf, MAKE_TLS_PEM, on, SITES, useLab } from '../support/lab';
 import { until } from '../support/until';
 
 const home = homeOf(SITES.hpc);
-const JUPYTER = 'cd ~/notebooks && jupyter lab --no-browser --port $PORT --certfile ~/tls.pem --LabApp.news_url=None';
+const JUPYTER = 'cd ~/notebooks && jupyter lab --no-browser --port $PORT --certfile ~/tls.pem';
 const WRITE_RUN = `
 from tensorboard.summary import Writer
 writer = Writer("runs/stencil-v1")
@@ -22,23 +22,18 @@ describe('real web tools, on a compute node behind the jump host', () => {
   useLab();
 
   it('JupyterLab, with self-signed TLS and a token, runs a cell and saves the notebook', async () => {
-    const made = on(
-      'hpc-login',
-      'mkdir -p notebooks && openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=x -keyout - -out - >tls.pem',
-      'u200',
-    );
-    assert.equal(made.status, 0);
+    assert.equal(on('hpc-login', `mkdir -p notebooks && ${MAKE_TLS_PEM}`, 'u200').status, 0);
     await editor.command('Remote Profiler: Open Web Tool');
     await editor.pick('JupyterLab');
 
     await editor.tool.locator('.jp-LauncherCard[data-category="Notebook"]').first().click();
-    await editor.tool.locator('.jp-Notebook-ExecutionIndicator[data-status="idle"]').waitFor();
+    await editor.tool.getByText('Python 3 (ipykernel) | Idle').waitFor();
     await editor.tool.locator('.jp-Cell .cm-content').fill('import socket; print(socket.gethostname(), 6 * 7)');
     await editor.page.keyboard.press('Shift+Enter');
     await shows(editor.tool.locator('.jp-OutputArea-output'), /^cn0\d 42$/);
 
     await editor.page.keyboard.press('Control+s');
-    await editor.tool.locator('.jp-Dialog input').fill('proof.ipynb');
+    await editor.tool.getByRole('textbox', { name: 'File name' }).fill('proof.ipynb');
     await editor.page.keyboard.press('Enter');
     const notebook = `${home}/notebooks/proof.ipynb`;
     await until('the saved output', () => existsSync(notebook) && /"cn0\d 42\\n"/.test(readFileSync(notebook, 'utf8')));

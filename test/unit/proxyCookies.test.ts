@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { testEnvironment } from '../support/environment';
+import { never, testEnvironment } from '../support/environment';
 import { useProxies } from '../support/localProxy';
 import { until } from '../support/until';
 import { Visitor } from '../support/visitor';
@@ -54,6 +54,16 @@ describe("a tool's cookies", () => {
     assert.notEqual(two.visitor.url.hostname, one.visitor.url.hostname);
     assert.equal((await two.visitor.fetch('/')).text, '');
     assert.equal((await one.visitor.fetch('/', { headers: { cookie: two.visitor.cookie } })).status, 403);
+  });
+
+  it('are not replaced by those that a health check is given', async () => {
+    const { visitor, proxy } = await start(({ headers, url }, response) => {
+      if (url !== '/whoami') response.setHeader('set-cookie', `login=${url === '/in' ? 'user' : 'guest'}; HttpOnly`);
+      response.end(headers.cookie);
+    });
+    await visitor.fetch('/in');
+    await proxy.checkHealth(never);
+    assert.equal((await visitor.fetch('/whoami')).text, 'login=user');
   });
 
   it('start afresh when what was stored is damaged', async () => {

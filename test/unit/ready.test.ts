@@ -19,9 +19,9 @@ describe('a ready file', () => {
       '/',
       `/?one-time-token=${TOKEN}`,
     ],
-    'listening 127.0.0.1:8000\n\n': [8000, false, '/', undefined],
-    'listening 127.0.0.1:8000\nServing on port 8000 (http://0.0.0.0:8000/) ...': [8000, false, '/', undefined],
-    'listening 127.0.0.1:80\nsee http://docs:8080/?a=1 or http://h:80/lab\nhttp://h:80/lab?token=x': [
+    'listening 127.0.0.1:8000 node\n\n': [8000, false, '/', undefined],
+    'listening 127.0.0.1:8000 node\nServing on port 8000 (http://0.0.0.0:8000/) ...': [8000, false, '/', undefined],
+    'listening 127.0.0.1:80 node\nsee http://docs:8080/?a=1 or http://h:80/lab\nhttp://h:80/lab?token=x': [
       80,
       false,
       '/lab',
@@ -31,7 +31,8 @@ describe('a ready file', () => {
   for (const [text, expected] of Object.entries(cases))
     it(JSON.stringify(text), () => assert.deepEqual(summary(text), expected));
 
-  it('knows a server that listens only on IPv6', () => assert.equal(parseReady('listening [::1]:8000').address, '::1'));
+  it('knows a server that listens only on IPv6', () =>
+    assert.equal(parseReady('listening [::1 node]:8000').address, '::1'));
 
   it('gives nothing without a port', () => {
     for (const text of ['', 'Serving GUI at https://host/', 'https://host:99999/'])
