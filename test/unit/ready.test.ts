@@ -32,7 +32,7 @@ describe('a ready file', () => {
     it(JSON.stringify(text), () => assert.deepEqual(summary(text), expected));
 
   it('knows a server that listens only on IPv6', () =>
-    assert.equal(parseReady('listening [::1 node]:8000').address, '::1'));
+    assert.equal(parseReady('listening [::1]:8000 node').address, '::1'));
 
   it('gives nothing without a port', () => {
     for (const text of ['', 'Serving GUI at https://host/', 'https://host:99999/'])
