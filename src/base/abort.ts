@@ -1,3 +1,13 @@
+import { setMaxListeners } from 'node:events';
+
+/** The life of something that any number of waits may depend on at once. */
+export class Lifetime extends AbortController {
+  constructor() {
+    super();
+    setMaxListeners(Infinity, this.signal);
+  }
+}
+
 /** Calls `listener` when `signal` aborts, or at once if it has. Returns a way to stop listening. */
 export function onAbort(signal: AbortSignal, listener: () => void): () => void {
   if (signal.aborted) listener();

@@ -6,6 +6,9 @@ type SavedCookies = Record<string, unknown>[];
 /** Tools that put their port in a cookie's name add one with each start. */
 const MOST_COOKIES_KEPT = 30;
 
+/** As in browsers. */
+const LONGEST_LIFE_SECONDS = 400 * 24 * 3600;
+
 /** The jar's name for the tool, whichever node and port it has today. */
 const urlOf = (path: string): string => `https://127.0.0.1${path}`;
 
@@ -37,7 +40,10 @@ export class ToolCookies {
     for (const cookie of cookies) {
       cookie.domain = null;
       // The jar would count Max-Age from the last use, and so never let the cookie expire.
-      if (typeof cookie.maxAge === 'number') cookie.expires = new Date(Date.now() + cookie.maxAge * 1000);
+      if (cookie.maxAge !== null) {
+        const seconds = Math.max(-1, Math.min(Number(cookie.maxAge), LONGEST_LIFE_SECONDS));
+        cookie.expires = new Date(Date.now() + seconds * 1000);
+      }
       cookie.maxAge = null;
       this.jar.setCookieSync(cookie, urlOf(path), { ignoreError: true });
     }

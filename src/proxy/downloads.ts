@@ -34,7 +34,12 @@ export class Downloads {
     }
     request.url = download.path;
     request.headers.cookie = download.cookie;
-    this.relay.request(request, response, 'frame', (path) => this.urlFor(path, download.cookie));
+    await this.relay.request({
+      request,
+      response,
+      viewer: 'frame',
+      redirectTo: (path) => this.urlFor(path, download.cookie),
+    });
   }
 
   /** It ends in the file's name, from which the browser names the download. */

@@ -52,7 +52,7 @@ export async function checkHealth(upstream: Upstream, guard: Guard, signal: Abor
 export async function admitsStrangers(upstream: Upstream, signal: AbortSignal): Promise<boolean> {
   let url = new URL(upstream.origin + upstream.endpoint.homePath);
   for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
-    const request = upstream.request('GET', url.pathname + url.search, {});
+    const request = upstream.request('GET', url.pathname + url.search, {}, 'new');
     const verdict = await ask(request, upstream.place, signal, async (reply) => {
       if (reply.headers.location !== undefined) return new URL(reply.headers.location, url);
       return reply.statusCode !== 401 && reply.statusCode !== 403 && !(await asksForPassword(reply));

@@ -116,10 +116,10 @@ export class GuardedProxy {
     } else if (request.url?.startsWith(OWN_PATH)) {
       await answerFrame(request, response, this.options.frameHost);
     } else if (request.headers['user-agent'] === PROBE_AGENT) {
-      this.probeRelay.request(request, response, viewer);
+      await this.probeRelay.request({ request, response, viewer });
     } else {
       this.countUntilClosed(response);
-      this.relay.request(request, response, viewer);
+      await this.relay.request({ request, response, viewer });
     }
   }
 

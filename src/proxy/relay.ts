@@ -1,5 +1,6 @@
-import type { ClientRequest, IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
 import { pipeline, type Duplex } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { isProblem, messageOf } from '../base/problem';
 import type { ToolCookies } from './cookies';
 import type { Viewer } from './guard';
@@ -7,7 +8,20 @@ import { ownPathOf, toBrowserHeaders, toToolHeaders, type Origins } from './head
 import { askForWholePage, planInjection } from './inject';
 import { sendOwn } from './pages';
 import type { SignIn } from './signIn';
-import type { Upstream } from './upstream';
+import type { ConnectionChoice, Upstream } from './upstream';
+
+const LARGEST_KEPT_BODY = 256 * 1024;
+
+interface Exchange {
+  readonly request: IncomingMessage;
+  readonly response: ServerResponse;
+  readonly viewer: Viewer;
+  /** The URL to send the browser to, when the tool redirects it to a path of its own. */
+  readonly redirectTo?: (path: string) => string;
+}
+
+const isFramedPage = ({ request, viewer }: Exchange): boolean =>
+  viewer === 'frame' && request.method !== 'HEAD' && request.headers['sec-fetch-dest'] === 'iframe';
 
 /** Carries admitted requests to the tool and its answers back, as streams and with no time limit. */
 export class Relay {
@@ -22,63 +36,21 @@ export class Relay {
     this.origins = { proxy: proxyOrigin, tool: upstream.origin };
   }
 
-  /** `redirectTo` gives the URL to send the browser to, when the tool redirects it to a path of its own. */
-  request(
-    request: IncomingMessage,
-    response: ServerResponse,
-    viewer: Viewer,
-    redirectTo?: (path: string) => string,
-  ): void {
-    const { method = 'GET', url = '/' } = request;
-    const isFramedPage = viewer === 'frame' && method !== 'HEAD' && request.headers['sec-fetch-dest'] === 'iframe';
-    const headers = this.toolHeaders(request);
-    const outgoing = this.upstream.request(method, url, isFramedPage ? askForWholePage(headers) : headers);
-    const hasBody = 'content-length' in headers || 'transfer-encoding' in headers;
-
-    const abandon = (): void => {
-      if (!response.writableFinished || !outgoing.writableFinished) outgoing.destroy();
-    };
-    response.once('close', abandon);
-
-    outgoing.on('response', (reply) => {
-      const browserHeaders = this.browserHeaders(url, reply, viewer);
-      if (this.signIn.isTokenRefused(url, reply)) {
-        reply.resume();
-        response.writeHead(302, { location: this.origins.proxy + this.signIn.startPath }).end();
-        return;
-      }
-      const target = redirectTo && ownPathOf(browserHeaders.location, this.origins.proxy + url);
-      if (target) browserHeaders.location = redirectTo(target);
-      const isShown = browserHeaders.location === undefined && reply.statusCode !== 204;
-      const injection = isFramedPage && isShown ? planInjection(browserHeaders, this.origins.proxy) : undefined;
-      response.writeHead(reply.statusCode ?? 502, injection?.headers ?? browserHeaders);
-      // An event stream may send nothing after its headers for a long while.
-      if (reply.headers['content-length'] === undefined) response.flushHeaders();
-      // If the tool dies midway this destroys the response, so the browser does not take it for whole.
-      pipeline([reply, ...(injection?.transforms ?? []), response], () => undefined);
-    });
-
-    outgoing.on('error', (error) => {
-      response.off('close', abandon);
-      if (response.headersSent || response.destroyed) {
-        if (!response.writableEnded) response.destroy();
-      } else if (outgoing.reusedSocket && !hasBody && (method === 'GET' || method === 'HEAD')) {
-        // The tool closed an idle connection just as it was taken up again.
-        this.request(request, response, viewer, redirectTo);
-      } else {
-        request.resume();
-        sendOwn(response, 502, 'text/plain', isProblem(error) ? `${error.message}\n${error.remedy}` : messageOf(error));
-      }
-    });
-
-    if (hasBody) request.pipe(outgoing);
-    else outgoing.end();
+  /**
+   * A server may close a kept connection just as it is taken up again. Like a browser, this then sends
+   * the request once more. A body that is too large to keep for that gets a new connection at once.
+   */
+  async request(exchange: Exchange): Promise<void> {
+    const { headers } = exchange.request;
+    const isLarge = 'transfer-encoding' in headers || Number(headers['content-length']) > LARGEST_KEPT_BODY;
+    if (isLarge) this.send(exchange, 'new');
+    else this.send(exchange, 'kept', await buffer(exchange.request));
   }
 
   upgrade(request: IncomingMessage, browser: Duplex, browserHead: Buffer, viewer: Viewer): void {
     const { method = 'GET', url = '/' } = request;
     const upgrade = { connection: 'Upgrade', upgrade: request.headers.upgrade };
-    const outgoing: ClientRequest = this.upstream.request(method, url, { ...this.toolHeaders(request), ...upgrade });
+    const outgoing = this.upstream.request(method, url, { ...this.toolHeaders(request), ...upgrade }, 'new');
     browser.once('close', () => outgoing.destroy());
 
     outgoing.on('upgrade', (reply, tool, toolHead) => {
@@ -94,6 +66,63 @@ export class Relay {
     });
     outgoing.on('error', () => browser.end('HTTP/1.1 502 Bad Gateway\r\nconnection: close\r\n\r\n'));
     outgoing.end();
+  }
+
+  private send(exchange: Exchange, connection: ConnectionChoice, body?: Buffer): void {
+    const { request, response } = exchange;
+    const { method = 'GET', url = '/' } = request;
+    if (response.destroyed) return;
+    const headers = isFramedPage(exchange) ? askForWholePage(this.toolHeaders(request)) : this.toolHeaders(request);
+    const outgoing = this.upstream.request(method, url, headers, connection);
+
+    response.once('close', () => {
+      if (!response.writableFinished || !outgoing.writableFinished) outgoing.destroy();
+    });
+
+    outgoing.on('response', (reply) => {
+      try {
+        this.answer(exchange, reply);
+      } catch {
+        // Node reads some replies that it refuses to write, such as one with the status 099.
+        response.destroy();
+      }
+    });
+
+    outgoing.on('error', (error: NodeJS.ErrnoException) => {
+      if (response.headersSent || response.destroyed) {
+        if (!response.writableEnded) response.destroy();
+      } else if (outgoing.reusedSocket && !error.code?.startsWith('HPE_')) {
+        this.send(exchange, 'new', body);
+      } else {
+        request.resume();
+        sendOwn(response, 502, 'text/plain', isProblem(error) ? `${error.message}\n${error.remedy}` : messageOf(error));
+      }
+    });
+
+    if (body) outgoing.end(body);
+    else request.pipe(outgoing);
+  }
+
+  private answer(exchange: Exchange, reply: IncomingMessage): void {
+    const { request, response, viewer, redirectTo } = exchange;
+    const { url = '/' } = request;
+    const headers = this.browserHeaders(url, reply, viewer);
+    if (this.signIn.isTokenRefused(url, reply)) {
+      reply.resume();
+      response.writeHead(302, { location: this.origins.proxy + this.signIn.startPath }).end();
+      return;
+    }
+
+    const target = redirectTo && ownPathOf(headers.location, this.origins.proxy + url);
+    if (target) headers.location = redirectTo(target);
+    const isShown = isFramedPage(exchange) && headers.location === undefined && reply.statusCode !== 204;
+    const injection = isShown ? planInjection(headers, this.origins.proxy) : undefined;
+
+    response.writeHead(reply.statusCode ?? 502, injection?.headers ?? headers);
+    // An event stream may send nothing after its headers for a long while.
+    if (reply.headers['content-length'] === undefined) response.flushHeaders();
+    // If the tool dies midway this destroys the response, so the browser does not take it for whole.
+    pipeline([reply, ...(injection?.transforms ?? []), response], () => undefined);
   }
 
   private toolHeaders({ headers, url = '/' }: IncomingMessage): IncomingHttpHeaders {

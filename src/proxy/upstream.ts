@@ -1,20 +1,28 @@
 import { once } from 'node:events';
 import { Agent, ClientRequest, type ClientRequestArgs, type OutgoingHttpHeaders } from 'node:http';
+import { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { connect as connectTls } from 'node:tls';
-import { TimeLimit } from '../base/abort';
+import { Lifetime, TimeLimit } from '../base/abort';
 import type { Endpoint } from '../base/endpoint';
 import type { Dial } from '../base/host';
 import { isProblem, messageOf, Problem } from '../base/problem';
+import { tlsCarrier } from './tlsCarrier';
 
 const CONNECT_SECONDS = 15;
+
+/** A kept connection saves round trips, but the tool may have closed it a moment ago. */
+export type ConnectionChoice = 'kept' | 'new';
 
 /** The tool's side of the proxy: kept-alive connections over a dial, with the certificate pinned. */
 export class Upstream {
   readonly host: string;
   readonly origin: string;
-  private readonly lifetime = new AbortController();
-  private readonly agent = new DialAgent(() => this.connect(this.lifetime.signal));
+  private readonly lifetime = new Lifetime();
+  private readonly agents: Readonly<Record<ConnectionChoice, Agent>> = {
+    kept: new DialAgent(() => this.connect(this.lifetime.signal), true),
+    new: new DialAgent(() => this.connect(this.lifetime.signal), false),
+  };
 
   constructor(
     readonly endpoint: Endpoint,
@@ -27,8 +35,13 @@ export class Upstream {
   }
 
   /** Not `http.request`: VS Code patches that to drop the agent, which would bypass the tunnel. */
-  request(method: string, path: string, headers: OutgoingHttpHeaders): ClientRequest {
-    return new ClientRequest({ agent: this.agent, method, path, headers: { ...headers, host: this.host } });
+  request(method: string, path: string, headers: OutgoingHttpHeaders, connection: ConnectionChoice): ClientRequest {
+    return new ClientRequest({
+      agent: this.agents[connection],
+      method,
+      path,
+      headers: { ...headers, host: this.host },
+    });
   }
 
   /** A stream to the tool. Nothing can be sent on it before the certificate has been compared. */
@@ -49,12 +62,12 @@ export class Upstream {
 
   close(): void {
     this.lifetime.abort();
-    this.agent.destroy();
+    for (const agent of Object.values(this.agents)) agent.destroy();
   }
 
   private async secure(stream: Duplex, signal: AbortSignal): Promise<Duplex> {
     // The certificate is self-signed, so the pin takes the place of an authority.
-    const socket = connectTls({ socket: stream, rejectUnauthorized: false });
+    const socket = connectTls({ socket: tlsCarrier(stream), rejectUnauthorized: false });
     socket.once('close', () => stream.destroy()).on('error', () => socket.destroy());
     try {
       await once(socket, 'secureConnect', { signal });
@@ -68,8 +81,11 @@ export class Upstream {
 }
 
 class DialAgent extends Agent {
-  constructor(private readonly open: () => Promise<Duplex>) {
-    super({ keepAlive: true, maxFreeSockets: 8 });
+  constructor(
+    private readonly open: () => Promise<Duplex>,
+    keepAlive: boolean,
+  ) {
+    super({ keepAlive, maxFreeSockets: 8 });
   }
 
   override createConnection(
@@ -77,17 +93,16 @@ class DialAgent extends Agent {
     done?: (error: Error | null, stream: Duplex) => void,
   ): undefined {
     this.open().then(
-      (stream) => done?.(null, stream),
+      (stream) => done?.(null, asSocket(stream)),
       (error: unknown) => done?.(error as Error, undefined as never),
     );
   }
+}
 
-  // The defaults call methods that only a real socket has.
-  override keepSocketAlive(): boolean {
-    return true;
-  }
-
-  override reuseSocket(_socket: Duplex, request: ClientRequest): void {
-    request.reusedSocket = true;
-  }
+/** To keep a stream for later, an agent calls methods that only a real socket has. */
+function asSocket(stream: Duplex): Duplex {
+  const nothing = (): Duplex => stream;
+  return stream instanceof Socket
+    ? stream
+    : Object.assign(stream, { ref: nothing, unref: nothing, setKeepAlive: nothing, setTimeout: nothing });
 }

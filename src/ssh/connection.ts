@@ -1,7 +1,7 @@
 import type { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import type { Client, ClientCallback, ClientChannel } from 'ssh2';
-import { abortable, onAbort, TimeLimit, withAnySignal } from '../base/abort';
+import { abortable, Lifetime, onAbort, TimeLimit, withAnySignal } from '../base/abort';
 import type { CommandResult, Host, RunOptions } from '../base/host';
 import { isProblem, messageOf, Problem } from '../base/problem';
 import { lastLines } from '../base/text';
@@ -15,7 +15,7 @@ const ADMINISTRATIVELY_PROHIBITED = 1;
 
 /** One login, which lasts until it is closed or the stream under it is. */
 export class Connection implements Host {
-  private readonly lifetime = new AbortController();
+  private readonly lifetime = new Lifetime();
   /** Aborts, with a problem, when the connection is over. */
   readonly closed = this.lifetime.signal;
 

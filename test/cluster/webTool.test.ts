@@ -9,6 +9,7 @@ import { until } from '../support/until';
 import { Visitor } from '../support/visitor';
 
 const BULK = '/opt/lab/bulk.mjs';
+const TLS_BULK = `${MAKE_TLS_PEM}; TLS_PEM=~/tls.pem ${BULK}`;
 const AGREED = { isExposureAgreed: true };
 
 describe('a web tool', () => {
@@ -16,7 +17,7 @@ describe('a web tool', () => {
 
   const commands = {
     'prints nothing and speaks HTTP': [BULK, '/'],
-    'prints nothing and speaks TLS': [`${MAKE_TLS_PEM}; TLS_PEM=~/tls.pem ${BULK}`, '/'],
+    'prints nothing and speaks TLS': [TLS_BULK, '/'],
     'listens only on ::1': [`ADDRESS=::1 ${BULK}`, '/'],
     'listens on an IPv4 address in an IPv6 socket, as Java does': [`ADDRESS=::ffff:127.0.0.1 ${BULK}`, '/'],
     'ignores $PORT, but prints its URL': [
@@ -40,18 +41,23 @@ describe('a web tool', () => {
     assert.match((await cli.interrupt()).stderr, /bulk.mjs has no login.*s001-n00\d/);
   });
 
-  it('leaves no connection open on the node when downloads are aborted', async () => {
-    const session = await openSession(newCluster({ host: 'hpc' }), webTool(BULK), AGREED);
-    const visitor = await Visitor.enter(session.entryUrl('tab'));
-    const requests = Array.from({ length: 20 }, () => visitor.request('/1000000000').end());
-    await Promise.all(requests.map((request) => once(request, 'response')));
-    const connections = () =>
-      Number(on(session.state.node, 'ss -Htn state established src 127.0.0.1 | wc -l').stdout) / 2;
-    assert.ok(connections() >= 20);
+  for (const [scheme, command] of [
+    ['HTTP', BULK],
+    ['TLS', TLS_BULK],
+  ]) {
+    it(`leaves no ${scheme} connection open on the node when downloads are aborted`, async () => {
+      const session = await openSession(newCluster({ host: 'hpc' }), webTool(command), AGREED);
+      const visitor = await Visitor.enter(session.entryUrl('tab'));
+      const requests = Array.from({ length: 20 }, () => visitor.request('/1000000000').end());
+      await Promise.all(requests.map((request) => once(request, 'response')));
+      const connections = () =>
+        Number(on(session.state.node, 'ss -Htn state established src 127.0.0.1 | wc -l').stdout) / 2;
+      assert.ok(connections() >= 20);
 
-    for (const request of requests) request.destroy();
-    await until('the connections to close', () => connections() <= 2);
-  });
+      for (const request of requests) request.destroy();
+      await until('the connections to close', () => connections() <= 2);
+    });
+  }
 
   it('that fails is reported with its last lines', async () => {
     await assertProblem(

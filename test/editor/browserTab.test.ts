@@ -42,6 +42,8 @@ describe('the panel behaves like a browser tab, with third-party cookies blocked
   });
 
   it('lets scripts read and write cookies', async () => {
+    const hasThirdPartyCookies = await output().evaluate(() => document.hasStorageAccess());
+    assert.equal(hasThirdPartyCookies, false);
     await press('Write cookie');
     await shows(output(), 'fromScript=1 fromServer=1');
     await follow('Cookies');
@@ -190,6 +192,24 @@ describe('the panel behaves like a browser tab, with third-party cookies blocked
     await editor.page.locator('.editor-actions').getByRole('button', { name: 'Reload GUI' }).click();
     await shows(editor.tool.locator('pre'), /fromServer/);
     await follow('Back');
+    await isHome();
+  });
+
+  it("hides one tool's cookies from another that is open beside it, and asks before Stop ends both", async () => {
+    await press('Write cookie');
+    await editor.command('Remote Profiler: Open Web Tool');
+    await editor.pick('Another command');
+    await editor.answer('A shell command', 'exec /opt/lab/playground/server.mjs');
+    await shows(editor.statusBar, /\(\+1\)$/);
+    await editor.page.locator('iframe.webview').nth(1).waitFor();
+    await follow('Cookies');
+    await shows(editor.tool.locator('pre'), 'fromServer=1 hidden=1');
+
+    await editor.command('Remote Profiler: Stop');
+    await editor.dialog('Playground and server.mjs run in it').getByRole('button', { name: 'Stop' }).click();
+    await assertNothingLeft(SITES.hpc);
+    await editor.command('View: Close All Editors');
+    await openPlayground();
     await isHome();
   });
 

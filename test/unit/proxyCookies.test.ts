@@ -34,6 +34,12 @@ describe("a tool's cookies", () => {
     assert.equal((await visitor.fetch('/')).text, '');
   });
 
+  it('may ask to live longer than a date can say', async () => {
+    const { visitor } = await start(tool);
+    await set(visitor, `login=secret; Max-Age=${'9'.repeat(20)}; HttpOnly`);
+    assert.equal((await visitor.fetch('/')).text, 'login=secret');
+  });
+
   it('last until the next start, on any port', async () => {
     const environment = testEnvironment();
     const first = await start(tool, { environment });

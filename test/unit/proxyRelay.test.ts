@@ -113,19 +113,43 @@ describe('the proxy', () => {
     await assert.rejects(visitor.fetch('/'), /aborted|socket hang up/);
   });
 
-  it('repeats a read, but never a write, on a kept connection that has died', async () => {
+  it('outlives a reply that is not valid HTTP', async () => {
+    const { visitor } = await start(({ url, socket }, response) =>
+      url === '/' ? response.end('fine') : socket.end(`HTTP/1.1 ${url.slice(1)} Odd\r\ncontent-length: 0\r\n\r\n`),
+    );
+    await assert.rejects(visitor.fetch('/099'), /socket hang up/);
+    assert.equal((await visitor.fetch('/none')).status, 502);
+    assert.equal((await visitor.fetch('/')).text, 'fine');
+  });
+
+  it('loses no request, small or large, to a kept connection that the tool closes', async () => {
     const used = new WeakSet();
-    const methods = [];
-    const { visitor } = await start(({ socket, method }, response) => {
-      methods.push(method);
-      if (used.has(socket)) socket.destroy();
-      else response.end('fresh');
-      used.add(socket);
+    const { visitor } = await start((request, response) => {
+      if (used.has(request.socket)) request.socket.destroy();
+      else request.pipe(response);
+      used.add(request.socket);
     });
-    await visitor.fetch('/');
-    assert.equal((await visitor.fetch('/')).text, 'fresh');
-    assert.equal((await visitor.fetch('/', { method: 'POST' })).status, 502);
-    assert.deepEqual(methods, ['GET', 'GET', 'GET', 'POST']);
+    for (const body of ['', 'small', 'large'.repeat(100_000)]) {
+      await visitor.fetch('/');
+      assert.equal((await visitor.fetch('/', { method: 'POST', body })).text, body);
+    }
+  });
+
+  it('does not repeat a request that fails on a new connection', async () => {
+    const { visitor, dials } = await start(({ socket }) => socket.destroy());
+    assert.equal((await visitor.fetch('/', { method: 'POST', body: 'once' })).status, 502);
+    assert.equal(dials.count, 1);
+  });
+
+  it('gathers no listeners over many requests, in turn or at once', async () => {
+    const warnings = [];
+    const record = ({ message }) => warnings.push(message);
+    const { visitor } = await start((_request, response) => response.end(), { tls: newCertificate() });
+    process.on('warning', record);
+    for (let count = 0; count < 30; count++) await visitor.fetch('/');
+    await Promise.all(Array.from({ length: 30 }, () => visitor.fetch('/')));
+    process.off('warning', record);
+    assert.deepEqual(warnings, []);
   });
 });
 

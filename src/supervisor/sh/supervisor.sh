@@ -5,6 +5,7 @@
 BUSY_CHECK_TICKS=5
 EXIT_NO_DIRECTORY=72
 EXIT_CANNOT_WRITE=73
+EXIT_TERMINATED=143
 
 # The processes that have this line in their environment, those that left the process tree included.
 processes_with() {
@@ -45,6 +46,7 @@ serve_requests() {
       continue
     elif [ -e "$run/stop" ]; then
       end_processes_with "RP_RUN=$run"
+      [ -d "$run/started" ] || publish "$run/exit" $EXIT_TERMINATED
     elif [ ! -d "$run/started" ] && is_published "$run/request" && mkdir "$run/started"; then
       supervise "$run" &
     fi
@@ -70,7 +72,7 @@ grep -qsF "\"$name\"" "$dir/allocation.json" && mkdir "$dir/claim" || exit $EXIT
 exec </dev/null >>"$dir/log" 2>&1
 
 trap finish EXIT
-trap 'finish; exit 143' HUP INT TERM
+trap 'finish; exit $EXIT_TERMINATED' HUP INT TERM
 
 [ ! -e "$dir/ended" ] || exit 0
 serve_requests

@@ -1,0 +1,38 @@
+import { Duplex } from 'node:stream';
+
+/**
+ * `stream`, made fit to carry TLS. A TLS socket is destroyed the moment that its carrier closes, along
+ * with whatever a slow reader has not taken yet. So after a clean end, this waits for the socket to close it.
+ */
+export function tlsCarrier(stream: Duplex): Duplex {
+  let pendingWrite: (() => void) | undefined;
+  const finishWrite = (): void => {
+    const done = pendingWrite;
+    pendingWrite = undefined;
+    done?.();
+  };
+
+  const carrier = new Duplex({
+    allowHalfOpen: false,
+    autoDestroy: false,
+    read: () => stream.resume(),
+    write(data: Buffer, _encoding, done) {
+      pendingWrite = done;
+      stream.write(data, finishWrite);
+    },
+    final(done) {
+      stream.end();
+      done();
+    },
+    destroy(error, done) {
+      stream.destroy();
+      done(error);
+    },
+  });
+
+  stream.on('data', (data: Buffer) => carrier.push(data) || stream.pause());
+  stream.on('end', () => carrier.push(null));
+  stream.on('error', () => undefined);
+  stream.on('close', () => (stream.readableEnded ? finishWrite() : carrier.destroy()));
+  return carrier;
+}
