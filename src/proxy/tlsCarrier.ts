@@ -13,7 +13,8 @@ export function tlsCarrier(stream: Duplex): Duplex {
   };
 
   const carrier = new Duplex({
-    allowHalfOpen: false,
+    // TLS says goodbye after the far side has ended, which must not be an error.
+    allowHalfOpen: true,
     autoDestroy: false,
     read: () => stream.resume(),
     write(data: Buffer, _encoding, done) {

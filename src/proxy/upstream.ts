@@ -68,6 +68,8 @@ export class Upstream {
   private async secure(stream: Duplex, signal: AbortSignal): Promise<Duplex> {
     // The certificate is self-signed, so the pin takes the place of an authority.
     const socket = connectTls({ socket: tlsCarrier(stream), rejectUnauthorized: false });
+    // Inherited from the carrier, this would keep a connection that the tool has closed in the pool.
+    socket.allowHalfOpen = false;
     socket.once('close', () => stream.destroy()).on('error', () => socket.destroy());
     try {
       await once(socket, 'secureConnect', { signal });
