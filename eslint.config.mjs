@@ -44,7 +44,10 @@ export default defineConfig(
     files: ['test/**/*.ts'],
     extends: [typescript.configs.recommended],
     languageOptions: { globals: globals.mocha },
-    rules: { 'no-restricted-properties': ['error', { property: 'only', message: 'It would hide the other tests.' }] },
+    rules: {
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
+      'no-restricted-properties': ['error', { property: 'only', message: 'It would hide the other tests.' }],
+    },
   },
   { files: ['test/**/pages/*.js'], languageOptions: { globals: globals.browser } },
 );

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { codeServer, condaSteps, webTools } from './lib/conda.mjs';
+import { codeServer, condaSteps, openSsh10, webTools } from './lib/conda.mjs';
 import { debianSteps, isDebian } from './lib/debian.mjs';
 import { installClis } from './lib/installClis.mjs';
 import { inLab, labObstacle } from './lib/lab.mjs';
@@ -59,6 +59,7 @@ const wants = (...names) => names.some((name) => chosen.includes(name));
 const noLab = wants('cluster', 'editor') ? labObstacle() : undefined;
 const environments = [
   ...(wants('host', 'editor') ? [codeServer] : []),
+  ...(wants('cluster') && !noLab ? [openSsh10] : []),
   ...(wants('editor') && !noLab ? [webTools] : []),
 ];
 await setUp([npmStep(), ...(isDebian ? [...debianSteps(), ...condaSteps(environments)] : [])]);

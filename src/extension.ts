@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { ClusterList } from './ui/clusterList';
 import { registerCommands } from './ui/commands';
+import { DiagnosisPanel } from './ui/diagnosis/diagnosisPanel';
 import { GuiList } from './ui/guiList';
 import { editorPrompter } from './ui/prompter';
 import { StatusBar } from './ui/statusBar';
@@ -11,11 +12,13 @@ export function activate(context: vscode.ExtensionContext): void {
   const clusters = new ClusterList({ log, prompter: editorPrompter, secrets: context.secrets }, context.globalState);
   const guis = new GuiList(context.extension);
   const tree = new ClusterTree(clusters);
+  const diagnoses = new DiagnosisPanel(context.extensionUri);
 
   // Disposed in this order, so the log is still there while the others close.
   context.subscriptions.push(
-    ...registerCommands({ clusters, guis, tree, log }),
+    ...registerCommands({ clusters, guis, tree, diagnoses, log }),
     new StatusBar(guis),
+    diagnoses,
     tree,
     guis,
     clusters,

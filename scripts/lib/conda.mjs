@@ -15,6 +15,9 @@ export const webTools = {
   packages: ['jupyterlab=4.6', 'tensorboard=2.20', 'setuptools<81'],
 };
 
+/** Unlike Debian 12's, this one has post-quantum ML-KEM, and shuts out addresses whose logins fail. */
+export const openSsh10 = { prefix: join(cache, 'openssh-10'), packages: ['openssh=10'] };
+
 const findInstaller = () =>
   ['micromamba', 'mamba', 'conda'].map(findProgram).find(Boolean) ??
   (existsSync(downloadedMicromamba) ? downloadedMicromamba : undefined);

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { cpSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { asRoot, cache, capture, findProgram, run } from './system.mjs';
@@ -14,10 +15,15 @@ const TOOLS = {
   ssh: 'openssh-client',
 };
 
-/** Installing these would add users and start daemons, so they are only unpacked. */
-const SERVERS = ['openssh-server', 'munge', 'slurmctld', 'slurmd', 'slurm-client'];
+/** What the lab's hosts run. Installing it would add users and start daemons, so it is only unpacked. */
+const SERVERS = [
+  ...['openssh-server', 'munge', 'slurmctld', 'slurmd', 'slurm-client'],
+  ...['libpam-oath', 'oathtool', 'krb5-kdc', 'krb5-admin-server', 'krb5-user'],
+  ...['zsh', 'tcsh', 'fish'],
+];
 
-export const unpackedServers = join(cache, `debian-${SERVERS.join('+')}`);
+const digest = createHash('sha256').update(SERVERS.join()).digest('hex').slice(0, 8);
+export const unpackedServers = join(cache, `debian-${digest}`);
 export const isDebian = process.platform === 'linux' && Boolean(findProgram('apt-get'));
 
 let hasPackageLists = false;

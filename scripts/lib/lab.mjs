@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { codeServer, webTools } from './conda.mjs';
+import { codeServer, openSsh10, webTools } from './conda.mjs';
 import { isDebian, unpackedServers } from './debian.mjs';
 import { asRoot, findProgram, isRoot, root } from './system.mjs';
 
@@ -27,6 +27,7 @@ export function inLab(command, { env = {}, isDemo = false } = {}) {
     PATH: process.env.PATH,
     CODE_SERVER_PREFIX: codeServer.prefix,
     WEB_TOOLS_PREFIX: webTools.prefix,
+    OPENSSH_10_PREFIX: openSsh10.prefix,
     ...env,
   };
   return asRoot([

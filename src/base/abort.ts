@@ -62,8 +62,8 @@ export class TimeLimit {
   private isOver = false;
 
   constructor(
-    private readonly seconds: number,
-    private readonly toError: () => Error,
+    private seconds: number,
+    private readonly toError: (seconds: number) => Error,
   ) {}
 
   /** Runs `work`, aborting it with the limit's error when time is up, or with `signal`. */
@@ -86,11 +86,17 @@ export class TimeLimit {
     }
   }
 
+  /** Starts again, with a new length. */
+  allow(seconds: number): void {
+    this.seconds = seconds;
+    this.restart();
+  }
+
   private restart(): void {
     clearTimeout(this.timer);
     if (this.isOver) return;
     this.timer = setTimeout(() => {
-      this.expiry.abort(this.toError());
+      this.expiry.abort(this.toError(this.seconds));
     }, this.seconds * 1000);
   }
 }

@@ -20,3 +20,14 @@ export interface Host {
 
 /** Opens one stream to a fixed destination. Routes make one, and the proxy uses one. */
 export type Dial = (signal: AbortSignal) => Promise<Duplex>;
+
+export interface TerminalSize {
+  readonly columns: number;
+  readonly rows: number;
+}
+
+/** A program on a remote terminal. Destroying the stream hangs up. */
+export interface Terminal {
+  readonly stream: Duplex;
+  resize(size: TerminalSize): void;
+}

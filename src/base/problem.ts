@@ -1,4 +1,6 @@
-import { catalogue, type Explanation } from './catalogue';
+import { catalogue } from './catalogue';
+import { connectionProblems } from './catalogue/connection';
+import type { Explanation } from './catalogue/explanation';
 
 export type ProblemCode = keyof typeof catalogue;
 type Facts<Code extends ProblemCode> = Parameters<(typeof catalogue)[Code]>[0];
@@ -25,6 +27,8 @@ export class Problem<Code extends ProblemCode = ProblemCode> extends Error {
 export function isProblem<Code extends ProblemCode>(error: unknown, ...codes: Code[]): error is Problem<Code> {
   return error instanceof Problem && (codes.length === 0 || codes.includes((error as Problem<Code>).code));
 }
+
+export const isConnectionProblem = ({ code }: Problem): boolean => code in connectionProblems;
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

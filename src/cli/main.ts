@@ -1,8 +1,10 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { allocations, release } from './allocations';
+import { doctor } from './doctor';
 import { open } from './open';
-import { addCommonOptions, addRequestOptions, withCluster, type Options } from './options';
+import { addCommonOptions, addNodeOptions, addRequestOptions, withCluster, type Options } from './options';
+import { resolve } from './resolve';
 
 const EXIT_USAGE = 2;
 
@@ -12,7 +14,7 @@ const program = new Command('remote-profiler')
   .showHelpAfterError('(add --help for the options)')
   .exitOverride();
 
-addRequestOptions(addCommonOptions(program.command('open')))
+addNodeOptions(addRequestOptions(addCommonOptions(program.command('open'))))
   .description('reserve a node, start the tool there and print a link to it; stays up until Ctrl+C')
   .argument('<cluster>')
   .option('--command <shell>', 'a web server to run instead of VTune; it gets a free port in $PORT')
@@ -36,6 +38,24 @@ addCommonOptions(program.command('release'))
   .argument('[job]')
   .action((host: string, job: string | undefined, _options: Options, command: Command) =>
     withCluster(host, command, (context) => release(context, job)),
+  );
+
+addNodeOptions(addCommonOptions(program.command('doctor')))
+  .description('check each link from here to a compute node; reserves nothing')
+  .argument('<cluster>')
+  .option('--report', 'print the findings with names, paths and secrets removed')
+  .action((host: string, options: Options, command: Command) =>
+    withCluster(host, command, (context) => doctor(context, options.report ?? false)),
+  );
+
+program
+  .command('resolve')
+  .description('print the logins that lead to HOST, first hop first; connects to nothing')
+  .argument('<host>')
+  .option('-F, --config-file <file>', 'the ssh config to read instead of yours')
+  .option('--json', 'print one JSON object')
+  .action((host: string, options: Options, command: Command) =>
+    withCluster(host, command, (context) => resolve(context, options.configFile)),
   );
 
 program.parseAsync().catch((error: unknown) => {

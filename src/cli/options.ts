@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { Problem, toProblem } from '../base/problem';
+import { isConnectionProblem, Problem, toProblem } from '../base/problem';
 import { Cluster } from '../clusters/cluster';
-import { parseClusterConfig } from '../clusters/config';
+import { clusterSchema, parseClusterConfig } from '../clusters/config';
 import { Output } from './output';
 import { fileStore } from './store';
 import { interruption, terminalLogger, terminalPrompter } from './terminal';
@@ -11,7 +11,10 @@ export interface Options {
   readonly verbose?: boolean;
   readonly command?: string;
   readonly resetPassphrase?: boolean;
+  readonly report?: boolean;
+  readonly configFile?: string;
   readonly feature?: string[];
+  readonly allowRoute?: string[];
 }
 
 export interface Context {
@@ -21,7 +24,7 @@ export interface Context {
   readonly signal: AbortSignal;
 }
 
-const EXIT_FAILED = 1;
+export const EXIT_FAILED = 1;
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -31,6 +34,12 @@ export function addCommonOptions(command: Command): Command {
     .option('--verbose', 'print the log on stderr')
     .option('--scheduler <name>', 'slurm or torque (default: detected)')
     .option('--state-directory <path>', 'where allocations are kept on the cluster (default: ~/.remote-profiler)');
+}
+
+export function addNodeOptions(command: Command): Command {
+  return command
+    .option('--setup <line>', 'a shell line to run before the tool, such as "module load vtune" (repeatable)', collect)
+    .option('--allow-route <name>', 'your yes to the route "exec" or "job" (repeatable)', collect);
 }
 
 export function addRequestOptions(command: Command): Command {
@@ -43,7 +52,6 @@ export function addRequestOptions(command: Command): Command {
     .option('--gpus <count>', 'GPUs on each node', Number)
     .option('--feature <name>', 'a property that the node must have (repeatable)', collect)
     .option('--scheduler-args <arguments>', 'more arguments for sbatch or qsub, quoted as in a shell')
-    .option('--setup <line>', 'a shell line to run before the tool, such as "module load vtune" (repeatable)', collect)
     .option('--idle-release <duration>', 'end the job after this long with no client (default: 60m)')
     .option('--vtune-data-directory <path>', 'where VTune keeps results (default: ~/intel/vtune/projects)');
 }
@@ -54,8 +62,9 @@ export async function withCluster(
   command: Command,
   work: (context: Context) => Promise<void>,
 ): Promise<void> {
-  const { json, verbose, command: _command, resetPassphrase: _reset, feature, ...settings } = command.opts<Options>();
-  const config = parseClusterConfig({ ...settings, host, features: feature });
+  const { json, verbose, feature, allowRoute, ...rest } = command.opts<Options>();
+  const settings = Object.fromEntries(Object.entries(rest).filter(([name]) => name in clusterSchema.shape));
+  const config = parseClusterConfig({ ...settings, host, features: feature, allowRoutes: allowRoute });
   if ('field' in config) command.error(`error: ${optionName(config.field)}: ${config.words}`);
 
   const output = new Output(json ?? false);
@@ -66,7 +75,9 @@ export async function withCluster(
   try {
     await work({ cluster, output, signal });
   } catch (error) {
-    output.failure(toProblem(error, cluster.name));
+    const problem = toProblem(error, cluster.name);
+    const isWorthDiagnosing = isConnectionProblem(problem) && command.name() !== 'resolve';
+    output.failure(problem, isWorthDiagnosing ? ` To check each step, run "remote-profiler doctor ${host}".` : '');
     process.exitCode = EXIT_FAILED;
   } finally {
     cluster.disconnect();
@@ -76,5 +87,6 @@ export async function withCluster(
 function optionName(field: string): string {
   const [name = ''] = field.split('.');
   if (name === 'host') return 'CLUSTER';
-  return name === 'features' ? '--feature' : `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+  const singular = name === 'features' || name === 'allowRoutes' ? name.slice(0, -1) : name;
+  return `--${singular.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }

@@ -16,7 +16,9 @@ export class Output {
     if (!this.isJson) process.stderr.write(`${text}\n`);
   }
 
-  failure({ code, place, message, remedy }: Problem): void {
+  failure(problem: Problem, moreAdvice: string): void {
+    const { code, place, message } = problem;
+    const remedy = problem.remedy + moreAdvice;
     if (this.isJson) this.line({ state: 'failed', code, place, message, remedy }, '');
     else this.hint(`${message}\nTry: ${remedy} [${code}]`);
   }

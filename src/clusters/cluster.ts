@@ -1,4 +1,5 @@
 import { onAbort } from '../base/abort';
+import { thisComputer } from '../base/computer';
 import { Emitter } from '../base/emitter';
 import { silentPrompter, type Environment, type Prompter } from '../base/environment';
 import type { CommandResult } from '../base/host';
@@ -6,14 +7,19 @@ import { Problem } from '../base/problem';
 import { SharedTask } from '../base/sharedTask';
 import { detection, type DetectedScheduler } from '../schedulers';
 import type { Scheduler } from '../schedulers/scheduler';
-import { connect, type ConnectOptions } from '../ssh/connect';
+import { resolveChain } from '../ssh/config/chain';
+import { connect, type HopReport } from '../ssh/connect';
 import type { Connection } from '../ssh/connection';
-import { Keyring } from '../ssh/keyring';
+import { Keyring } from '../ssh/keys/keyring';
+import type { ConnectOptions } from '../ssh/login';
+import { machineScript, parseMachine } from '../supervisor/allocationFiles';
 import type { ClusterConfig } from './config';
 import { Poller } from './poller';
 
-interface Login extends DetectedScheduler {
+/** A login, with what was found on the node that it led to. An alias may lead to another each time. */
+export interface LoginNode extends DetectedScheduler {
   readonly connection: Connection;
+  readonly machine: string | undefined;
 }
 
 /** Whether the user has just asked for this, and so expects to be prompted. */
@@ -22,18 +28,24 @@ export type Initiative = 'user' | 'background';
 /** One cluster, and the single login to it that everything in this window shares. */
 export class Cluster {
   private readonly changed = new Emitter();
-  /** Fires when the connection or the allocations change. */
+  /** Fires when the connection, a hop on the way to it, or the allocations change. */
   readonly onDidChange = this.changed.on;
   readonly poller = new Poller(this, this.changed);
+  /** The hops that the latest login has reached. */
+  reachedHops: readonly HopReport[] = [];
 
   private readonly keyring = new Keyring();
-  private readonly loggingIn = new SharedTask<void>();
-  private login: Login | undefined;
+  private readonly loggingIn = new SharedTask<Connection>();
+  private readonly surveying = new SharedTask<void>();
+  /** Kept even if the node turns out to be of no use, since it may have cost a one-time code. */
+  private login: Connection | undefined;
+  private surveyed: LoginNode | undefined;
   private hasPrompted = false;
 
   constructor(
     public config: ClusterConfig,
     readonly environment: Environment,
+    readonly computer = thisComputer(),
   ) {}
 
   get name(): string {
@@ -41,70 +53,91 @@ export class Cluster {
   }
 
   get isConnected(): boolean {
-    return this.login !== undefined;
+    return this.surveyed !== undefined;
+  }
+
+  get loginNode(): LoginNode {
+    if (!this.surveyed) throw new Problem('connection-lost', { place: this.name });
+    return this.surveyed;
   }
 
   get connection(): Connection {
-    return this.currentLogin.connection;
+    return this.loginNode.connection;
   }
 
   get scheduler(): Scheduler {
-    return this.currentLogin.scheduler;
+    return this.loginNode.scheduler;
   }
 
+  /** Logs in and finds the scheduler, unless that is done. */
   async connect(signal: AbortSignal, initiative: Initiative = 'user'): Promise<void> {
-    if (this.login) return;
-    await this.loggingIn.join(signal, (shared) => this.logIn(this.connectOptions(shared, initiative)));
+    if (this.surveyed) return;
+    await this.surveying.join(signal, async (shared) => this.survey(await this.logIn(shared, initiative), shared));
+  }
+
+  async logIn(signal: AbortSignal, initiative: Initiative = 'user'): Promise<Connection> {
+    if (this.login) return this.login;
+    // Merely trying could send a push to the user's phone, or count as a failed login.
+    if (initiative === 'background' && this.hasPrompted) throw new Problem('login-needed', { place: this.name });
+    return this.loggingIn.join(signal, (shared) => this.walkChain(this.connectOptions(shared, initiative)));
   }
 
   connectOptions(signal: AbortSignal, initiative: Initiative): ConnectOptions {
-    // Merely trying could send a push to the user's phone, or count as a failed login.
-    if (initiative === 'background' && this.hasPrompted) throw new Problem('login-needed', { place: this.name });
-
-    const asker = initiative === 'user' ? this.environment.prompter : silentPrompter;
-    const prompter: Prompter = {
-      confirm: (...question) => asker.confirm(...question),
-      ask: (...question) => {
-        this.hasPrompted = true;
-        return asker.ask(...question);
-      },
+    const { keyring, computer, environment } = this;
+    const isQuiet = initiative === 'background';
+    return {
+      keyring,
+      computer,
+      log: environment.log,
+      prompter: isQuiet ? silentPrompter : environment.prompter,
+      isQuiet,
+      signal,
     };
-    return { keyring: this.keyring, prompter, log: this.environment.log, signal };
   }
 
   disconnect(): void {
-    this.login?.connection.close();
+    this.login?.close();
   }
 
   /** Runs a script on the login node, where it can use the scheduler's commands. */
   async run(script: string, signal?: AbortSignal): Promise<CommandResult> {
-    const { connection, preamble } = this.currentLogin;
+    const { connection, preamble } = this.loginNode;
     return connection.run(preamble + script, signal && { signal });
   }
 
-  private get currentLogin(): Login {
-    if (!this.login) throw new Problem('connection-lost', { place: this.name });
-    return this.login;
-  }
-
-  private async logIn(options: ConnectOptions): Promise<void> {
-    const connection = await connect(this.config.host, options);
-    try {
-      const query = detection(this.config.scheduler);
-      const detected = query.parse(await connection.run(query.script, { signal: options.signal, inLoginShell: true }));
-      if (!detected) throw new Problem('scheduler-missing', { place: this.name });
-      this.login = { ...detected, connection };
-    } catch (error) {
-      connection.close();
-      throw error;
-    }
-
-    options.log.info(`${this.name} uses ${this.login.scheduler.title}`);
-    onAbort(connection.closed, () => {
-      options.log.info(`Disconnected from ${this.name}`);
-      this.login = undefined;
+  private async walkChain(options: ConnectOptions): Promise<Connection> {
+    const prompter: Prompter = {
+      confirm: (...question) => options.prompter.confirm(...question),
+      ask: (...question) => {
+        this.hasPrompted = true;
+        return options.prompter.ask(...question);
+      },
+    };
+    this.reachedHops = [];
+    const hops = await resolveChain(this.config.host, this.computer, options.signal);
+    const connection = await connect(hops, { ...options, prompter }, (report) => {
+      this.reachedHops = [...this.reachedHops, report];
       this.changed.fire();
     });
+
+    this.login = connection;
+    onAbort(connection.closed, () => {
+      options.log.info(`Disconnected from ${this.name}`);
+      this.login = this.surveyed = undefined;
+      this.changed.fire();
+    });
+    return connection;
+  }
+
+  private async survey(connection: Connection, signal: AbortSignal): Promise<void> {
+    const query = detection(this.config.scheduler);
+    const result = await connection.run(`${machineScript}\n${query.script}`, { signal, inLoginShell: true });
+    const detected = query.parse(result);
+    if (!detected) throw new Problem('scheduler-missing', { place: this.name });
+    connection.closed.throwIfAborted();
+
+    this.surveyed = { ...detected, connection, machine: parseMachine(result.stdout) };
+    this.environment.log.info(`${this.name} uses ${detected.scheduler.title}`);
     this.changed.fire();
   }
 }

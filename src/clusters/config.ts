@@ -18,6 +18,8 @@ export interface ClusterConfig {
   readonly setup: readonly string[];
   readonly idleSeconds: number;
   readonly stateDirectory: string;
+  /** When undefined, the user is asked about each route that needs consent. */
+  readonly allowedRoutes: readonly string[] | undefined;
   readonly vtuneDataDirectory: string;
 }
 
@@ -56,6 +58,7 @@ export const clusterSchema = z.strictObject({
   setup: z.optional(z.array(z.string())),
   idleRelease: z.optional(readWith(parseDuration)),
   stateDirectory: z.optional(path),
+  allowRoutes: z.optional(z.array(z.enum(['exec', 'job']))),
   vtuneDataDirectory: z.optional(path),
 });
 
@@ -101,6 +104,7 @@ export function toConfig(settings: ClusterSettings): ClusterConfig {
     setup: settings.setup ?? [],
     idleSeconds: settings.idleRelease ?? 60 * 60,
     stateDirectory: settings.stateDirectory ?? '~/.remote-profiler',
+    allowedRoutes: settings.allowRoutes,
     vtuneDataDirectory: settings.vtuneDataDirectory ?? '~/intel/vtune/projects',
   };
 }

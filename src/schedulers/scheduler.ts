@@ -64,6 +64,8 @@ export interface Scheduler {
   /** Whether the request keeps other users' jobs off its nodes. */
   isExclusive(request: JobRequest): boolean;
   parseSubmission(result: CommandResult): Submission;
+  /** The start of a command line that runs a program in a job from the login node, where the scheduler has one. */
+  stepCommand?(id: string, node: string, purpose: 'carrier' | 'terminal'): string[];
   cancelCommand(id: string): string[];
   /** True also when the job was gone already. */
   isCancelled(result: CommandResult): boolean;

@@ -72,6 +72,12 @@ export const slurm: Scheduler = {
     return { outcome: status === 0 || /timed out|Zero Bytes/.test(stderr) ? 'uncertain' : 'refused' };
   },
 
+  stepCommand: (id, node, purpose) => [
+    ...['srun', '--jobid', id, '--overlap', '--nodes=1', '--ntasks=1', '--nodelist', node, '--quiet'],
+    // Buffered output would hang a handshake. Before 22.05, --overlap shares CPUs but not memory or GPUs.
+    ...(purpose === 'carrier' ? ['--unbuffered', '--mem=0', '--gres=none'] : ['--pty', '--whole', '--cpu-bind=none']),
+  ],
+
   cancelCommand: (id) => ['scancel', id],
   isCancelled: ({ status, stderr }) => status === 0 || /Invalid job id|already complet/.test(stderr),
 };

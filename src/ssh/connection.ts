@@ -1,92 +1,148 @@
 import type { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import type { Client, ClientCallback, ClientChannel } from 'ssh2';
-import { abortable, Lifetime, onAbort, TimeLimit, withAnySignal } from '../base/abort';
-import type { CommandResult, Host, RunOptions } from '../base/host';
+import { Lifetime, onAbort, TimeLimit, withAnySignal } from '../base/abort';
+import type { CommandResult, Host, RunOptions, Terminal, TerminalSize } from '../base/host';
 import { isProblem, messageOf, Problem } from '../base/problem';
+import { quote } from '../base/shell';
 import { lastLines } from '../base/text';
-import { ChannelStream } from './channelStream';
-import { frame, SHELL_COMMAND } from './framing';
-import type { Hop } from './hop';
+import { ANNOUNCEMENT, readAnnouncement } from './announcement';
+import type { Hop } from './config/hop';
+import { frame, inlineCommand, SHELL_COMMAND } from './framing';
+import { SessionQueue } from './sessionQueue';
+import { Refusal, type Session, type Target, type Transport } from './transport';
 
 /** Slurm's commands take up to a minute to give up on a stalled controller. */
 const COMMAND_TIME_LIMIT_SECONDS = 90;
-const ADMINISTRATIVELY_PROHIBITED = 1;
 
-/** One login, which lasts until it is closed or the stream under it is. */
-export class Connection implements Host {
+/** A hop, as the next one sees it. */
+export interface Gateway extends Pick<Host, 'dial'> {
+  /** The outermost hop, up to this one, that is down or has gone silent. */
+  readonly brokenPlace: string | undefined;
+  close(): void;
+}
+
+export interface Position {
+  readonly hop: Hop;
+  readonly place: string;
+  /** How many logins lead here, this one included. */
+  readonly depth: number;
+  readonly previous: Gateway | undefined;
+}
+
+/** A script whose standard input and output carry data, with what it announced. */
+export interface Carrier {
+  readonly stream: Duplex;
+  readonly announced: string;
+}
+
+/** One login, which lasts until it is closed or the link under it is. */
+export class Connection implements Host, Gateway {
   private readonly lifetime = new Lifetime();
   /** Aborts, with a problem, when the connection is over. */
   readonly closed = this.lifetime.signal;
+  private readonly alias: string;
+  private readonly sessions: SessionQueue;
 
   constructor(
-    readonly hop: Hop,
-    /** How many logins lead here, this one included. */
-    readonly depth: number,
-    private readonly client: Client,
-    private readonly carrier: Duplex,
+    readonly position: Position,
+    private readonly transport: Transport,
   ) {
-    const close = (): void => {
-      this.close();
-    };
-    client.on('close', close).on('end', close).on('error', close);
+    this.alias = position.hop.alias;
+    this.sessions = new SessionQueue(this.alias);
+    onAbort(transport.ended, () => this.close());
+  }
+
+  get client(): Transport['client'] {
+    return this.transport.client;
+  }
+
+  get brokenPlace(): string | undefined {
+    if (this.closed.aborted) return (this.closed.reason as Problem).place;
+    return this.position.previous?.brokenPlace ?? (this.transport.isSilent ? this.position.place : undefined);
   }
 
   run(script: string, { signal, inLoginShell }: RunOptions = {}): Promise<CommandResult> {
-    const place = this.hop.alias;
     const framed = frame(script, inLoginShell);
-    const seconds = COMMAND_TIME_LIMIT_SECONDS;
+    return this.withinLimit(signal, async (limited) => {
+      const session = await this.openSession(SHELL_COMMAND, false, limited);
+      this.sessions.expectEndOf(session);
+      const stopListening = onAbort(limited, () => session.stream.destroy());
+      session.stream.end(framed.input);
+      const output = text(session.stream).catch(() => '');
+      const [stdout, stderr] = await Promise.all([output, session.stderr]).finally(stopListening);
 
-    return new TimeLimit(seconds, () => new Problem('command-timed-out', { place, seconds })).run(
-      signal,
-      async (limited) => {
-        const channel = await this.openChannel(limited, (opened) => this.client.exec(SHELL_COMMAND, opened)).catch(
-          (error: unknown) => {
-            throw limited.aborted || isProblem(error)
-              ? error
-              : new Problem('shell-unusable', { place, words: messageOf(error) });
-          },
-        );
-        const stopListening = onAbort(limited, () => channel.close());
-        channel.end(framed.input);
-        const [stdout, stderr] = await Promise.all([text(channel), text(channel.stderr)]).finally(stopListening);
-
-        const result = framed.unframe(stdout, stderr);
-        if (result) return result;
-        this.closed.throwIfAborted();
-        throw new Problem('shell-unusable', { place, words: lastLines(stderr || stdout) });
-      },
-    );
+      const result = framed.unframe(stdout, stderr);
+      if (result) return result;
+      this.closed.throwIfAborted();
+      throw new Problem('shell-unusable', { place: this.alias, words: lastLines(stderr || stdout) });
+    });
   }
 
-  /** A refusal by the far end rejects with the server's words, for the caller to explain. */
-  async dial(hostname: string, port: number, signal: AbortSignal): Promise<Duplex> {
-    try {
-      return new ChannelStream(
-        await this.openChannel(signal, (opened) => this.client.forwardOut('127.0.0.1', 0, hostname, port, opened)),
-      );
-    } catch (error) {
-      if ((error as { reason?: unknown }).reason !== ADMINISTRATIVELY_PROHIBITED) throw error;
-      throw new Problem('forwarding-prohibited', { place: this.hop.alias, target: `${hostname}:${port}` });
-    }
+  /** Starts a script that prints an announcement and then carries data. `explain` gets its stderr if it does not. */
+  carry(script: string, explain: (stderr: string) => Problem, signal: AbortSignal): Promise<Carrier> {
+    return this.withinLimit(signal, async (limited) => {
+      const { stream, stderr } = await this.openSession(inlineCommand(script), false, limited);
+      const announced = await readAnnouncement(stream, limited);
+      if (announced !== undefined) return { stream, announced };
+      const words = await stderr;
+      this.closed.throwIfAborted();
+      throw explain(words);
+    });
+  }
+
+  openTerminal(script: string, size: TerminalSize, signal: AbortSignal): Promise<Terminal> {
+    const stty = ({ rows, columns }: TerminalSize): string => `stty rows ${rows} cols ${columns}`;
+    return this.withinLimit(signal, async (limited) => {
+      const command = inlineCommand(`${stty(size)}; echo "${ANNOUNCEMENT}$(tty)"\n${script}`);
+      const { stream, stderr, resize } = await this.openSession(command, true, limited);
+      const device = await readAnnouncement(stream, limited);
+      if (device === undefined)
+        throw new Problem('shell-unusable', { place: this.alias, words: lastLines(await stderr) });
+
+      const resizeFromOutside = (next: TerminalSize): void =>
+        void this.run(`${stty(next)} <${quote(device)}`).catch(() => undefined);
+      return { stream, resize: resize ?? resizeFromOutside };
+    });
+  }
+
+  /** When the far end cannot connect, this rejects with the server's words, for the caller to explain. */
+  dial(hostname: string, port: number, signal: AbortSignal): Promise<Duplex> {
+    return this.dialTarget({ hostname, port }, `${hostname}:${port}`, signal);
+  }
+
+  dialSocket(socketPath: string, signal: AbortSignal): Promise<Duplex> {
+    return this.dialTarget({ socketPath }, 'a Unix socket', signal);
   }
 
   close(): void {
     if (this.closed.aborted) return;
-    this.lifetime.abort(new Problem('connection-lost', { place: this.hop.alias }));
-    this.client.end();
-    this.carrier.destroy();
+    this.lifetime.abort(new Problem('connection-lost', { place: this.brokenPlace ?? this.position.place }));
+    this.transport.close();
   }
 
-  private openChannel(signal: AbortSignal, open: (opened: ClientCallback) => void): Promise<ClientChannel> {
-    return withAnySignal([signal, this.closed], (either) => {
-      const opening = new Promise<ClientChannel>((resolve, reject) => {
-        open((error, channel) => {
-          if (error) reject(error);
-          else resolve(channel);
-        });
-      });
-      return abortable(opening, either, (late) => late.resume().close());
-    });
+  private async dialTarget(target: Target, name: string, signal: AbortSignal): Promise<Duplex> {
+    try {
+      return await withAnySignal([signal, this.closed], (either) => this.transport.dial(target, either));
+    } catch (error) {
+      // For a socket, sshd gives the same words whatever its reason.
+      if (!(error instanceof Refusal && (error.isProhibited || 'socketPath' in target))) throw error;
+      throw new Problem('forwarding-prohibited', { place: this.alias, target: name });
+    }
+  }
+
+  private async openSession(command: string, hasTerminal: boolean, signal: AbortSignal): Promise<Session> {
+    try {
+      return await this.sessions.open(() => this.transport.openSession(command, hasTerminal, signal), signal);
+    } catch (error) {
+      signal.throwIfAborted();
+      throw isProblem(error) ? error : new Problem('shell-unusable', { place: this.alias, words: messageOf(error) });
+    }
+  }
+
+  private withinLimit<T>(signal: AbortSignal | undefined, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const tooSlow = (seconds: number): Problem => new Problem('command-timed-out', { place: this.alias, seconds });
+    return withAnySignal([signal, this.closed], (either) =>
+      new TimeLimit(COMMAND_TIME_LIMIT_SECONDS, tooSlow).run(either, work),
+    );
   }
 }

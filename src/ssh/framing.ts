@@ -2,8 +2,20 @@ import { randomBytes } from 'node:crypto';
 import type { CommandResult } from '../base/host';
 import { quote } from '../base/shell';
 
-/** All that the login shell ever parses. bash, zsh, tcsh and fish agree on it, and on little else. */
+/** What the login shell is given to parse. bash, zsh, tcsh and fish agree on it, and on little else. */
 export const SHELL_COMMAND = 'exec /bin/sh';
+
+/**
+ * A command line that runs `script`, for when standard input has other work. The script is in octal
+ * escapes, so that no login shell finds anything in it to interpret.
+ */
+export function inlineCommand(script: string): string {
+  const escape = (byte: string): string => `\\${byte.charCodeAt(0).toString(8).padStart(3, '0')}`;
+  const escaped = Buffer.from(script)
+    .toString('latin1')
+    .replace(/[^\w /.:=,]/g, escape);
+  return `${SHELL_COMMAND} -c 'eval "$(printf "${escaped}")"'`;
+}
 
 export interface FramedScript {
   /** What to send to the standard input of `SHELL_COMMAND`. */

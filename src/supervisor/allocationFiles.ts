@@ -4,6 +4,7 @@ import { linesOf, tryParseJson } from '../base/text';
 import { FORMAT, script } from './layout';
 import awaitSh from './sh/await.sh';
 import listSh from './sh/list.sh';
+import machineSh from './sh/machine.sh';
 import submitSh from './sh/submit.sh';
 import supervisorSh from './sh/supervisor.sh';
 import usersSh from './sh/users.sh';
@@ -46,9 +47,14 @@ export function parseListing(stdout: string): AllocationEntry[] {
 
 /** Prints "taken", "unwritable", or "submitted" and then the scheduler's reply. */
 export function submitScript(path: string, record: AllocationRecord, command: readonly string[]): string {
-  const supervisor = script(supervisorSh, path, { name: record.name, idle_limit: record.idleSeconds });
+  const supervisor = script(machineSh + supervisorSh, path, { name: record.name, idle_limit: record.idleSeconds });
   return script(submitSh, path, { record: JSON.stringify(record), job_script: `#!/bin/sh\n${supervisor}` }, command);
 }
+
+/** Prints the line that an allocation's `node` file starts with when its job is on this machine. */
+export const machineScript = `${machineSh}machine_name`;
+
+export const parseMachine = (text: string): string | undefined => /^machine .*/m.exec(text)?.[0];
 
 export interface PublishedFile {
   readonly name: string;
@@ -62,7 +68,7 @@ export function awaitScript(path: string, files: readonly string[], seconds: num
 }
 
 export function parseAwaited(stdout: string): PublishedFile | undefined {
-  const [name, ...lines] = stdout.trimEnd().split('\n');
+  const [name, ...lines] = stdout.trim().split('\n');
   return name ? { name, text: lines.join('\n') } : undefined;
 }
 
@@ -80,6 +86,9 @@ export const endScript = (path: string): string => script('publish "$dir/ended" 
 
 /** For a job whose id had to be looked up. Until this is written, others wait for the submission. */
 export const confirmScript = (path: string, job: string): string => script('publish "$dir/job" "$1"', path, {}, [job]);
+
+export const writeTestScript = (root: string): string =>
+  script(`umask 077; trap 'rm -f "$dir/.test$$"*' EXIT; mkdir -p "$dir" && publish "$dir/.test$$" test`, root);
 
 export const removeScript = (path: string): string => script('rm -rf "$dir"', path);
 

@@ -14,15 +14,13 @@ export interface RunRequest {
   readonly replace: boolean;
 }
 
+/** A line that fails is not fatal: oneAPI's setvars.sh fails when it has already run. */
+export function setupScript(lines: readonly string[]): string {
+  return [...lines.map((line) => `eval ${quote(line)}`), 'set +eu'].join('\n');
+}
+
 export function requestRunScript(allocationPath: string, run: RunRequest): string {
-  const request = [
-    'exec >>"$RP_RUN/output" 2>&1',
-    // A line that fails is not fatal: oneAPI's setvars.sh fails when it has already run.
-    ...run.setup.map((line) => `eval ${quote(line)}`),
-    'set +eu',
-    publishSh,
-    run.script,
-  ].join('\n');
+  const request = ['exec >>"$RP_RUN/output" 2>&1', setupScript(run.setup), publishSh, run.script].join('\n');
   return script(requestRunSh, allocationPath, { key: run.key, request, replace: run.replace ? 'yes' : '' });
 }
 

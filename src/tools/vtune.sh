@@ -1,21 +1,10 @@
 # shellcheck shell=bash
-# Finds and starts VTune's web server.
-: "${data_directory:?}" "${reset_passphrase?}"
+# Starts VTune's web server.
+: "${data_directory:?}" "${reset_passphrase?}" "${backend?}"
 
 READY_LINE='(Serving GUI at|GUI is accessible via) .*https?://'
 
-find_backend() {
-  type -P vtune-backend || type -P vtune-server
-}
-
-for setvars in "${ONEAPI_ROOT:-/opt/intel/oneapi}"/setvars.sh "$HOME"/intel/oneapi/setvars.sh; do
-  if ! find_backend >/dev/null && [ -r "$setvars" ]; then
-    # Without --force it does nothing where a start-up file has run it before.
-    # shellcheck disable=SC1090
-    . "$setvars" --force
-  fi
-done
-if ! backend=$(find_backend); then
+if [ -z "$backend" ]; then
   publish "$RP_RUN/missing" vtune-backend
   exit 127
 fi

@@ -1,4 +1,5 @@
 import { assignments, pathWord } from '../base/shell';
+import findVtuneSh from './findVtune.sh';
 import type { GuiTool } from './guiTool';
 import serverSh from './server.sh';
 import vtuneSh from './vtune.sh';
@@ -18,6 +19,7 @@ export function vtune({ dataDirectory, resetPassphrase = false }: VtuneOptions):
       `data_directory=${pathWord(dataDirectory)}`,
       assignments({ reset_passphrase: resetPassphrase ? 'yes' : '' }),
       serverSh,
+      findVtuneSh,
       vtuneSh,
     ].join('\n'),
     needsRestart: resetPassphrase,

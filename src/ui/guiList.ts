@@ -70,7 +70,7 @@ export class GuiList implements vscode.Disposable {
       });
     });
     session.onDidChange(({ phase, problem }) => {
-      if (phase === 'failed') showProblem(problem, cluster.environment.log);
+      if (phase === 'failed') showProblem(problem, cluster.environment.log, cluster);
     });
   }
 }

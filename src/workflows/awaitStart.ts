@@ -1,6 +1,7 @@
 import type { Endpoint } from '../base/endpoint';
 import { isProblem, Problem } from '../base/problem';
 import type { Allocation } from '../clusters/allocation';
+import { jobNode, type JobNode } from '../clusters/jobNode';
 import { RESTING_POLL_MS } from '../clusters/poller';
 import type { Run } from '../clusters/run';
 import type { LiveAllocation } from '../clusters/status';
@@ -33,21 +34,21 @@ export async function awaitNode(
   allocation: Allocation,
   onNews: (status: LiveAllocation) => void,
   signal: AbortSignal,
-): Promise<{ node: string; hostKeys: string }> {
+): Promise<JobNode> {
   let secondsRunning = 0;
-  let hostKeys: string | undefined;
+  let report: string | undefined;
 
   for (let seconds = FIRST_POLL_SECONDS; ; seconds = Math.min(seconds * 2, RESTING_POLL_MS / 1000)) {
     // The start is noticed at once from its file, however rarely the scheduler is asked.
-    const file = await allocation.awaitFile(hostKeys === undefined ? ['ended', 'node'] : ['ended'], seconds, signal);
-    if (file?.name === 'node') hostKeys = file.text;
+    const file = await allocation.awaitFile(report === undefined ? ['ended', 'node'] : ['ended'], seconds, signal);
+    if (file?.name === 'node') report = file.text;
     // This rejects, with the reason or with the scheduler's silence.
     if (file?.name === 'ended') await allocation.status(signal);
 
     const status = await statusIfKnown(allocation, signal, file ? 0 : seconds * 1000);
     if (!status) continue;
     onNews(status);
-    if (hostKeys !== undefined && status.node !== undefined) return { node: status.node, hostKeys };
+    if (report !== undefined && status.node !== undefined) return jobNode(allocation, status.node, report);
 
     if (status.state === 'running') secondsRunning += seconds;
     if (secondsRunning > NODE_REPORT_SECONDS) {

@@ -7,7 +7,7 @@ import type { Cluster } from '../clusters/cluster';
 import { Lease, otherUseOf } from '../clusters/lease';
 import { release } from '../clusters/release';
 import { reserve, type Reservation } from '../clusters/reserve';
-import { SshRoute } from '../clusters/route';
+import { Route } from '../clusters/routes/route';
 import { Run } from '../clusters/run';
 import type { LiveAllocation } from '../clusters/status';
 import type { FrameHost } from '../proxy/frameHost';
@@ -111,10 +111,11 @@ export class GuiSession {
     const run = await this.requestRun(signal);
 
     this.dispatch({ type: 'step', phase: 'queued' });
-    const { node, hostKeys } = await awaitNode(run.allocation, (status) => this.dispatch(newsOf(status)), signal);
+    const jobNode = await awaitNode(run.allocation, (status) => this.dispatch(newsOf(status)), signal);
+    const node = jobNode.name;
 
     this.dispatch({ type: 'step', phase: 'starting' });
-    const route = this.own(new SshRoute(cluster, node, hostKeys));
+    const route = this.own(Route.share(jobNode));
     // The route is built while the tool starts. If both fail, the tool's problem is the one to show.
     const routing = route.open(signal, 'user');
     routing.catch(() => undefined);

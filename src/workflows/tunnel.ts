@@ -1,7 +1,7 @@
 import { isProblem, type Problem } from '../base/problem';
 import type { Initiative } from '../clusters/cluster';
 import { RESTING_POLL_MS } from '../clusters/poller';
-import type { Route } from '../clusters/route';
+import type { Route } from '../clusters/routes/route';
 import type { Run } from '../clusters/run';
 import type { LiveAllocation } from '../clusters/status';
 import type { GuardedProxy } from '../proxy/proxy';
@@ -37,7 +37,7 @@ export async function mendAndCheck(
     if (signal.aborted || isProblem(error, 'login-needed')) throw error;
     await run.awaitReady(0, { tool, place: node }, signal);
     // Nodes refuse users whose job is over. No later check would find that out, as none follows a refusal.
-    await statusIfKnown(allocation, signal, isProblem(error, 'auth-refused') ? 0 : TROUBLED_POLL_MS);
+    await statusIfKnown(allocation, signal, isProblem(error) && needsUser(error) ? 0 : TROUBLED_POLL_MS);
     throw error;
   }
   return statusIfKnown(allocation, signal, RESTING_POLL_MS);
@@ -51,7 +51,14 @@ export const needsUser = (problem: Problem | undefined): boolean =>
   isProblem(
     problem,
     'login-needed',
+    'login-timed-out',
     'auth-refused',
+    'too-many-keys',
+    'certificate-expired',
+    'kerberos-needed',
+    'node-denied',
+    'no-route',
+    'route-not-allowed',
     'host-key-changed',
     'host-key-revoked',
     'host-key-untrusted',

@@ -30,6 +30,7 @@ export class TunnelWatch {
         const status = await mendAndCheck(this.tunnel, initiative, shared);
         this.trouble = undefined;
         if (status) this.report(newsOf(status));
+        this.report({ type: 'learnt', facts: { route: this.tunnel.route.name } });
         this.report({ type: 'healthy' });
       } catch (error) {
         if (!shared.aborted) this.reportTrouble(error);

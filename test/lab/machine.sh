@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Gives the lab its own /run, /etc and /usr, so that nothing it does reaches the real machine.
+# Gives the lab its own /run, /etc, /usr and /var, so that nothing it does reaches the real machine.
 
 # overlay TARGET [EXTRA_LAYER]: a writable view of TARGET whose changes stay in memory.
 overlay() {
@@ -9,12 +9,23 @@ overlay() {
   mount -t overlay overlay -o "lowerdir=${2:+$2:}$1,upperdir=$scratch/upper,workdir=$scratch/work" "$1"
 }
 
+# share_conda_environment NAME PREFIX: hosts find it at /opt/lab/NAME, if it has been made.
+share_conda_environment() {
+  [ -d "$2" ] || return 0
+  mkdir -p "$LAB/conda/$1"
+  mount --bind -o ro "$2" "$LAB/conda/$1"
+  ln -s "$2" "$LAB/kit/$1"
+}
+
 make_private_machine() {
   local packages=$1 node=$2 lab_source=$3 daemon
   mount -t tmpfs -o mode=755 tmpfs /run
   mkdir -p "$LAB"/{hosts,sites,kit/node_modules} /run/sshd /run/munge
   overlay /etc
   overlay /usr "$packages/usr"
+  overlay /var
+  # OpenSSH 10 from conda-forge separates privileges there.
+  mkdir -p /var/empty
 
   # The kit is what cluster hosts see as /opt/lab. Its Node.js is on no user's PATH.
   cp -r "$lab_source/cluster/." "$LAB/kit"
@@ -23,11 +34,8 @@ make_private_machine() {
   touch "$LAB/kit/node"
   mount --bind "$node" "$LAB/kit/node"
 
-  if [ -d "${WEB_TOOLS_PREFIX:-}" ]; then
-    mkdir "$LAB/web-tools"
-    mount --bind -o ro "$WEB_TOOLS_PREFIX" "$LAB/web-tools"
-    ln -s "$WEB_TOOLS_PREFIX" "$LAB/kit/web-tools"
-  fi
+  share_conda_environment web-tools "${WEB_TOOLS_PREFIX:-}"
+  share_conda_environment openssh-10 "${OPENSSH_10_PREFIX:-}"
 
   # Installing the packages would have made these links.
   for daemon in /usr/sbin/slurm*-wlm; do

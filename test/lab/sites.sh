@@ -96,6 +96,7 @@ add_account() {
 install_vtune() {
   mkdir -p "$1/bin64"
   ln -s /opt/lab/vtune/vtune-backend.mjs "$1/bin64/vtune-backend"
+  ln -s /opt/lab/vtune/vtune.sh "$1/bin64/vtune"
 }
 
 # add_host SITE NAME ADDRESS

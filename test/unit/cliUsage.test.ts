@@ -9,6 +9,7 @@ describe('wrong usage of the command line', () => {
     [['open', 'a', '--nodes', 'two'], /--nodes: .*expected number/],
     [['open', 'a', '--idle-release', '5'], /--idle-release: /],
     [['open', 'a', '--scheduler', 'lsf'], /--scheduler: .*"slurm"/],
+    [['open', 'a', '--allow-route', 'any'], /--allow-route: .*"exec"/],
     [['open', 'a', '--command', ' '], /--command is empty/],
   ];
   for (const [args, words] of mistakes) {

@@ -6,7 +6,7 @@ import { connect } from 'node:net';
 import { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { Upstream } from '../../src/proxy/upstream';
-import { ChannelStream } from '../../src/ssh/channelStream';
+import { ChannelStream } from '../../src/ssh/builtIn/channelStream';
 import { newCertificate } from '../support/localProxy';
 
 describe('a reply over a channel that the tool closes at once', () => {

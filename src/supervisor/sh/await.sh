@@ -15,5 +15,7 @@ while :; do
   done
   looks=$((looks - 1))
   [ "$looks" -gt 0 ] || exit 0
+  # This fails once the client has left, which frees the session for a server that allows few.
+  echo || exit
   sleep "$pause"
 done

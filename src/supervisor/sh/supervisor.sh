@@ -76,7 +76,7 @@ trap 'finish; exit $EXIT_TERMINATED' HUP INT TERM
 
 [ ! -e "$dir/ended" ] || exit 0
 serve_requests
-publish "$dir/node" "$(host_keys 2>/dev/null)" || exit $EXIT_CANNOT_WRITE
+publish "$dir/node" "$(machine_name && host_keys 2>/dev/null)" || exit $EXIT_CANNOT_WRITE
 
 # Only a change of the lease's stamp counts, never its value: the machines' clocks may differ.
 ticks=0 idle=0 last_stamp=

@@ -12,6 +12,7 @@ export async function showActions({ guis }: Services): Promise<void> {
     { label: '$(plug) Reconnect', command: 'reconnect', isOffered: state.phase === 'lost' },
     { label: '$(window) Open GUI', command: 'openGui', isOffered: state.phase === 'ready' },
     { label: '$(link-external) Open in Browser', command: 'openInBrowser', isOffered: state.phase === 'ready' },
+    { label: '$(pulse) Diagnose Connection', command: 'diagnoseConnection', isOffered: state.phase === 'lost' },
     { label: '$(output) Show Log', command: 'showLog', isOffered: true },
     { label: '$(debug-stop) Stop', description: 'frees the node', command: 'stop', isOffered: true },
   ].filter(({ isOffered }) => isOffered);

@@ -2,18 +2,24 @@ import * as vscode from 'vscode';
 import { showProblem } from '../problems';
 import { reconnect, reloadGui, showActions } from './actions';
 import { addCluster, editClusters, refresh, removeCluster } from './clusters';
+import { copyDiagnosisReport, diagnoseAgain, diagnoseConnection } from './diagnose';
 import { openGui, openInBrowser, profileOnCluster, profileOnDevCloud, resetPassphrase, startAgain } from './open';
 import { stop } from './stop';
 import type { Services, Target } from './target';
+import { openTerminal } from './terminal';
 import { openWebTool } from './webTool';
 
 type Handler = (services: Services, target: Target) => unknown;
 
 const HANDLERS: Readonly<Record<string, Handler>> = {
   addCluster,
+  copyDiagnosisReport,
+  diagnoseAgain,
+  diagnoseConnection,
   editClusters,
   openGui,
   openInBrowser,
+  openTerminal,
   openWebTool,
   profileOnCluster,
   profileOnDevCloud,
@@ -36,7 +42,7 @@ export function registerCommands(services: Services): vscode.Disposable[] {
       try {
         return await handler(services, target ?? {});
       } catch (error) {
-        showProblem(error, services.log);
+        showProblem(error, services.log, target?.cluster);
         return undefined;
       }
     }),

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { Cluster } from '../../clusters/cluster';
 import type { LiveAllocation } from '../../clusters/status';
 import type { ClusterList } from '../clusterList';
+import type { DiagnosisPanel } from '../diagnosis/diagnosisPanel';
 import type { Gui } from '../gui';
 import type { GuiList } from '../guiList';
 import type { ClusterTree } from '../tree/clusterTree';
@@ -11,6 +12,7 @@ export interface Services {
   readonly clusters: ClusterList;
   readonly guis: GuiList;
   readonly tree: ClusterTree;
+  readonly diagnoses: DiagnosisPanel;
   readonly log: vscode.LogOutputChannel;
 }
 

@@ -1,6 +1,7 @@
 // What the extension, the panel's own page and the framed tool say to one another.
 
-export type PanelAction = 'reload' | 'reconnect' | 'startAgain' | 'showLog' | 'integratedBrowser' | 'systemBrowser';
+export type PanelAction =
+  'reload' | 'reconnect' | 'startAgain' | 'diagnoseConnection' | 'showLog' | 'integratedBrowser' | 'systemBrowser';
 
 export interface Notice {
   /** A banner leaves the tool's page in view. A screen replaces it. */

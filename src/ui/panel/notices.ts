@@ -1,3 +1,4 @@
+import { isConnectionProblem } from '../../base/problem';
 import { describeState, type GuiState } from '../../workflows/guiState';
 import { needsUser } from '../../workflows/tunnel';
 import { sentence } from '../plainText';
@@ -10,6 +11,7 @@ const LABELS: Readonly<Record<PanelAction, string>> = {
   reload: 'Reload',
   reconnect: 'Reconnect',
   startAgain: 'Start Again',
+  diagnoseConnection: 'Diagnose',
   showLog: 'Show Log',
   integratedBrowser: 'Open in Integrated Browser',
   systemBrowser: 'Open in Browser',
@@ -27,6 +29,7 @@ export function noticeFor(
 ): Notice | undefined {
   const { phase, problem } = state;
   const waiting = { layout: 'screen', isWaiting: true, detail: '', actions: [] } as const;
+  const help: PanelAction[] = problem && isConnectionProblem(problem) ? ['diagnoseConnection', 'showLog'] : ['showLog'];
 
   if (phase === 'ended' || phase === 'failed') {
     return {
@@ -34,7 +37,7 @@ export function noticeFor(
       isWaiting: false,
       title: `${tool} has ended`,
       detail: problem ? `${problem.message}\n\n${problem.remedy}` : 'Your results are still on the cluster.',
-      actions: offer('startAgain', 'showLog'),
+      actions: offer('startAgain', ...help),
     };
   }
   if (phase === 'lost') {
@@ -43,7 +46,7 @@ export function noticeFor(
       isWaiting: !needsUser(problem),
       title: needsUser(problem) ? 'The tunnel is lost' : 'Reconnecting…',
       detail: problem?.message ?? '',
-      actions: offer('reconnect', 'showLog'),
+      actions: offer('reconnect', ...help),
     };
   }
   if (phase !== 'ready') return { ...waiting, title: `${sentence(describeState(state, tool))}…` };

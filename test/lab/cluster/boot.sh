@@ -14,12 +14,16 @@ mount --bind "$host/ssh" /etc/ssh
 mount -t tmpfs tmpfs /tmp
 mount -t tmpfs -o mode=755 tmpfs /var/spool
 mkdir /var/spool/slurm
+# Distributions give terminals to the group tty, without which an unprivileged sshd cannot use one.
+mount -t devpts -o newinstance,gid=5,mode=620,ptmxmode=666 devpts /dev/pts
+mount --bind /dev/pts/ptmx /dev/ptmx
 # A conda environment works only at the path where it was made, which the mounts above may hide.
-if prefix=$(readlink /opt/lab/web-tools); then
-  mount -t tmpfs -o mode=755 tmpfs /root
+mount -t tmpfs -o mode=755 tmpfs /root
+for environment in /run/lab/conda/*; do
+  prefix=$(readlink "/opt/lab/${environment##*/}") || continue
   mkdir -p "$prefix"
-  mount --bind /run/lab/web-tools "$prefix"
-fi
+  mount --bind "$environment" "$prefix"
+done
 cd /
 
 /usr/sbin/sshd -D -e &
@@ -27,4 +31,6 @@ if [ $# -eq 3 ]; then
   "$3" -D &
 fi
 echo $$ >"$host/pid"
+# The host outlives its daemons, which tests restart.
 wait
+exec sleep infinity

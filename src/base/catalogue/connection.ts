@@ -1,0 +1,134 @@
+import { quoting, type At, type Explanation, type Said } from './explanation';
+
+interface Needing extends At {
+  readonly need: string;
+}
+
+interface Tried extends At {
+  readonly tried: readonly string[];
+}
+
+/** Failures on the way to a login or compute node. Diagnose Connection can say more about each. */
+export const connectionProblems = {
+  'ssh-missing': ({ place, need }: Needing): Explanation => ({
+    cause: `${place} needs OpenSSH because of ${need}, and there is no ssh on this computer's PATH.`,
+    remedy: 'Install the OpenSSH client.',
+  }),
+  'openssh-unshareable': ({ place, need }: Needing): Explanation => ({
+    cause: `${place} needs OpenSSH because of ${need}, and OpenSSH for Windows cannot share one login.`,
+    remedy: 'Log in with a key or a password if the site allows it, or run the command line in WSL.',
+  }),
+  'ssh-config-invalid': ({ place, words }: Said): Explanation => ({
+    cause: quoting(`Your ssh config could not be read for ${place}`, words),
+    remedy: `Correct it until "ssh -G ${place}" works.`,
+  }),
+  'jump-loop': ({ place, path }: At & { path: readonly string[] }): Explanation => ({
+    cause: `The jump hosts of ${place} form a loop: ${path.join(' → ')}.`,
+    remedy: 'Give the outermost host "ProxyJump none" in your ssh config.',
+  }),
+  'preset-not-configured': ({ place, alias }: At & { alias: string }): Explanation => ({
+    cause: `Your ssh config has no "Host ${alias}" entry for ${place}.`,
+    remedy: `Add the entry that ${place} gave you to ~/.ssh/config, or use Add Cluster for another host.`,
+  }),
+  'host-unknown': ({ place, hostname }: At & { hostname: string }): Explanation => ({
+    cause: `${place} is unknown: no address was found for the name "${hostname}".`,
+    remedy: 'Check the name and its HostName in your ssh config, and your network or VPN.',
+  }),
+  'host-unreachable': ({ place, words }: Said): Explanation => ({
+    cause: quoting(`${place} could not be reached`, words),
+    remedy: 'Check your network or VPN, and whether the host is down.',
+  }),
+  'connection-refused': ({ place, port }: At & { port: number }): Explanation => ({
+    cause: `${place} refused the connection: nothing listens on its port ${port}.`,
+    remedy: "Check the Port in your ssh config, and the site's status page.",
+  }),
+  'connection-timed-out': ({ place, words }: Said): Explanation => ({
+    cause: quoting(`${place} did not answer`, words),
+    remedy: 'Check your network or VPN: a firewall may be dropping the connection, or the host may be down.',
+  }),
+  'forwarding-prohibited': ({ place, target }: At & { target: string }): Explanation => ({
+    cause: `${place} does not allow forwarding to ${target}.`,
+    remedy: "Ask the site's administrator to allow TCP forwarding (AllowTcpForwarding).",
+  }),
+  'proxy-command-failed': ({ place, words }: Said): Explanation => ({
+    cause: quoting(`The ProxyCommand for ${place} ended early`, words),
+    remedy: 'Run that ProxyCommand in a terminal: it should print a line that starts with "SSH-2.0".',
+  }),
+  'handshake-failed': ({ place, words }: Said): Explanation => ({
+    cause: quoting(`No SSH session could be agreed with ${place}`, words),
+    remedy: 'Check that ssh reaches it from a terminal. After failed logins, wait a minute first.',
+  }),
+  'host-key-untrusted': ({ place }: At): Explanation => ({
+    cause: `The host key of ${place} is not known, and was not accepted.`,
+    remedy: 'Compare its fingerprint with the one that the site publishes, then accept it once with ssh.',
+  }),
+  'host-key-changed': ({ place, removal }: At & { removal: string }): Explanation => ({
+    cause: `The host key of ${place} has changed. Someone may be intercepting the connection.`,
+    remedy: `Ask the site whether it changed the key. If it did, remove the old one: ${removal}`,
+  }),
+  'host-key-revoked': ({ place }: At): Explanation => ({
+    cause: `The host key of ${place} is marked as revoked in your known hosts.`,
+    remedy: "Do not connect. Tell the site's administrator.",
+  }),
+  'node-key-mismatch': ({ place }: At): Explanation => ({
+    cause: `${place} showed a host key that is not one of those that your job found there.`,
+    remedy: "Tell the site's administrator: the node's name may lead to another machine.",
+  }),
+  'auth-refused': ({ place, user, tried }: Tried & { user: string }): Explanation => ({
+    cause: quoting(`${place} refused your login as ${user}`, tried.length ? `tried ${tried.join(', ')}` : ''),
+    remedy:
+      'Check User and IdentityFile in your ssh config, and that the public key is in ~/.ssh/authorized_keys there.',
+  }),
+  'too-many-keys': ({ place, tried }: Tried): Explanation => ({
+    cause: quoting(`${place} hung up after too many tries`, tried.join(', ')),
+    remedy: 'Name the right key with IdentityFile in your ssh config, and add "IdentitiesOnly yes".',
+  }),
+  'certificate-expired': ({ place, label, expiresAt }: At & { label: string; expiresAt: number }): Explanation => ({
+    cause: `${place} refused your login: your certificate (${label}) expired on ${new Date(expiresAt).toUTCString()}.`,
+    remedy: "Get a new one with the site's signing tool, then connect again.",
+  }),
+  'kerberos-needed': ({ place }: At): Explanation => ({
+    cause: `${place} takes only Kerberos, and was shown no ticket that it accepts.`,
+    remedy: 'Run kinit, and check that your ssh config has "GSSAPIAuthentication yes" for it.',
+  }),
+  'login-timed-out': ({ place }: At): Explanation => ({
+    cause: `${place} stopped waiting for your answer.`,
+    remedy: 'Have your password or code at hand, and connect again.',
+  }),
+  'login-needed': ({ place }: At): Explanation => ({
+    cause: `${place} asks for a password, passphrase or code, and none was given.`,
+    remedy: 'Connect again and answer the prompt. In a script, load your key into ssh-agent first.',
+  }),
+  'connection-lost': ({ place }: At): Explanation => ({
+    cause: `The connection to ${place} was lost.`,
+    remedy: 'Check your network or VPN, then connect again. Your job keeps running.',
+  }),
+  'shell-unusable': ({ place, words }: Said): Explanation => ({
+    cause: quoting(`Your login shell on ${place} did not run a command`, words),
+    remedy: 'Check that your start-up files there do not read input, exit or start another shell.',
+  }),
+  'sessions-exhausted': ({ place }: At): Explanation => ({
+    cause: `${place} allows no more sessions on this login (MaxSessions).`,
+    remedy: 'Close a terminal or GUI on this cluster, or a shell that shares your ControlMaster.',
+  }),
+  'command-timed-out': ({ place, seconds }: At & { seconds: number }): Explanation => ({
+    cause: `A command on ${place} gave no answer in ${seconds} s.`,
+    remedy: 'Try again later: the host or its file system may be overloaded.',
+  }),
+  'node-denied': ({ place, words }: Said): Explanation => ({
+    cause: quoting(`${place} does not see your job, and keeps you out`, words),
+    remedy: 'Try again in a minute.',
+  }),
+  'route-failed': ({ place, words }: Said): Explanation => ({
+    cause: quoting(`The route to ${place} could not be started`, words),
+    remedy: 'Correct what its last lines name, or show them to the site.',
+  }),
+  'route-not-allowed': ({ place, tried, route }: Tried & { route: string }): Explanation => ({
+    cause: quoting(`Reaching ${place} by the route "${route}" needs your consent`, tried.join('\n')),
+    remedy: `If the site's rules permit it, say yes when asked, add "${route}" to the cluster's "allowRoutes", or pass --allow-route ${route}.`,
+  }),
+  'no-route': ({ place, tried }: Tried): Explanation => ({
+    cause: quoting(`No route leads to ${place}`, tried.join('\n')),
+    remedy: 'Ask the site how users are meant to reach a port on their own compute node.',
+  }),
+} as const;

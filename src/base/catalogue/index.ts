@@ -1,0 +1,31 @@
+import { connectionProblems } from './connection';
+import { quoting, type At, type Explanation, type Said } from './explanation';
+import { jobProblems } from './job';
+import { toolProblems } from './tool';
+
+/** Every failure that a user can meet. Scripts rely on the codes, so they are never renamed. */
+export const catalogue = {
+  ...connectionProblems,
+  ...jobProblems,
+  ...toolProblems,
+  cancelled: ({ place, step }: At & { step: string }): Explanation => ({
+    cause: `Cancelled on ${place} while ${step}.`,
+    remedy: 'Start again when you are ready.',
+  }),
+  internal: ({ place, words }: Said): Explanation => ({
+    cause: quoting(`Remote Profiler met an unexpected error on ${place}`, words),
+    remedy: 'Try again. If it recurs, report it with the log.',
+  }),
+  'settings-invalid': ({ place, words }: Said): Explanation => ({
+    cause: quoting(`The setting ${place} is not valid`, words),
+    remedy: 'Correct it in your user settings.',
+  }),
+  'program-missing': ({
+    place,
+    feature,
+    programs,
+  }: At & { feature: string; programs: readonly string[] }): Explanation => ({
+    cause: `${place} lacks what ${feature} needs: ${programs.join(', ')}.`,
+    remedy: 'If the compute nodes lack it too, load it in the cluster\'s "setup", or ask the site for it.',
+  }),
+} as const;

@@ -1,0 +1,48 @@
+import { quoting, type At, type Explanation, type Said } from './explanation';
+
+interface Tool extends At {
+  readonly tool: string;
+}
+
+export const toolProblems = {
+  'tool-not-found': ({ place, tool, words }: Tool & Said): Explanation => ({
+    cause: quoting(`${tool} was not found on ${place}`, words),
+    remedy: 'Add the line that loads it, such as "module load …", to the cluster\'s "setup" (or --setup).',
+  }),
+  'tool-exited': ({ place, tool, status, words }: Tool & Said & { status: number }): Explanation => ({
+    cause: quoting(`${tool} exited on ${place} with status ${status}`, words),
+    remedy: 'Correct what its last lines name. If it needs a module, load that in the cluster\'s "setup".',
+  }),
+  'tool-silent': ({ place, tool, words }: Tool & Said): Explanation => ({
+    cause: quoting(`${tool} started on ${place} but did not become ready`, words),
+    remedy: 'Check that it starts by hand in a job, and that no set-up line waits for input.',
+  }),
+  'tool-exposed': ({ place, tool }: Tool): Explanation => ({
+    cause: `${tool} has no login, so other users of ${place} could open it. It was stopped.`,
+    remedy: 'Give it a token or password, keep it to 127.0.0.1 on a node of your own, or choose Open Anyway.',
+  }),
+  'tool-busy': ({ place, tool }: Tool): Explanation => ({
+    cause: `${tool} is collecting on ${place}, and restarting it would lose that work.`,
+    remedy: 'Wait for the collection to finish, or stop it in the GUI.',
+  }),
+  'tool-unreachable': ({ place, words }: Said): Explanation => ({
+    cause: quoting(`Nothing answers on the port of ${place}`, words),
+    remedy: 'Stop it and start again. It must listen on 127.0.0.1.',
+  }),
+  'tls-unpinned': ({ place }: At): Explanation => ({
+    cause: `The TLS certificate of ${place} could not be read on its node, so it cannot be verified.`,
+    remedy: 'Put openssl on the PATH in the cluster\'s "setup", or let the tool serve plain HTTP.',
+  }),
+  'tls-mismatch': ({ place }: At): Explanation => ({
+    cause: `The TLS certificate of ${place} is not the one that it started with, so nothing was sent to it.`,
+    remedy: 'Stop it and start again: another program may have taken its port.',
+  }),
+  'tool-not-answering': ({ place, words }: Said): Explanation => ({
+    cause: quoting(`${place} accepts connections but does not serve its page`, words),
+    remedy: 'Wait if the node is busy; otherwise stop it and start again.',
+  }),
+  'loopback-unreachable': ({ place }: At): Explanation => ({
+    cause: `Remote Profiler is running on ${place}, whose loopback address your browser cannot reach.`,
+    remedy: 'Install it in VS Code on your own computer, or open code-server as localhost on the same machine.',
+  }),
+} as const;

@@ -1,0 +1,23 @@
+import type { Check } from '../workflows/diagnosis/checklist';
+import { Diagnosis } from '../workflows/diagnosis/diagnosis';
+import { EXIT_FAILED, type Context } from './options';
+import type { Output } from './output';
+
+export async function doctor({ cluster, output, signal }: Context, wantsReport: boolean): Promise<void> {
+  const diagnosis = new Diagnosis(cluster, signal);
+  if (!wantsReport) diagnosis.checks.onDidChange((check) => printCheck(check, output));
+  await diagnosis.run();
+
+  const { report } = diagnosis;
+  if (wantsReport) output.line({ report }, report.trimEnd());
+  if (diagnosis.hasFailed) process.exitCode = EXIT_FAILED;
+}
+
+function printCheck({ id, title, state, message = '', problem }: Check, output: Output): void {
+  if (state === 'running') return;
+  const text = `${title}: ${message}${problem ? `\nTry: ${problem.remedy} [${problem.code}]` : ''}`;
+  output.line(
+    { check: id, ok: !problem, result: state, code: problem?.code, message, remedy: problem?.remedy },
+    state.padEnd(8) + text.replaceAll('\n', `\n${' '.repeat(8)}`),
+  );
+}

@@ -1,0 +1,68 @@
+import type { Duplex } from 'node:stream';
+import type { Client, ClientCallback, ClientChannel } from 'ssh2';
+import { abortable } from '../../base/abort';
+import { keepTail } from '../tail';
+import { Refusal, TERMINAL_TYPE, type Session, type Target, type Transport } from '../transport';
+import { ChannelStream } from './channelStream';
+
+export const KEEPALIVE = { keepaliveInterval: 10_000, keepaliveCountMax: 3 };
+const ADMINISTRATIVELY_PROHIBITED = 1;
+
+/** The channels of an ssh2 client that has logged in over `carrier`. */
+export class ClientTransport implements Transport {
+  private readonly lifetime = new AbortController();
+  readonly ended = this.lifetime.signal;
+  private heardAt = performance.now();
+
+  constructor(
+    readonly client: Transport['client'],
+    private readonly ssh: Client,
+    private readonly carrier: Duplex,
+  ) {
+    // When an inner hop dies, 'end' is all that ssh2 emits.
+    const end = (): void => this.lifetime.abort();
+    ssh.on('close', end).on('end', end).on('error', end);
+    carrier.on('data', () => (this.heardAt = performance.now()));
+  }
+
+  get isSilent(): boolean {
+    // OpenSSH keeps its keep-alives to itself.
+    return this.client !== 'OpenSSH' && performance.now() - this.heardAt > 2 * KEEPALIVE.keepaliveInterval;
+  }
+
+  async openSession(command: string, hasTerminal: boolean, signal: AbortSignal): Promise<Session> {
+    const options = hasTerminal ? { pty: { term: TERMINAL_TYPE } } : {};
+    const channel = await this.open(signal, (opened) => this.ssh.exec(command, options, opened));
+    const tail = keepTail(channel.stderr);
+    return {
+      stream: new ChannelStream(channel),
+      stderr: new Promise((resolve) => channel.stderr.once('end', () => resolve(tail()))),
+      resize: ({ rows, columns }) => channel.setWindow(rows, columns, 0, 0),
+    };
+  }
+
+  async dial(target: Target, signal: AbortSignal): Promise<Duplex> {
+    const channel = await this.open(signal, (opened) =>
+      'socketPath' in target
+        ? this.ssh.openssh_forwardOutStreamLocal(target.socketPath, opened)
+        : this.ssh.forwardOut('127.0.0.1', 0, target.hostname, target.port, opened),
+    );
+    return new ChannelStream(channel);
+  }
+
+  close(): void {
+    this.ssh.end();
+    this.carrier.destroy();
+  }
+
+  private open(signal: AbortSignal, request: (opened: ClientCallback) => void): Promise<ClientChannel> {
+    const opening = new Promise<ClientChannel>((resolve, reject) => {
+      request((error: (Error & { reason?: unknown }) | undefined, channel) => {
+        if (!error) resolve(channel);
+        else if (typeof error.reason !== 'number') reject(error);
+        else reject(new Refusal(error.message.replace(/^.*?: /, ''), error.reason === ADMINISTRATIVELY_PROHIBITED));
+      });
+    });
+    return abortable(opening, signal, (late) => late.resume().close());
+  }
+}

@@ -1,0 +1,108 @@
+// The only file that reaches into ssh2, which is why its version is pinned.
+import { generateKeyPairSync } from 'node:crypto';
+import { utils, type AnyAuthMethod, type Client, type ParsedKey } from 'ssh2';
+import { RSA_HASHES, type Identity, type RsaAlgorithm } from '../keys/identity';
+import { strings, typeOf } from '../keys/wire';
+
+interface Protocol {
+  _authsQueue: string[];
+  _kex: { sessionID: Buffer };
+  _kexinit: Buffer | undefined;
+  _queue: Buffer[] | undefined;
+  _cipher: { encrypt(packet: Buffer): void };
+  _packetRW: { write: { allocStart: number; alloc(size: number): Buffer; finalize(packet: Buffer): Buffer } };
+  _handlers: { EXT_INFO(protocol: Protocol, extensions: readonly { algs: string[] }[]): void };
+  _onPayload(payload: Buffer): void;
+  start(): void;
+  parse(data: Buffer): void;
+  authNone(user: string): void;
+  authPK(user: string, key: unknown, algorithm: unknown, wantsSignature: unknown): void;
+}
+
+const USERAUTH_REQUEST = 50;
+
+/** It exists once `connect` has been called. */
+const protocolOf = (client: Client): Protocol => (client as unknown as { _protocol: Protocol })._protocol;
+
+/** ssh2 wants a private key of its own for each attempt. This one is never sent, and signs nothing. */
+let decoy: ParsedKey | undefined;
+
+function decoyKey(): ParsedKey {
+  const newPem = (): string | Buffer =>
+    generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({ type: 'sec1', format: 'pem' });
+  return (decoy ??= utils.parseKey(newPem()) as ParsedKey);
+}
+
+/** Public-key attempts with any key. ssh2's own cannot name a certificate, or pass on a security key's signature. */
+export class KeyOffers {
+  private readonly protocol: Protocol;
+  private rsaAlgorithm: RsaAlgorithm = 'ssh-rsa';
+
+  constructor(client: Client) {
+    this.protocol = protocolOf(client);
+    this.protocol._handlers.EXT_INFO = (_protocol, extensions) => {
+      const accepted = extensions.flatMap(({ algs }) => algs);
+      const ours = Object.keys(RSA_HASHES) as RsaAlgorithm[];
+      this.rsaAlgorithm = ours.find((name) => accepted.includes(name)) ?? this.rsaAlgorithm;
+    };
+  }
+
+  /** An attempt for ssh2's `authHandler` to make next. If the key cannot sign, the attempt just fails. */
+  attempt(username: string, identity: Identity, onUnsigned: (error: unknown) => void): AnyAuthMethod {
+    const { protocol, rsaAlgorithm } = this;
+    const algorithm = typeOf(identity.blob).replace(/^ssh-rsa/, rsaAlgorithm);
+    const request = (isSigned: boolean): Buffer =>
+      Buffer.concat([
+        Buffer.of(USERAUTH_REQUEST),
+        strings(username, 'ssh-connection', 'publickey'),
+        Buffer.of(Number(isSigned)),
+        strings(algorithm, identity.blob),
+      ]);
+
+    protocol.authPK = (_user, _key, _algorithm, wantsSignature) => {
+      if (!wantsSignature) {
+        this.send(request(false));
+        return;
+      }
+      identity
+        .sign(Buffer.concat([strings(protocol._kex.sessionID), request(true)]), rsaAlgorithm)
+        .then(
+          (signature) => this.send(Buffer.concat([request(true), strings(signature)])),
+          (error: unknown) => {
+            onUnsigned(error);
+            protocol.authNone(username);
+          },
+        )
+        // Sending throws when the connection has closed meanwhile, which is reported elsewhere.
+        .catch(() => undefined);
+    };
+    return { type: 'publickey', username, key: decoyKey() };
+  }
+
+  private send(payload: Buffer): void {
+    const { protocol } = this;
+    const { write } = protocol._packetRW;
+    const packet = write.alloc(payload.length);
+    const isRekeying = protocol._kexinit !== undefined;
+    packet.set(payload, isRekeying ? 0 : write.allocStart);
+    protocol._authsQueue.push('publickey');
+    if (isRekeying) (protocol._queue ??= []).push(packet);
+    else protocol._cipher.encrypt(write.finalize(packet));
+  }
+}
+
+/**
+ * Skips the handshake of a client that has just been told to connect, for a peer that has logged in
+ * already. `onData` gets the peer's bytes, and `onPayload` each message to send. Returns a way to deliver one.
+ */
+export function bypassHandshake(
+  client: Client,
+  onData: (data: Buffer) => void,
+  onPayload: (payload: Buffer) => void,
+): (payload: Buffer) => void {
+  const protocol = protocolOf(client);
+  protocol.start = () => undefined;
+  protocol.parse = onData;
+  protocol._cipher.encrypt = (packet) => onPayload(packet.subarray(5, packet.length - packet.readUInt8(4)));
+  return (payload) => protocol._onPayload(payload);
+}

@@ -1,0 +1,74 @@
+import { readFile } from 'node:fs/promises';
+import { dirname, join, resolve, sep } from 'node:path';
+import { glob } from 'tinyglobby';
+import type { Computer } from '../../base/computer';
+import { linesOf } from '../../base/text';
+
+// The ssh-config package is not used: it alters commands, and rejects whole files that ssh accepts.
+
+export interface ConfigLine {
+  /** In lower case. */
+  readonly keyword: string;
+  readonly words: readonly string[];
+  /** All that follows the keyword, untouched, which is what a command is. */
+  readonly rest: string;
+}
+
+export interface ConfigFile {
+  readonly path: string;
+  /** Where its relative Include paths start. */
+  readonly base: string;
+  /** How many Include lines lead to it. */
+  readonly depth: number;
+}
+
+/** OpenSSH's own limit, which also ends an Include that includes itself. */
+const MAX_INCLUDE_DEPTH = 16;
+
+const WORD = /(?:\\["'\\ ]|"(?:\\["'\\]|[^"])*"?|'(?:\\["'\\]|[^'])*'?|\S)+/g;
+const QUOTING = /\\(["'\\ ])|"((?:\\["'\\]|[^"])*)"?|'((?:\\["'\\]|[^'])*)'?/g;
+
+/** Include is the one place where OpenSSH goes by $HOME. */
+const includeHome = ({ platform, env, home }: Computer): string => (platform === 'win32' ? home : (env.HOME ?? home));
+
+export function userConfig(computer: Computer, path = join(computer.home, '.ssh', 'config')): ConfigFile {
+  return { path, base: join(includeHome(computer), '.ssh'), depth: 0 };
+}
+
+export function systemConfig({ platform, env }: Computer): ConfigFile {
+  const path = platform === 'win32' ? join(env.ProgramData ?? '', 'ssh', 'ssh_config') : '/etc/ssh/ssh_config';
+  return { path, base: dirname(path), depth: 0 };
+}
+
+/** A file that is missing has no lines. */
+export async function readConfig({ path }: ConfigFile): Promise<ConfigLine[]> {
+  return linesOf(await readFile(path, 'utf8').catch(() => '')).flatMap((line) => {
+    const [, keyword, rest] = /^(\w+)(?:\s*=\s*|\s+)(.+)$/.exec(line.trim()) ?? [];
+    return keyword && rest ? [{ keyword: keyword.toLowerCase(), words: splitWords(rest), rest }] : [];
+  });
+}
+
+export async function includedFiles(line: ConfigLine, from: ConfigFile, computer: Computer): Promise<ConfigFile[]> {
+  if (from.depth >= MAX_INCLUDE_DEPTH) return [];
+  const { base } = from;
+  const lists = line.words.map(async (word) => {
+    const fromHome = word.replace(/^~(?=[\\/])/, () => includeHome(computer));
+    const path = resolve(base, fromHome).replaceAll(sep, '/');
+    return /[*?[]/.test(path) ? (await glob(path, { cwd: base, absolute: true })).sort() : [path];
+  });
+  return (await Promise.all(lists)).flat().map((path) => ({ path, base, depth: from.depth + 1 }));
+}
+
+function splitWords(text: string): string[] {
+  const words = [...text.matchAll(WORD)].map(([word]) => word);
+  const comment = words.findIndex((word) => word.startsWith('#'));
+  return words.slice(0, comment < 0 ? undefined : comment).map(unquote);
+}
+
+function unquote(word: string): string {
+  return word.replace(
+    QUOTING,
+    (_all, escaped?: string, double?: string, single?: string) =>
+      escaped ?? (double ?? single ?? '').replace(/\\(["'\\])/g, '$1'),
+  );
+}

@@ -1,0 +1,68 @@
+import { Problem } from '../base/problem';
+import { commandLine } from '../base/shell';
+import { lastLines } from '../base/text';
+import type { Login } from './login';
+
+type Address = Pick<Login['hop'], 'hostname' | 'port'>;
+export type Attempt = Pick<Login, 'hop' | 'place' | 'pinnedKeys'>;
+
+/** The problem for a TCP connection that failed with these words, from Node or from a server. */
+export function explainUnreachable(place: string, { hostname, port }: Address, words: string): Problem {
+  if (/ENOTFOUND|EAI_AGAIN|not known|name resolution|No address|No such host/i.test(words)) {
+    return new Problem('host-unknown', { place, hostname });
+  }
+  if (/ECONNREFUSED|Connection refused/.test(words)) return new Problem('connection-refused', { place, port });
+  return new Problem(/ETIMEDOUT|timed out/.test(words) ? 'connection-timed-out' : 'host-unreachable', { place, words });
+}
+
+/** The problem for a node that has not yet learnt of the user's job, if `words` say so. */
+export function explainDenial(place: string, words: string): Problem | undefined {
+  const [line] = /.*no active jobs.*/i.exec(words) ?? [];
+  return line === undefined ? undefined : new Problem('node-denied', { place, words: lastLines(line) });
+}
+
+/** The problem that an ssh's last words name, if any. It may be speaking of a gateway on the way to the hop. */
+export function explainSsh(stderr: string, { hop, place, pinnedKeys }: Attempt): Problem | undefined {
+  const placeOf = (host: string): string =>
+    [hop.hostname, ...hop.hostKeyNames].includes(host) ? place : `${host}, on the way to ${place},`;
+
+  const [, unknown] = /Could not resolve hostname (\S+):/.exec(stderr) ?? [];
+  if (unknown) return new Problem('host-unknown', { place: placeOf(unknown), hostname: unknown });
+
+  const [, hostname, port, words] = /connect to host (\S+) port (\d+): ([^\r\n]+)/.exec(stderr) ?? [];
+  if (hostname && words) return explainUnreachable(placeOf(hostname), { hostname, port: Number(port) }, words);
+
+  const [, forwarding] = /channel \d+: open failed: ([^\r\n]+)/.exec(stderr) ?? [];
+  if (forwarding?.includes('prohibited')) {
+    return new Problem('forwarding-prohibited', {
+      place: `The hop before ${place}`,
+      target: `${hop.hostname}:${hop.port}`,
+    });
+  }
+  if (forwarding) return explainUnreachable(place, hop, forwarding);
+
+  const [, changed] = /Host key for (\S+) has changed/i.exec(stderr) ?? [];
+  if (changed && pinnedKeys) return new Problem('node-key-mismatch', { place });
+  if (changed) {
+    return new Problem('host-key-changed', {
+      place: placeOf(changed),
+      removal: commandLine(['ssh-keygen', '-R', changed]),
+    });
+  }
+  const [, revoked] = /host key for (\S+) is marked as revoked/.exec(stderr) ?? [];
+  if (revoked) return new Problem('host-key-revoked', { place: placeOf(revoked) });
+  if (stderr.includes('Host key verification failed')) {
+    return new Problem('host-key-untrusted', { place: hop.proxyCommand ? placeOf('the gateway') : place });
+  }
+
+  const [, user, refuser, methods = ''] = /^(\S+)@(\S+): Permission denied \((.*)\)/m.exec(stderr) ?? [];
+  if (user && refuser) {
+    return isKerberosOnly(methods.split(','))
+      ? new Problem('kerberos-needed', { place: placeOf(refuser) })
+      : new Problem('auth-refused', { place: placeOf(refuser), user, tried: [] });
+  }
+  return explainDenial(place, stderr);
+}
+
+export const isKerberos = (method: string): boolean => method.startsWith('gssapi');
+export const isKerberosOnly = (methods: readonly string[]): boolean => methods.length > 0 && methods.every(isKerberos);

@@ -1,0 +1,30 @@
+import type { Computer } from '../base/computer';
+import type { Logger, Prompter } from '../base/environment';
+import type { Hop } from './config/hop';
+import type { Keyring } from './keys/keyring';
+
+export interface ConnectOptions {
+  readonly computer: Computer;
+  readonly keyring: Keyring;
+  readonly prompter: Prompter;
+  readonly log: Logger;
+  /** Start nothing that would ask the user: even beginning can send a push to their phone. */
+  readonly isQuiet: boolean;
+  readonly signal: AbortSignal;
+}
+
+/** One attempt to log in to one hop. */
+export interface Login extends ConnectOptions {
+  readonly hop: Hop;
+  /** The hop as problems and prompts name it. */
+  readonly place: string;
+  /** Public keys that take the place of known_hosts. */
+  readonly pinnedKeys?: readonly Buffer[] | undefined;
+}
+
+/** The built-in client cannot make this login, and has spent no password or code on it. */
+export class NeedsOpenSsh extends Error {
+  constructor(readonly need: string) {
+    super(`OpenSSH is needed because of ${need}`);
+  }
+}

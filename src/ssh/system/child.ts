@@ -1,0 +1,77 @@
+import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import { Duplex } from 'node:stream';
+import type { Computer } from '../../base/computer';
+import { keepTail } from '../tail';
+
+export interface Program {
+  readonly file: string;
+  readonly args: readonly string[];
+  /** For cmd.exe, which does not follow the usual rules of quoting. */
+  readonly isVerbatim?: boolean;
+}
+
+/** A program on this computer, as a stream of its standard input and output. Destroying the stream ends it. */
+export class ChildStream extends Duplex {
+  /** Resolves when the program has ended. */
+  readonly stderr: Promise<string>;
+  private readonly child: ChildProcessWithoutNullStreams;
+  private readonly stderrSoFar: () => string;
+
+  /** With `explainEnd`, the program's end is an error on the stream. */
+  constructor(
+    { file, args, isVerbatim }: Program,
+    { env }: Pick<Computer, 'env'>,
+    explainEnd?: (stderr: string) => Error,
+  ) {
+    super({ allowHalfOpen: false });
+    // In a group of its own, so that Ctrl+C leaves the connection up for releasing the node.
+    const detached = process.platform !== 'win32';
+    const child = spawn(file, args, { env, detached, windowsHide: true, windowsVerbatimArguments: isVerbatim });
+    this.child = child;
+    this.stderrSoFar = keepTail(child.stderr);
+    this.stderr = new Promise((resolve) => {
+      child.on('error', (error) => resolve(error.message)).on('close', () => resolve(this.stderrSoFar()));
+    });
+
+    child.stdout.on('data', (data: Buffer) => this.push(data) || child.stdout.pause());
+    child.stdin.on('error', () => undefined);
+    this.on('error', () => undefined).once('end', () => this.destroy());
+    void this.stderr.then((stderr) => (explainEnd ? this.destroy(explainEnd(stderr)) : this.push(null)));
+  }
+
+  /** Whether the program says this on its standard error before it ends. */
+  says(words: string): Promise<boolean> {
+    return new Promise((resolve) => {
+      this.child.stderr.on('data', () => this.stderrSoFar().includes(words) && resolve(true));
+      void this.stderr.then(() => resolve(false));
+    });
+  }
+
+  override _read(): void {
+    this.child.stdout.resume();
+  }
+
+  override _write(data: Buffer, _encoding: string, done: () => void): void {
+    // A broken pipe is left for the program's end to explain.
+    this.child.stdin.write(data, () => done());
+  }
+
+  override _final(done: () => void): void {
+    this.child.stdin.end();
+    done();
+  }
+
+  override _destroy(error: Error | null, done: (error: Error | null) => void): void {
+    const { child } = this;
+    child.stdin.destroy();
+    child.stdout.destroy();
+    try {
+      const isRunning = child.exitCode === null && child.signalCode === null;
+      if (process.platform === 'win32') child.kill();
+      else if (isRunning && child.pid !== undefined) process.kill(-child.pid, 'SIGHUP');
+    } catch {
+      // It has ended by itself.
+    }
+    done(error);
+  }
+}

@@ -1,0 +1,33 @@
+import type { Duplex } from 'node:stream';
+import type { Dial } from '../../base/host';
+import type { Gateway } from '../connection';
+import type { Login } from '../login';
+import { explainMaster, PLAIN_LOGIN } from './master';
+import { startPrompting } from './proxyCommand';
+import { withRelay } from './relay';
+
+/** A jump host that only OpenSSH can log in to, where that cannot share a login. One `ssh -W` is all that it needs. */
+export function forwarder(
+  args: readonly string[],
+  dial: Dial | undefined,
+  login: Login,
+  previous: Gateway | undefined,
+): Gateway {
+  return {
+    get brokenPlace() {
+      return previous?.brokenPlace;
+    },
+    close: () => previous?.close(),
+
+    dial(hostname, port, signal): Promise<Duplex> {
+      const attempt = { ...login, signal };
+      const options = [...PLAIN_LOGIN, '-o', 'ControlPath=none', '-T', '-W', `[${hostname}]:${port}`];
+      const onward = { hop: { ...login.hop, hostname, port }, place: hostname };
+      return withRelay(dial, attempt, (relay) =>
+        startPrompting({ file: 'ssh', args: [...options, ...relay, ...args] }, attempt, (stderr) =>
+          explainMaster(stderr, stderr.includes('open failed') ? onward : login),
+        ),
+      );
+    },
+  };
+}

@@ -1,0 +1,73 @@
+import { once } from 'node:events';
+import { connect, type Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
+import { abortable } from '../../base/abort';
+import type { Computer } from '../../base/computer';
+import { Refusal, TERMINAL_TYPE, type Session, type Target, type Transport } from '../transport';
+import { ChildStream } from './child';
+
+/** Without these, an ssh that the master turns away would log in by itself, and prompt. */
+const ONLY_THE_MASTER = ['-F', '/dev/null', '-o', 'ProxyCommand=false', '-o', 'BatchMode=yes'];
+/** What `ssh -v` says once the server has opened the channel. */
+const OPENED = 'master session id';
+
+/** A login that the user has open in a terminal. Each channel is an `ssh` process, which cannot harm it. */
+export class UsersMaster implements Transport {
+  readonly client = 'your ControlMaster';
+  readonly isSilent = false;
+  private readonly lifetime = new AbortController();
+  readonly ended = this.lifetime.signal;
+  private readonly channels = new Set<Duplex>();
+
+  /** `presence` tells when the master ends, and keeps ControlPersist from ending it meanwhile. */
+  private constructor(
+    private readonly path: string,
+    private readonly presence: Socket,
+    private readonly computer: Computer,
+  ) {
+    presence.resume().once('close', () => this.lifetime.abort());
+  }
+
+  /** Undefined unless a master greets at `path`. */
+  static async find(path: string, computer: Computer, signal: AbortSignal): Promise<UsersMaster | undefined> {
+    const socket = connect({ path }).on('error', () => undefined);
+    try {
+      await once(socket, 'data', { signal });
+      return new UsersMaster(path, socket, computer);
+    } catch {
+      socket.destroy();
+      signal.throwIfAborted();
+      return undefined;
+    }
+  }
+
+  async openSession(command: string, hasTerminal: boolean, signal: AbortSignal): Promise<Session> {
+    const stream = await this.open([hasTerminal ? '-tt' : '-T', '-e', 'none', 'master', command], signal);
+    return { stream, stderr: stream.stderr.then((text) => text.replace(/^OpenSSH_.*\r?\n|debug1: .*\r?\n/g, '')) };
+  }
+
+  async dial(target: Target, signal: AbortSignal): Promise<Duplex> {
+    return this.open(
+      ['-W', 'socketPath' in target ? target.socketPath : `[${target.hostname}]:${target.port}`, 'master'],
+      signal,
+    );
+  }
+
+  close(): void {
+    this.presence.destroy();
+    for (const channel of this.channels) channel.destroy();
+  }
+
+  private async open(args: readonly string[], signal: AbortSignal): Promise<ChildStream> {
+    const program = { file: 'ssh', args: [...ONLY_THE_MASTER, '-v', '-S', this.path.replaceAll('%', '%%'), ...args] };
+    const stream = new ChildStream(program, { env: { ...this.computer.env, TERM: TERMINAL_TYPE } });
+    this.channels.add(stream.once('close', () => this.channels.delete(stream)));
+    try {
+      if (await abortable(stream.says(OPENED), signal)) return stream;
+      throw new Refusal("the reason is shown only in your ControlMaster's terminal");
+    } catch (error) {
+      stream.destroy();
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,55 @@
+import * as vscode from 'vscode';
+import type { Cluster } from '../../clusters/cluster';
+import { Diagnosis } from '../../workflows/diagnosis/diagnosis';
+import { ACTIONS, diagnosisHtml } from './html';
+
+/** Shows the window's latest diagnosis as it runs. Closing the panel ends it. */
+export class DiagnosisPanel implements vscode.Disposable {
+  latest: Diagnosis | undefined;
+  private panel: vscode.WebviewPanel | undefined;
+  private running: AbortController | undefined;
+
+  constructor(private readonly extensionUri: vscode.Uri) {}
+
+  async run(cluster: Cluster): Promise<void> {
+    const earlier = this.running;
+    this.running = new AbortController();
+    const { signal } = this.running;
+    const diagnosis = new Diagnosis(cluster, signal);
+    this.latest = diagnosis;
+    earlier?.abort();
+
+    const panel = (this.panel ??= this.createPanel());
+    panel.title = `Diagnosis of ${cluster.name}`;
+    panel.reveal();
+    const { webview } = panel;
+    const url = webview.asWebviewUri(vscode.Uri.joinPath(this.extensionUri, 'media', 'panel.css')).toString();
+    const show = (isDone: boolean): void => {
+      if (!signal.aborted) webview.html = diagnosisHtml(diagnosis, isDone, { source: webview.cspSource, url });
+    };
+
+    diagnosis.checks.onDidChange(() => show(false));
+    try {
+      await diagnosis.run();
+      show(true);
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    }
+  }
+
+  dispose(): void {
+    this.panel?.dispose();
+  }
+
+  private createPanel(): vscode.WebviewPanel {
+    const panel = vscode.window.createWebviewPanel('remoteProfiler.diagnosis', '', vscode.ViewColumn.Active, {
+      enableCommandUris: Object.keys(ACTIONS),
+      localResourceRoots: [vscode.Uri.joinPath(this.extensionUri, 'media')],
+    });
+    panel.onDidDispose(() => {
+      this.running?.abort();
+      this.panel = undefined;
+    });
+    return panel;
+  }
+}

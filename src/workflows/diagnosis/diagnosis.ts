@@ -1,0 +1,48 @@
+import type { Cluster } from '../../clusters/cluster';
+import { resolveChain } from '../../ssh/config/chain';
+import type { Hop } from '../../ssh/config/hop';
+import { Checklist, failed, ok } from './checklist';
+import { checkHops, describeHop } from './loginChecks';
+import { privateNames, writeReport } from './report';
+import { checkRoutes } from './routeChecks';
+import { checkHome, checkScheduler, checkShell, checkSoftware } from './siteChecks';
+
+/** Checks each link between this computer and a compute node. It reserves nothing. */
+export class Diagnosis {
+  readonly checks: Checklist;
+  private hops: readonly Hop[] = [];
+
+  constructor(
+    readonly cluster: Cluster,
+    signal: AbortSignal,
+  ) {
+    this.checks = new Checklist(cluster.name, signal);
+  }
+
+  get hasFailed(): boolean {
+    return this.checks.all.some(({ state }) => state === 'failed');
+  }
+
+  /** The findings so far, fit to post in public. */
+  get report(): string {
+    return writeReport(this.checks.all, privateNames(this.cluster, this.hops), this.cluster.computer.platform);
+  }
+
+  /** Rejects only when it is cancelled. A check that others depend on ends it by failing. */
+  async run(): Promise<void> {
+    const { checks, cluster } = this;
+    const isConfigured = await checks.run({ id: 'config', title: 'ssh config' }, async () => {
+      this.hops = await resolveChain(cluster.config.host, cluster.computer, checks.signal);
+      return ok(this.hops.map(describeHop).join(' → '));
+    });
+    if (!isConfigured || !(await checkHops(checks, cluster, this.hops)) || !(await checkShell(checks, cluster))) return;
+
+    await checkHome(checks, cluster);
+    const hasScheduler = await checkScheduler(checks, cluster);
+    await checkSoftware(checks, cluster);
+    if (!hasScheduler) return;
+    await checkRoutes(checks, cluster).catch((error: unknown) => {
+      checks.set({ id: 'node', title: 'Compute node' }, failed(checks.problemOf(error)));
+    });
+  }
+}

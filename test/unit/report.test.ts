@@ -1,0 +1,24 @@
+import assert from 'node:assert/strict';
+import { anonymise } from '../../src/workflows/diagnosis/report';
+
+const names = new Map([
+  ['alpha', '‹cluster›'],
+  ['jo', '‹user›'],
+  ['C:\\Users\\Jo Ann', '‹path›'],
+]);
+
+describe("a diagnosis's report", () => {
+  const cases = {
+    'jo@alpha → jo@login.alpha.example:2222': '‹user›@‹cluster› → ‹user›@‹host›:2222',
+    'door, on the way to alpha, refused your login as guest.':
+      '‹host›, on the way to ‹cluster›, refused your login as ‹user›.',
+    "tried C:\\Users\\Jo Ann\\.ssh\\work, the agent's key Jo's laptop, ~/.ssh/id":
+      "tried ‹path›, the agent's key ‹comment›, ‹path›",
+    'connect EHOSTUNREACH 192.0.2.7:22 or 2001:db8::7': 'connect EHOSTUNREACH ‹address›:22 or ‹address›',
+    'relay --token=abc123 saw SHA256:AbC+d/e': 'relay --token=… saw ‹fingerprint›',
+    'job 2025.1.0 in 12 ms, at 10:20:30': 'job 2025.1.0 in 12 ms, at 10:20:30',
+  };
+  for (const [text, expected] of Object.entries(cases)) {
+    it(`turns "${text}" into "${expected}"`, () => assert.equal(anonymise(text, names), expected));
+  }
+});
