@@ -1,9 +1,8 @@
 // `npm test` sets up and runs every level. `npm test -- unit lint` runs only those.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { runEach, runQuietly } from './lib/background.mjs';
 import { codeServer, condaSteps, openSsh10, webTools } from './lib/conda.mjs';
 import { debianSteps, isDebian } from './lib/debian.mjs';
 import { installClis } from './lib/installClis.mjs';
@@ -26,11 +25,16 @@ function shellcheck() {
   run(['shellcheck', ...scripts.trim().split('\n')]);
 }
 
-function cluster() {
+/** These tests mostly wait for the scheduler, so each file gets a lab of its own, several at a time. */
+const LABS_AT_ONCE = 4;
+
+async function cluster() {
+  const files = readdirSync(join(root, 'test/cluster')).map((name) => join('test/cluster', name));
+  const largestFirst = files.sort((a, b) => statSync(join(root, b)).size - statSync(join(root, a)).size);
   const directory = mkdtempSync(join(tmpdir(), 'rp-installed-'));
   try {
     installClis(directory);
-    run(inLab(mocha('test/cluster'), { env: { INSTALLED_CLIS: directory } }));
+    await runEach(largestFirst, LABS_AT_ONCE, (file) => inLab(mocha(file), { env: { INSTALLED_CLIS: directory } }));
   } finally {
     rmSync(directory, { recursive: true, force: true });
   }
@@ -38,13 +42,9 @@ function cluster() {
 
 /** These tests only wait, so they start first and are collected last. */
 function startSlow() {
-  const [program, ...args] = mocha('test/slow');
-  const child = spawn(program, args, { cwd: root, stdio: ['ignore', 'pipe', 'inherit'] });
-  const closed = once(child, 'close');
-  let output = '';
-  child.stdout.on('data', (data) => (output += data));
+  const running = runQuietly(mocha('test/slow'));
   return async () => {
-    const [status] = await closed;
+    const { status, output } = await running;
     console.log(output);
     if (status !== 0) throw new Error('Failed: test/slow');
   };

@@ -3,6 +3,7 @@
 : "${dir:?}" "${authorized_key:?}"
 
 PATH=$PATH:/usr/sbin:/sbin:/usr/local/sbin
+# shellcheck disable=SC2034
 if ! sshd=$(command -v sshd); then
   echo 'There is no sshd on the node.' >&2
   exit 127
