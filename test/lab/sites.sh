@@ -46,7 +46,7 @@ make_slurm_site() {
   add_account hpc u200 60200 "$LAB/laptop/.ssh/id_ed25519.pub"
   cat >>"$site/slurm/slurm.conf" <<'CONF'
 KillWait=5
-NodeName=cn[01-02] CPUs=4 Features=spr
+NodeName=cn[01-02] NodeAddr=203.0.113.[11-12] CPUs=4 Features=spr
 PartitionName=compute Nodes=ALL Default=YES DefaultTime=01:00:00 MaxTime=12:00:00
 PartitionName=stopped Nodes=ALL State=DOWN
 CONF

@@ -49,12 +49,26 @@ export class Editor {
 
   async command(title) {
     await this.page.locator('.command-center').click();
-    await this.quickInput.fill(`>${title}`);
+    // Just after a load, the palette does not have the extension's commands, and adds them only when retyped.
+    await until(`the command ${title}`, async () => {
+      await this.quickInput.fill('>');
+      await this.quickInput.fill(`>${title}`);
+      return this.choice(title)
+        .waitFor({ timeout: 2000 })
+        .then(
+          () => true,
+          () => false,
+        );
+    });
     await this.pick(title);
   }
 
+  choice(label) {
+    return this.page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first();
+  }
+
   pick(label) {
-    return this.page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click();
+    return this.choice(label).click();
   }
 
   async answer(prompt, text) {
