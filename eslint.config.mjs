@@ -27,7 +27,10 @@ const layerRules = Object.entries(LAYERS).map(([layer, allowed]) => {
 export default defineConfig(
   { ignores: ['dist', '.vscode-test'] },
   js.configs.recommended,
-  { languageOptions: { globals: globals.node }, rules: { eqeqeq: 'error' } },
+  {
+    languageOptions: { globals: globals.node },
+    rules: { eqeqeq: 'error', 'no-unused-vars': ['error', { ignoreRestSiblings: true }] },
+  },
   {
     files: ['src/**/*.ts'],
     extends: [typescript.configs.strictTypeChecked, typescript.configs.stylisticTypeChecked],

@@ -2,7 +2,10 @@ import * as vscode from 'vscode';
 import { ClusterList } from './ui/clusterList';
 import { registerCommands } from './ui/commands';
 import { DiagnosisPanel } from './ui/diagnosis/diagnosisPanel';
+import { Documents } from './ui/documents';
 import { GuiList } from './ui/guiList';
+import { JobNews } from './ui/jobNews';
+import { LastRequests } from './ui/lastRequests';
 import { editorPrompter } from './ui/prompter';
 import { StatusBar } from './ui/statusBar';
 import { ClusterTree } from './ui/tree/clusterTree';
@@ -10,14 +13,18 @@ import { ClusterTree } from './ui/tree/clusterTree';
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel('Remote Profiler', { log: true });
   const clusters = new ClusterList({ log, prompter: editorPrompter, secrets: context.secrets }, context.globalState);
-  const guis = new GuiList(context.extension);
-  const tree = new ClusterTree(clusters);
+  const requests = new LastRequests(context.globalState);
+  const guis = new GuiList(context.extension, requests);
+  const tree = new ClusterTree(clusters, requests);
+  const documents = new Documents();
   const diagnoses = new DiagnosisPanel(context.extensionUri);
 
   // Disposed in this order, so the log is still there while the others close.
   context.subscriptions.push(
-    ...registerCommands({ clusters, guis, tree, diagnoses, log }),
+    ...registerCommands({ clusters, guis, tree, diagnoses, documents, requests, log }),
     new StatusBar(guis),
+    new JobNews(clusters, guis, tree),
+    documents,
     diagnoses,
     tree,
     guis,

@@ -23,6 +23,20 @@ export function formatClock(seconds: number): string {
     .join(':');
 }
 
+/** As people write it, and as `parseDuration` reads it: "1d 12h" or "1h 30m". */
+export function formatDuration(seconds: number): string {
+  const parts = { d: seconds / 86_400, h: (seconds / 3600) % 24, m: (seconds / 60) % 60, s: seconds % 60 };
+  return Object.entries(parts)
+    .flatMap(([unit, amount]) => (amount >= 1 ? `${Math.floor(amount)}${unit}` : []))
+    .join(' ');
+}
+
+/** For a time that is an estimate. */
+export function formatStart(startsAt: number, now = Date.now()): string {
+  const minutes = Math.round((startsAt - now) / 60_000);
+  return minutes < 1 ? 'may start any moment' : `may start in ${formatDuration(minutes * 60)}`;
+}
+
 export function formatTimeLeft(endsAt: number, now = Date.now()): string {
   const minutes = Math.floor((endsAt - now) / 60_000);
   if (minutes < 1) return 'under 1m left';

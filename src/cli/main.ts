@@ -1,9 +1,10 @@
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../package.json';
 import { allocations, release } from './allocations';
 import { doctor } from './doctor';
+import { nodes } from './nodes';
 import { open } from './open';
-import { addCommonOptions, addNodeOptions, addRequestOptions, withCluster, type Options } from './options';
+import { addSharedOptions, withCluster, type Options } from './options';
 import { resolve } from './resolve';
 
 const EXIT_USAGE = 2;
@@ -14,11 +15,20 @@ const program = new Command('remote-profiler')
   .showHelpAfterError('(add --help for the options)')
   .exitOverride();
 
-addNodeOptions(addRequestOptions(addCommonOptions(program.command('open'))))
+/** All take all the shared options, so that a script can pass the same ones to each. */
+const clusterCommand = (name: string): Command => addSharedOptions(program.command(name).argument('<cluster>'));
+
+clusterCommand('open')
   .description('reserve a node, start the tool there and print a link to it; stays up until Ctrl+C')
-  .argument('<cluster>')
   .option('--command <shell>', 'a web server to run instead of VTune; it gets a free port in $PORT')
   .option('--reset-passphrase', 'restart VTune so that it asks for a new passphrase')
+  .addOption(
+    new Option('--view-only', 'show results with VTune on the login node; reserves nothing').conflicts([
+      'command',
+      'job',
+      'resetPassphrase',
+    ]),
+  )
   .action((host: string, options: Options, command: Command) => {
     if (options.command?.trim() === '') command.error('error: --command is empty');
     if (options.command !== undefined && options.resetPassphrase) {
@@ -27,22 +37,23 @@ addNodeOptions(addRequestOptions(addCommonOptions(program.command('open'))))
     return withCluster(host, command, (context) => open(context, options));
   });
 
-addCommonOptions(program.command('allocations'))
+clusterCommand('allocations')
   .description("list Remote Profiler's waiting and running jobs")
-  .argument('<cluster>')
   .action((host: string, _options: Options, command: Command) => withCluster(host, command, allocations));
 
-addCommonOptions(program.command('release'))
+clusterCommand('release')
   .description("cancel JOB, or all of Remote Profiler's jobs")
-  .argument('<cluster>')
   .argument('[job]')
   .action((host: string, job: string | undefined, _options: Options, command: Command) =>
     withCluster(host, command, (context) => release(context, job)),
   );
 
-addNodeOptions(addCommonOptions(program.command('doctor')))
+clusterCommand('nodes')
+  .description("list the cluster's nodes")
+  .action((host: string, _options: Options, command: Command) => withCluster(host, command, nodes));
+
+clusterCommand('doctor')
   .description('check each link from here to a compute node; reserves nothing')
-  .argument('<cluster>')
   .option('--report', 'print the findings with names, paths and secrets removed')
   .action((host: string, options: Options, command: Command) =>
     withCluster(host, command, (context) => doctor(context, options.report ?? false)),

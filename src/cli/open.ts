@@ -2,16 +2,21 @@ import { createInterface } from 'node:readline';
 import { abortable } from '../base/abort';
 import { formatTimeLeft } from '../base/duration';
 import type { Problem } from '../base/problem';
+import type { Cluster } from '../clusters/cluster';
 import { GuiSession } from '../workflows/guiSession';
 import { describeState, isOver, type GuiState } from '../workflows/guiState';
-import { vtuneOn, webTool } from '../workflows/tools';
+import { vtuneOn, vtuneViewerOn, webTool, type GuiTool } from '../workflows/tools';
 import { needsUser } from '../workflows/tunnel';
-import type { Context, Options } from './options';
+import { placementOf, type Context, type Options } from './options';
 import type { Output } from './output';
 
 export async function open({ cluster, output, signal }: Context, options: Options): Promise<void> {
-  const tool = options.command === undefined ? vtuneOn(cluster, options.resetPassphrase) : webTool(options.command);
-  const session = new GuiSession(cluster, tool, { isWatched: () => true, isExposureAgreed: true });
+  const placement = placementOf(cluster, options);
+  const session = new GuiSession(cluster, toolOf(cluster, options), {
+    placement,
+    isWatched: () => true,
+    isExposureAgreed: true,
+  });
 
   let printed = session.state;
   printState(session, output);
@@ -19,6 +24,7 @@ export async function open({ cluster, output, signal }: Context, options: Option
     session.onDidChange((state) => {
       if (isOver(state)) resolve(state.problem);
       else if (isWorthALine(state, printed)) printState(session, output);
+      if (state.caveat && !printed.caveat) cluster.environment.log.warn(state.caveat);
       printed = state;
     });
   });
@@ -38,6 +44,11 @@ export async function open({ cluster, output, signal }: Context, options: Option
   output.line({ state, job, node }, text);
 }
 
+function toolOf(cluster: Cluster, { command, viewOnly, resetPassphrase }: Options): GuiTool {
+  if (command !== undefined) return webTool(command);
+  return viewOnly ? vtuneViewerOn(cluster) : vtuneOn(cluster, resetPassphrase);
+}
+
 function isWorthALine(state: GuiState, before: GuiState): boolean {
   return (
     state.phase !== before.phase ||
@@ -47,7 +58,7 @@ function isWorthALine(state: GuiState, before: GuiState): boolean {
 }
 
 function printState(session: GuiSession, output: Output): void {
-  const { phase: state, job, node, route, reason, endsAt, problem } = session.state;
+  const { phase: state, job, node, route, reason, startsAt, endsAt, problem } = session.state;
   const summary = `${session.cluster.name}: ${describeState(session.state, session.tool.title)}`;
   if (state === 'ready') {
     const url = session.entryUrl('tab');
@@ -58,7 +69,7 @@ function printState(session: GuiSession, output: Output): void {
     output.line({ state, job, node, code, message, remedy }, `${summary}. ${message}`);
     output.hint(needsUser(problem) ? 'Press Enter to log in again.' : 'Trying again…');
   } else {
-    output.line({ state, job, node, reason: reason === '' ? undefined : reason }, summary);
+    output.line({ state, job, node, reason, startsAt: startsAt && new Date(startsAt).toISOString() }, summary);
   }
 }
 

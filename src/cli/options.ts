@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { isConnectionProblem, Problem, toProblem } from '../base/problem';
 import { Cluster } from '../clusters/cluster';
 import { clusterSchema, parseClusterConfig } from '../clusters/config';
+import type { Placement } from '../clusters/placement';
 import { Output } from './output';
 import { fileStore } from './store';
 import { interruption, terminalLogger, terminalPrompter } from './terminal';
@@ -11,6 +12,9 @@ export interface Options {
   readonly verbose?: boolean;
   readonly command?: string;
   readonly resetPassphrase?: boolean;
+  readonly viewOnly?: boolean;
+  readonly job?: string;
+  readonly node?: string;
   readonly report?: boolean;
   readonly configFile?: string;
   readonly feature?: string[];
@@ -28,22 +32,14 @@ export const EXIT_FAILED = 1;
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
-export function addCommonOptions(command: Command): Command {
+export function addSharedOptions(command: Command): Command {
   return command
     .option('--json', 'print one JSON object on each line')
     .option('--verbose', 'print the log on stderr')
-    .option('--scheduler <name>', 'slurm or torque (default: detected)')
-    .option('--state-directory <path>', 'where allocations are kept on the cluster (default: ~/.remote-profiler)');
-}
-
-export function addNodeOptions(command: Command): Command {
-  return command
+    .option('--scheduler <name>', 'slurm, pbs, torque or none (default: detected)')
+    .option('--state-directory <path>', 'where allocations are kept on the cluster (default: ~/.remote-profiler)')
     .option('--setup <line>', 'a shell line to run before the tool, such as "module load vtune" (repeatable)', collect)
-    .option('--allow-route <name>', 'your yes to the route "exec" or "job" (repeatable)', collect);
-}
-
-export function addRequestOptions(command: Command): Command {
-  return command
+    .option('--allow-route <name>', 'your yes to the route "exec" or "job" (repeatable)', collect)
     .option('--queue <name>', 'queue or partition')
     .option('--account <name>', 'account or project to charge')
     .option('--walltime <duration>', 'such as 90m, 2h or 1:30:00')
@@ -52,8 +48,18 @@ export function addRequestOptions(command: Command): Command {
     .option('--gpus <count>', 'GPUs on each node', Number)
     .option('--feature <name>', 'a property that the node must have (repeatable)', collect)
     .option('--scheduler-args <arguments>', 'more arguments for sbatch or qsub, quoted as in a shell')
+    .option('--node <name>', 'one particular node')
+    .option('--interactive', 'use salloc or qsub -I, for a queue that refuses batch jobs')
+    .option('--submit-directory <path>', 'the directory to submit from (default: your home)')
+    .option('--job <id>', 'use a job that you already have; leaving never cancels it')
     .option('--idle-release <duration>', 'end the job after this long with no client (default: 60m)')
     .option('--vtune-data-directory <path>', 'where VTune keeps results (default: ~/intel/vtune/projects)');
+}
+
+export function placementOf({ config }: Cluster, { job, node, viewOnly }: Options): Placement {
+  if (viewOnly) return { onLoginNode: true };
+  if (job !== undefined) return { job };
+  return { request: node === undefined ? config.request : { ...config.request, node, features: [] } };
 }
 
 /** Runs one command against a cluster, and turns its outcome into output and an exit code. */

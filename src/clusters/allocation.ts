@@ -1,28 +1,46 @@
+import { stripVTControlCharacters } from 'node:util';
 import { Problem } from '../base/problem';
-import { lastLines } from '../base/text';
-import { awaitScript, parseAwaited, tailScript, type PublishedFile } from '../supervisor/allocationFiles';
+import { lastLines, redact } from '../base/text';
+import { none } from '../schedulers/none';
+import type { Scheduler } from '../schedulers/scheduler';
+import {
+  awaitScript,
+  logScript,
+  parseAwaited,
+  tailScript,
+  type AllocationRecord,
+  type PublishedFile,
+} from '../supervisor/allocationFiles';
 import { allocationsRoot } from '../supervisor/layout';
 import type { Cluster } from './cluster';
 import { endReason, liveAllocations, type LiveAllocation } from './status';
 
-type Identity = Pick<LiveAllocation, 'directory' | 'name' | 'job' | 'idleSeconds'>;
+type Identity = Pick<LiveAllocation, 'directory' | 'record' | 'job'>;
 
 /** A job with the supervisor in it, and the directory through which the two sides talk. */
 export class Allocation {
   readonly job: string;
-  readonly idleSeconds: number;
+  readonly record: AllocationRecord;
   readonly path: string;
-  private readonly name: string;
   private readonly knownSince = performance.now();
 
   constructor(
     readonly cluster: Cluster,
-    { directory, name, job, idleSeconds }: Identity,
+    { directory, record, job }: Identity,
   ) {
     this.job = job;
-    this.name = name;
-    this.idleSeconds = idleSeconds;
+    this.record = record;
     this.path = `${allocationsRoot(cluster.config.stateDirectory)}/${directory}`;
+  }
+
+  /** Not the cluster's, if this is a supervisor on its login node. */
+  get scheduler(): Scheduler {
+    return this.record.scheduler === none.id ? none : this.cluster.scheduler;
+  }
+
+  /** Whether Remote Profiler submitted the job, and so may cancel it. */
+  get ownsJob(): boolean {
+    return this.record.scheduler !== none.id && this.record.adopted === undefined;
   }
 
   /** Rejects with "job-ended" once the job is over, or has been told to end. */
@@ -32,11 +50,12 @@ export class Allocation {
       signal,
       Math.min(maxAgeMs, performance.now() - this.knownSince),
     );
-    const live = liveAllocations(snapshot).find(({ name }) => name === this.name);
+    const live = liveAllocations(snapshot).find(({ record }) => record.name === this.record.name);
     if (live && live.state !== 'ending') return live;
 
-    const words = endReason(snapshot, this.name) ?? '';
-    throw new Problem('job-ended', { place: this.cluster.name, job: this.job, words });
+    const words = endReason(snapshot, this.record.name) ?? '';
+    const isStillRunning = snapshot.jobs.some(({ id, state }) => id === this.record.adopted && state === 'running');
+    throw new Problem('job-ended', { place: this.cluster.name, job: this.job, words, isStillRunning });
   }
 
   /** The first of `files` that is published within `seconds`. Paths are relative to the directory. */
@@ -46,5 +65,9 @@ export class Allocation {
 
   async lastLinesOf(file: string, signal: AbortSignal): Promise<string> {
     return lastLines((await this.cluster.run(tailScript(this.path, file), signal)).stdout);
+  }
+
+  async readLog(signal: AbortSignal): Promise<string> {
+    return redact(stripVTControlCharacters((await this.cluster.run(logScript(this.path), signal)).stdout));
   }
 }

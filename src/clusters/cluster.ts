@@ -1,14 +1,16 @@
 import { onAbort } from '../base/abort';
 import { thisComputer } from '../base/computer';
+import { digestOf } from '../base/digest';
 import { Emitter } from '../base/emitter';
 import { silentPrompter, type Environment, type Prompter } from '../base/environment';
 import type { CommandResult } from '../base/host';
 import { Problem } from '../base/problem';
 import { SharedTask } from '../base/sharedTask';
 import { detection, type DetectedScheduler } from '../schedulers';
+import { none } from '../schedulers/none';
 import type { Scheduler } from '../schedulers/scheduler';
 import { resolveChain } from '../ssh/config/chain';
-import { connect, type HopReport } from '../ssh/connect';
+import { connect, connectLocally, isThisComputer, type HopReport } from '../ssh/connect';
 import type { Connection } from '../ssh/connection';
 import { Keyring } from '../ssh/keys/keyring';
 import type { ConnectOptions } from '../ssh/login';
@@ -20,6 +22,8 @@ import { Poller } from './poller';
 export interface LoginNode extends DetectedScheduler {
   readonly connection: Connection;
   readonly machine: string | undefined;
+  /** Of the allocations that run here. A cluster's login nodes share one; workstations with one home do not. */
+  readonly key: string;
 }
 
 /** Whether the user has just asked for this, and so expects to be prompted. */
@@ -115,10 +119,13 @@ export class Cluster {
     };
     this.reachedHops = [];
     const hops = await resolveChain(this.config.host, this.computer, options.signal);
-    const connection = await connect(hops, { ...options, prompter }, (report) => {
-      this.reachedHops = [...this.reachedHops, report];
-      this.changed.fire();
-    });
+    const localHop = (await isThisComputer(this.config.host, this.computer)) && hops.at(-1);
+    const connection = localHop
+      ? connectLocally(localHop, this.computer)
+      : await connect(hops, { ...options, prompter }, (report) => {
+          this.reachedHops = [...this.reachedHops, report];
+          this.changed.fire();
+        });
 
     this.login = connection;
     onAbort(connection.closed, () => {
@@ -130,13 +137,15 @@ export class Cluster {
   }
 
   private async survey(connection: Connection, signal: AbortSignal): Promise<void> {
-    const query = detection(this.config.scheduler);
+    const query = detection(this.config.scheduler, connection.client === 'a local shell');
     const result = await connection.run(`${machineScript}\n${query.script}`, { signal, inLoginShell: true });
     const detected = query.parse(result);
     if (!detected) throw new Problem('scheduler-missing', { place: this.name });
     connection.closed.throwIfAborted();
 
-    this.surveyed = { ...detected, connection, machine: parseMachine(result.stdout) };
+    const machine = parseMachine(result.stdout);
+    const key = digestOf([none.id, detected.scheduler === none ? machine?.split(' ')[1] : detected.scheduler.id]);
+    this.surveyed = { ...detected, connection, machine, key };
     this.environment.log.info(`${this.name} uses ${detected.scheduler.title}`);
     this.changed.fire();
   }

@@ -8,9 +8,11 @@ export interface JobNode {
   readonly name: string;
   readonly machine: string | undefined;
   readonly hostKeys: readonly Buffer[];
+  /** False while the supervisor has yet to be started there. */
+  readonly isSupervised: boolean;
 }
 
 /** `report` is the text of the allocation's `node` file. */
 export function jobNode(allocation: Allocation, name: string, report: string): JobNode {
-  return { allocation, name, machine: parseMachine(report), hostKeys: parsePublicKeys(report) };
+  return { allocation, name, machine: parseMachine(report), hostKeys: parsePublicKeys(report), isSupervised: true };
 }

@@ -39,7 +39,7 @@ export class Lease {
       () => {
         if (isWanted()) this.renewal = renew();
       },
-      Math.min(LONGEST_RENEWAL_MS, (allocation.idleSeconds * 1000) / 4),
+      Math.min(LONGEST_RENEWAL_MS, (allocation.record.idleSeconds * 1000) / 4),
     );
   }
 

@@ -5,29 +5,39 @@ import { lastLines } from '../base/text';
 import { endScript } from '../supervisor/allocationFiles';
 import type { Allocation } from './allocation';
 import type { Cluster } from './cluster';
+import type { Snapshot } from './poller';
+import { liveAllocations } from './status';
 
 const CONFIRMATION_PAUSES_MS = [0, 500, 1000, 2000, 4000];
 
-export function release({ cluster, job, path }: Allocation): Promise<void> {
-  return cancelJob(cluster, job, endScript(path));
+/** Ends the supervisor, and with it the job unless that is the user's own. */
+export async function release({ cluster, job, path, record, ownsJob }: Allocation): Promise<void> {
+  await tell(cluster, job, endScript(path), ownsJob);
+  await confirm(cluster, job, (snapshot) => liveAllocations(snapshot).some((live) => live.record.name === record.name));
 }
 
-/** Cancels a job, and gives the scheduler a few seconds to show that it is over. */
-export async function cancelJob(cluster: Cluster, job: string, firstScript = ''): Promise<void> {
+export async function cancelJob(cluster: Cluster, job: string): Promise<void> {
+  await tell(cluster, job, '', true);
+  await confirm(cluster, job, ({ jobs }) => jobs.some(({ id, state }) => id === job && state !== 'ended'));
+}
+
+async function tell(cluster: Cluster, job: string, script: string, cancels: boolean): Promise<void> {
   try {
     const { scheduler } = cluster;
-    const result = await cluster.run(`${firstScript}\n${commandLine(scheduler.cancelCommand(job))}`);
-    if (!scheduler.isCancelled(result)) throw new Error(lastLines(result.stderr, 2));
+    const result = await cluster.run(cancels ? `${script}\n${commandLine(scheduler.cancelCommand(job))}` : script);
+    if (cancels ? !scheduler.isCancelled(result) : result.status !== 0) throw new Error(lastLines(result.stderr, 2));
   } catch (error) {
     throw new Problem('release-failed', { place: cluster.name, job, words: messageOf(error) });
   }
-  cluster.environment.log.info(`Released job ${job} on ${cluster.name}`);
+  cluster.environment.log.info(`${cancels ? 'Released' : 'Left'} job ${job} on ${cluster.name}`);
+}
 
+/** Gives the cluster a few seconds to show that it is over. */
+async function confirm(cluster: Cluster, job: string, isStillThere: (snapshot: Snapshot) => boolean): Promise<void> {
   try {
     for (const pause of CONFIRMATION_PAUSES_MS) {
       await delay(pause);
-      const { jobs } = await cluster.poller.snapshot(cluster.connection.closed);
-      if (!jobs.some(({ id, state }) => id === job && state !== 'ended')) return;
+      if (!isStillThere(await cluster.poller.snapshot(cluster.connection.closed))) return;
     }
   } catch (error) {
     cluster.environment.log.warn(`The end of job ${job} was not confirmed. ${messageOf(error)}`);

@@ -1,29 +1,71 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import { digestOf } from '../base/digest';
-import { Problem } from '../base/problem';
-import { commandLine } from '../base/shell';
-import { lastLines } from '../base/text';
-import { confirmScript, removeScript, submitScript } from '../supervisor/allocationFiles';
+import { isProblem } from '../base/problem';
+import { none } from '../schedulers/none';
+import type { JobRequest, Launch, Scheduler } from '../schedulers/scheduler';
+import type { AllocationRecord } from '../supervisor/allocationFiles';
+import { jobScript, type Blueprint } from '../supervisor/launchFiles';
 import { allocationsRoot, FORMAT } from '../supervisor/layout';
 import { Allocation } from './allocation';
 import type { Cluster } from './cluster';
 import { liveAllocations } from './status';
+import { submit } from './submit';
 
 export interface Reservation {
   readonly allocation: Allocation;
-  /** Whether this call submitted the job. */
+  /** Whether this call made it. */
   readonly isNew: boolean;
 }
 
+/** What a new allocation's record says, beyond what all of them do. */
+export type Particulars = Pick<AllocationRecord, 'name' | 'scheduler' | 'mode' | 'adopted' | 'request'>;
+
 const RIVAL_POLL_MS = 2000;
-const LOOKUP_PAUSES_MS = [1000, 4000, 10_000, 15_000];
+const BATCH_REFUSED = /cannot submit batch|batch jobs? (is |are )?not|only.* interactive|interactive.* only/i;
 
-/** Finds a live allocation for the cluster's request, or submits exactly one. */
-export async function reserve(cluster: Cluster, signal: AbortSignal): Promise<Reservation> {
-  const key = digestOf([cluster.scheduler.id, cluster.config.request]);
+export const newName = (): string => `rp-${randomBytes(5).toString('hex')}`;
+
+/** Finds a live allocation for `request`, or submits exactly one. */
+export function reserve(cluster: Cluster, signal: AbortSignal, request = cluster.config.request): Promise<Reservation> {
+  const { scheduler } = cluster;
+  if (scheduler === none) return reserveLoginNode(cluster, signal);
+  return findOrMake(cluster, keyOf(scheduler, request), signal, async (directory) => {
+    try {
+      return await launch(cluster, scheduler, request, directory);
+    } catch (error) {
+      if (request.isInteractive || !isProblem(error, 'submit-refused') || !BATCH_REFUSED.test(error.message))
+        throw error;
+      cluster.environment.log.info(`Asking for an interactive job instead. ${error.message}`);
+      return launch(cluster, scheduler, { ...request, isInteractive: true }, directory);
+    }
+  });
+}
+
+/** A supervisor on the login node itself. */
+export function reserveLoginNode(cluster: Cluster, signal: AbortSignal): Promise<Reservation> {
+  return findOrMake(cluster, cluster.loginNode.key, signal, (directory) =>
+    launch(cluster, none, { features: [], extraArguments: [] }, directory),
+  );
+}
+
+/** What `reserve` would run, but for the random name and the directory's number. */
+export function preview(cluster: Cluster, request: JobRequest): { launch: Launch; script: string } {
+  const { scheduler } = cluster;
+  const name = 'rp-XXXXXXXXXX';
+  const launch = scheduler.launch(name, request);
+  const particulars = { name, scheduler: scheduler.id, mode: launch.mode };
+  return { launch, script: jobScript(blueprintOf(cluster, `${keyOf(scheduler, request)}.N`, particulars)) };
+}
+
+/** `make` resolves with undefined when another client has claimed the directory first. */
+export async function findOrMake(
+  cluster: Cluster,
+  key: string,
+  signal: AbortSignal,
+  make: (directory: string) => Promise<Allocation | undefined>,
+): Promise<Reservation> {
   const hasKey = ({ directory }: { directory: string }): boolean => directory.startsWith(`${key}.`);
-
   for (;;) {
     const snapshot = await cluster.poller.snapshot(signal);
     const live = liveAllocations(snapshot).find((candidate) => hasKey(candidate) && candidate.state !== 'ending');
@@ -37,52 +79,34 @@ export async function reserve(cluster: Cluster, signal: AbortSignal): Promise<Re
 
     signal.throwIfAborted();
     const number = Math.max(0, ...earlier.map(({ directory }) => Number(directory.split('.')[1]) || 0)) + 1;
-    const allocation = await submit(cluster, `${key}.${number}`);
+    const allocation = await make(`${key}.${number}`);
     if (allocation) return { allocation, isNew: true };
   }
 }
 
-/**
- * Undefined when another client claimed the directory first. It takes no signal on purpose: only a
- * submission that is seen through to its job's id can be cancelled.
- */
-async function submit(cluster: Cluster, directory: string): Promise<Allocation | undefined> {
-  const { scheduler, config, name: place } = cluster;
-  const { request, idleSeconds } = config;
-  const name = `rp-${randomBytes(5).toString('hex')}`;
-  const path = `${allocationsRoot(config.stateDirectory)}/${directory}`;
-  const command = scheduler.submitCommand(name, request);
-
-  cluster.environment.log.info(`Submitting on ${place}: ${commandLine(command)}`);
-  const record = { format: FORMAT, name, idleSeconds, scheduler: scheduler.id, request } as const;
-  const result = await cluster.run(submitScript(path, record, command));
-  const [claim, ...reply] = result.stdout.split('\n');
-  const words = lastLines(result.stderr.replace(/^usage: [^]*/im, ''));
-  if (claim === 'taken') return undefined;
-  if (claim !== 'submitted') throw new Problem('state-unwritable', { place, words });
-
-  const submission = scheduler.parseSubmission({ ...result, stdout: reply.join('\n') });
-  let job = submission.outcome === 'accepted' ? submission.id : undefined;
-  if (submission.outcome === 'uncertain') job = await lookUp(cluster, name, path);
-  if (job !== undefined) return new Allocation(cluster, { directory, name, job, idleSeconds });
-
-  await cluster.run(removeScript(path));
-  if (submission.outcome === 'refused') throw new Problem('submit-refused', { place, words });
-  throw new Problem(submission.outcome === 'uncertain' ? 'submit-unconfirmed' : 'scheduler-unavailable', {
-    place,
-    words,
-  });
+export function blueprintOf({ config }: Cluster, directory: string, particulars: Particulars): Blueprint {
+  return {
+    path: `${allocationsRoot(config.stateDirectory)}/${directory}`,
+    record: { format: FORMAT, idleSeconds: config.idleSeconds, ...particulars },
+    submitDirectory: config.submitDirectory,
+  };
 }
 
-/** A scheduler can time out and still make the job, so it is looked for and never submitted again. */
-async function lookUp(cluster: Cluster, name: string, path: string): Promise<string | undefined> {
-  for (const pause of LOOKUP_PAUSES_MS) {
-    await delay(pause);
-    const snapshot = await cluster.poller.snapshot(cluster.connection.closed).catch(() => undefined);
-    const job = snapshot?.jobs.find((candidate) => candidate.name === name);
-    if (!job) continue;
-    await cluster.run(confirmScript(path, job.id));
-    return job.id;
-  }
-  return undefined;
+/** Spelled out, so that the order in which a request was put together makes no difference. */
+function keyOf({ id }: Scheduler, request: JobRequest): string {
+  const { queue, account, walltimeSeconds, nodes, tasks, gpus, features, extraArguments, node } = request;
+  return digestOf([id, queue, account, walltimeSeconds, nodes, tasks, gpus, features, extraArguments, node]);
+}
+
+async function launch(
+  cluster: Cluster,
+  scheduler: Scheduler,
+  request: JobRequest,
+  directory: string,
+): Promise<Allocation | undefined> {
+  const name = newName();
+  const how = scheduler.launch(name, request);
+  const blueprint = blueprintOf(cluster, directory, { name, scheduler: scheduler.id, mode: how.mode, request });
+  const job = await submit(cluster, blueprint, how, scheduler === none ? name : undefined);
+  return job === undefined ? undefined : new Allocation(cluster, { directory, record: blueprint.record, job });
 }

@@ -1,46 +1,111 @@
-import type { JobState } from '../schedulers/scheduler';
+import { none } from '../schedulers/none';
+import type { Job, JobState } from '../schedulers/scheduler';
+import type { AllocationEntry, AllocationRecord } from '../supervisor/allocationFiles';
 import type { Snapshot } from './poller';
 
-/** An allocation whose job the scheduler still lists as waiting or running. */
-export interface LiveAllocation {
+/** An allocation whose job is still waiting or running. */
+export interface LiveAllocation extends Pick<Job, 'node' | 'reason' | 'startsAt' | 'isHopeless'> {
   readonly directory: string;
-  readonly name: string;
-  readonly idleSeconds: number;
+  readonly record: AllocationRecord;
   readonly job: string;
   readonly state: Exclude<JobState, 'ended'> | 'ending';
-  readonly node: string | undefined;
   /** When its walltime is over, by this computer's clock. */
   readonly endsAt: number | undefined;
-  /** Why it is waiting. */
-  readonly reason: string | undefined;
   readonly isBusy: boolean;
 }
 
-export function liveAllocations({ entries, jobs, takenAt }: Snapshot): LiveAllocation[] {
-  return entries.flatMap(({ directory, record, ending, isBusy }) => {
-    const job = jobs.find(({ name }) => name === record?.name);
-    if (!record || !job || job.state === 'ended') return [];
-    return {
-      directory,
-      name: record.name,
-      idleSeconds: record.idleSeconds,
-      job: job.id,
-      state: ending === undefined ? job.state : 'ending',
-      node: job.node,
-      endsAt: job.secondsLeft === undefined ? undefined : takenAt + job.secondsLeft * 1000,
-      reason: job.reason,
-      isBusy,
-    };
-  });
+export interface EndedAllocation {
+  readonly directory: string;
+  readonly record: AllocationRecord;
+  readonly job: string;
+  readonly reason: string | undefined;
+  readonly joules: number | undefined;
+  readonly wasStopped: boolean;
 }
+
+const RECENT_SECONDS = 24 * 60 * 60;
+const RECENT_COUNT = 3;
 
 const ENDINGS = new Map([
   ['released', 'it was stopped'],
   ['idle', 'nobody had used it for a while'],
 ]);
 
-/** Why the allocation with this job name is over, as far as anyone still knows. */
-export function endReason({ entries, jobs }: Snapshot, name: string): string | undefined {
-  const ending = entries.find(({ record }) => record?.name === name)?.ending;
-  return ENDINGS.get(ending ?? '') ?? jobs.find((job) => job.name === name)?.reason;
+/** An allocation's job as the scheduler lists it. Where no scheduler knows of the supervisor, its pulse counts too. */
+export function jobOf({ record, isBeating, isSubmitting }: AllocationEntry, jobs: readonly Job[]): Job | undefined {
+  if (!record) return undefined;
+  const { name, scheduler, adopted } = record;
+  if (scheduler === none.id) return isBeating ? { id: name, name, state: 'running' } : undefined;
+  if (adopted === undefined) return jobs.find((job) => job.name === name);
+  return jobs.find(({ id, state }) => id === adopted && (isBeating || isSubmitting || state === 'ended'));
+}
+
+export function liveAllocations({ entries, jobs, takenAt }: Snapshot): LiveAllocation[] {
+  return entries.flatMap((entry) => {
+    const { directory, record, ending, isBusy } = entry;
+    const job = jobOf(entry, jobs);
+    if (!record || !job || job.state === 'ended') return [];
+    const { id, name: _name, secondsLeft, ...facts } = job;
+    return {
+      ...facts,
+      directory,
+      record,
+      job: id,
+      state: ending === undefined ? job.state : 'ending',
+      node: entry.slurmNode ?? job.node ?? entry.host,
+      endsAt: secondsLeft === undefined ? undefined : takenAt + secondsLeft * 1000,
+      isBusy,
+    };
+  });
+}
+
+/** What the user should know of how an allocation is held. */
+export function caveatOf({ mode }: Pick<AllocationRecord, 'mode'>): string | undefined {
+  return mode === 'terminal'
+    ? 'This job is interactive: it ends if the connection that made it drops or is closed.'
+    : undefined;
+}
+
+/** The user's waiting and running jobs that Remote Profiler has no part in. */
+export function otherJobs(snapshot: Snapshot): Job[] {
+  const own = new Set(liveAllocations(snapshot).map(({ job }) => job));
+  return snapshot.jobs.filter(({ id, state }) => state !== 'ended' && !own.has(id));
+}
+
+/** The last few of the past day, newest first. */
+export function endedAllocations(snapshot: Snapshot): EndedAllocation[] {
+  const live = new Set(liveAllocations(snapshot).map(({ directory }) => directory));
+  return snapshot.entries
+    .filter(
+      ({ directory, ageSeconds, isSubmitting }) => !live.has(directory) && !isSubmitting && ageSeconds < RECENT_SECONDS,
+    )
+    .sort((a, b) => a.ageSeconds - b.ageSeconds)
+    .flatMap(({ directory, record, job, ending }) => {
+      if (!record) return [];
+      const { name } = record;
+      const { joules } = snapshot.endings.get(name) ?? {};
+      return {
+        directory,
+        record,
+        job: job ?? name,
+        reason: endReason(snapshot, name),
+        joules,
+        wasStopped: ending === 'released',
+      };
+    })
+    .slice(0, RECENT_COUNT);
+}
+
+/** Why the allocation with this name is over, as far as anyone still knows. */
+export function endReason({ entries, jobs, endings }: Snapshot, name: string): string | undefined {
+  const entry = entries.find(({ record }) => record?.name === name);
+  const job = entry && jobOf(entry, jobs);
+  const reason = ENDINGS.get(entry?.ending ?? '') ?? job?.reason ?? endings.get(name)?.reason;
+  const hasVanished = entry?.hasStarted === false && !job;
+  return (
+    reason ??
+    (hasVanished
+      ? 'it left the queue without starting, as a job does when a routing queue has no place for it'
+      : undefined)
+  );
 }

@@ -1,14 +1,24 @@
 import { assignments } from '../base/shell';
 import { linesOf } from '../base/text';
+import { none } from './none';
+import { pbs } from './pbs/pbs';
+import { torque } from './pbs/torque';
 import type { Query, Scheduler } from './scheduler';
 import { slurm } from './slurm';
-import { torque } from './torque';
 
 /** In the order of detection. Slurm is first because it can have a `qsub` of its own. */
-export const schedulers: readonly Scheduler[] = [slurm, torque];
+export const schedulers: readonly Scheduler[] = [slurm, pbs, torque, none];
 
 /** What a login shell may set that the schedulers' commands depend on. */
-const VARIABLES = ['PATH', 'LD_LIBRARY_PATH', 'SLURM_CONF', 'SLURM_CONF_SERVER', 'PBS_DEFAULT', 'PBS_SERVER'];
+const VARIABLES = [
+  'PATH',
+  'LD_LIBRARY_PATH',
+  'SLURM_CONF',
+  'SLURM_CONF_SERVER',
+  'PBS_DEFAULT',
+  'PBS_SERVER',
+  'PBS_CONF_FILE',
+];
 
 export interface DetectedScheduler {
   readonly scheduler: Scheduler;
@@ -16,9 +26,14 @@ export interface DetectedScheduler {
   readonly preamble: string;
 }
 
-/** Finds the scheduler, or only the one with `id`. It is meant to run in a login shell. */
-export function detection(id?: string): Query<DetectedScheduler> {
-  const candidates = schedulers.filter((scheduler) => id === undefined || scheduler.id === id);
+/**
+ * Finds the scheduler, or only the one with `id`. It is meant to run in a login shell. Only the user's
+ * own computer is taken to have none: elsewhere, that could start work on a login node unasked.
+ */
+export function detection(id: string | undefined, isLocal: boolean): Query<DetectedScheduler> {
+  const candidates = schedulers.filter((scheduler) =>
+    id === undefined ? scheduler !== none || isLocal : scheduler.id === id,
+  );
   return {
     script: [
       ...candidates.map((scheduler) => `{ ${scheduler.detection}; } >/dev/null 2>&1 && echo ${scheduler.id}`),

@@ -12,6 +12,10 @@ export interface JobRequest {
   readonly gpus?: number | undefined;
   readonly features: readonly string[];
   readonly extraArguments: readonly string[];
+  /** One node, by name. */
+  readonly node?: string | undefined;
+  /** For a queue that refuses batch jobs. */
+  readonly isInteractive?: true | undefined;
 }
 
 export type JobState = 'queued' | 'held' | 'running' | 'ended';
@@ -20,11 +24,21 @@ export interface Job {
   readonly id: string;
   readonly name: string;
   readonly state: JobState;
-  /** The node that runs the job's script. */
+  /** The first of its nodes. */
   readonly node?: string | undefined;
   readonly secondsLeft?: number | undefined;
   /** Why it is waiting, or why it ended. */
   readonly reason?: string | undefined;
+  /** The scheduler's estimate, in milliseconds since 1970. */
+  readonly startsAt?: number | undefined;
+  /** It waits for something that the cluster will never have. */
+  readonly isHopeless?: boolean;
+}
+
+/** What the scheduler's history says of a job that is over. */
+export interface Ending {
+  readonly reason?: string | undefined;
+  readonly joules?: number | undefined;
 }
 
 export type NodeState = 'free' | 'partial' | 'busy' | 'offline' | 'down' | 'unknown';
@@ -33,15 +47,43 @@ export interface ComputeNode {
   readonly name: string;
   readonly state: NodeState;
   readonly cpus: number;
+  readonly memoryMib?: number | undefined;
+  readonly gpus: number;
+  /** Each in the form in which a request can ask for it. */
   readonly features: readonly string[];
+  /** Empty where nodes do not belong to queues. */
+  readonly queues: readonly string[];
   /** The administrator's text. */
   readonly note?: string | undefined;
+  readonly watts?: number | undefined;
+  readonly averageWatts?: number | undefined;
+}
+
+export interface Queue {
+  readonly name: string;
+  readonly isDefault: boolean;
+  /** Why a job that is sent to it would be refused, or would not start. */
+  readonly obstacle?: string | undefined;
+  readonly maxWalltimeSeconds?: number | undefined;
+  readonly maxNodes?: number | undefined;
 }
 
 export interface Query<T> {
   readonly script: string;
   /** Undefined when the scheduler gave no usable answer, which is never the same as an empty one. */
   parse(result: CommandResult): T | undefined;
+}
+
+/** A command that starts a job's script. */
+export interface Launch {
+  readonly command: readonly string[];
+  /**
+   * A batch command reads the script and returns. The others are given its path and last as long as
+   * the job: a detached one on its own, and one that needs a terminal only while the login lasts.
+   */
+  readonly mode: 'batch' | 'detached' | 'terminal';
+  /** A shell command that cancels the job if its terminal hangs up. */
+  readonly onHangUp?: string;
 }
 
 export type Submission =
@@ -56,16 +98,22 @@ export interface Scheduler {
   readonly title: string;
   /** A shell command that succeeds where this scheduler is in use, even while its server is down. */
   readonly detection: string;
-  /** All of the user's jobs, those that ended a moment ago included. */
+  /** All of the user's jobs that are not over, and perhaps those that ended a moment ago. */
   readonly jobs: Query<Job[]>;
   readonly nodes: Query<ComputeNode[]>;
-  /** Reads the job's script from standard input. */
-  submitCommand(name: string, request: JobRequest): string[];
+  readonly queues: Query<Queue[]>;
+  /** The accounts that the user may charge. */
+  readonly accounts?: Query<string[]>;
+  ending?(id: string): Query<Ending>;
+
+  launch(name: string, request: JobRequest): Launch;
+  parseSubmission(result: CommandResult): Submission;
+  /** The request that the words of a user's own command make. Throws a reason if they make none. */
+  readCommand(words: readonly string[]): JobRequest;
   /** Whether the request keeps other users' jobs off its nodes. */
   isExclusive(request: JobRequest): boolean;
-  parseSubmission(result: CommandResult): Submission;
   /** The start of a command line that runs a program in a job from the login node, where the scheduler has one. */
-  stepCommand?(id: string, node: string, purpose: 'carrier' | 'terminal'): string[];
+  stepCommand?(id: string, node: string | undefined, purpose: 'carrier' | 'terminal' | 'supervisor'): string[];
   cancelCommand(id: string): string[];
   /** True also when the job was gone already. */
   isCancelled(result: CommandResult): boolean;
@@ -74,4 +122,10 @@ export interface Scheduler {
 /** A flag with its value, or nothing when there is no value. */
 export function flag(name: string, value: string | number | undefined): string[] {
   return value === undefined || value === '' ? [] : [name, String(value)];
+}
+
+/** Zero, and words such as "n/a" or "UNLIMITED", are no reading. */
+export function positive(text: string | undefined): number | undefined {
+  const number = Number(text);
+  return Number.isFinite(number) && number > 0 ? number : undefined;
 }

@@ -1,9 +1,13 @@
 import { onAbort } from '../base/abort';
+import type { Computer } from '../base/computer';
+import { Problem } from '../base/problem';
+import { listAliases } from './config/aliases';
 import type { Hop } from './config/hop';
 import { Connection, type Gateway, type Position } from './connection';
 import { logIn, relayedStream } from './hopLogin';
 import { NeedsOpenSsh, type ConnectOptions } from './login';
 import { forwarder } from './system/forwarder';
+import { LocalShell } from './system/localShell';
 import { UsersMaster } from './system/usersMaster';
 
 /** A hop that has been reached. One that is left out was passed on the way to a later one, by OpenSSH. */
@@ -54,6 +58,19 @@ export async function connect(
     }
   }
   return reached as Connection;
+}
+
+/** These name the user's own computer, unless their ssh config has an entry for them. */
+export async function isThisComputer(alias: string, computer: Computer): Promise<boolean> {
+  return ['local', 'localhost'].includes(alias) && !(await listAliases(computer)).includes(alias);
+}
+
+/** `hop` has the settings with which compute nodes are logged in to from here. */
+export function connectLocally(hop: Hop, computer: Computer): Connection {
+  const place = hop.alias;
+  if (computer.platform !== 'linux')
+    throw new Problem('shell-unusable', { place, words: 'only Linux can run the tools' });
+  return new Connection({ hop, place, depth: 0, previous: undefined }, new LocalShell(computer));
 }
 
 /** The innermost hop that the user is logged in to already, with a ControlMaster. */

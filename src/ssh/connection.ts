@@ -1,5 +1,4 @@
 import type { Duplex } from 'node:stream';
-import { text } from 'node:stream/consumers';
 import { Lifetime, onAbort, TimeLimit, withAnySignal } from '../base/abort';
 import type { CommandResult, Host, RunOptions, Terminal, TerminalSize } from '../base/host';
 import { isProblem, messageOf, Problem } from '../base/problem';
@@ -8,6 +7,7 @@ import { lastLines } from '../base/text';
 import { ANNOUNCEMENT, readAnnouncement } from './announcement';
 import type { Hop } from './config/hop';
 import { frame, inlineCommand, SHELL_COMMAND } from './framing';
+import { readReply } from './reply';
 import { SessionQueue } from './sessionQueue';
 import { Refusal, type Session, type Target, type Transport } from './transport';
 
@@ -68,7 +68,7 @@ export class Connection implements Host, Gateway {
       this.sessions.expectEndOf(session);
       const stopListening = onAbort(limited, () => session.stream.destroy());
       session.stream.end(framed.input);
-      const output = text(session.stream).catch(() => '');
+      const output = readReply(session.stream, this.alias);
       const [stdout, stderr] = await Promise.all([output, session.stderr]).finally(stopListening);
 
       const result = framed.unframe(stdout, stderr);

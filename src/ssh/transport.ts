@@ -13,7 +13,7 @@ export type Target = { readonly hostname: string; readonly port: number } | { re
 
 /** The channels of one login, whichever client made it. Opening one may reject with a `Refusal`. */
 export interface Transport {
-  readonly client: 'the built-in client' | 'OpenSSH' | 'your ControlMaster';
+  readonly client: 'the built-in client' | 'OpenSSH' | 'your ControlMaster' | 'a local shell';
   /** Aborts when the login is over. */
   readonly ended: AbortSignal;
   /** Whether the server has missed its keep-alives lately. */

@@ -5,15 +5,23 @@ import { FORMAT, script } from './layout';
 import awaitSh from './sh/await.sh';
 import listSh from './sh/list.sh';
 import machineSh from './sh/machine.sh';
-import submitSh from './sh/submit.sh';
-import supervisorSh from './sh/supervisor.sh';
 import usersSh from './sh/users.sh';
 
-const recordSchema = z.looseObject({
+/** After this, a directory with no job is taken for abandoned. */
+const SUBMISSION_SECONDS = 120;
+
+const recordSchema = z.object({
   format: z.literal(FORMAT),
   /** The job's name. Unlike an id, it is known before the scheduler replies and is never reused. */
   name: z.string(),
   idleSeconds: z.number(),
+  scheduler: z.string(),
+  /** How the supervisor was started. */
+  mode: z.enum(['batch', 'detached', 'terminal']),
+  /** The id of the user's own job that it was started in. */
+  adopted: z.optional(z.string()),
+  /** For people to read. */
+  request: z.optional(z.unknown()),
 });
 
 export type AllocationRecord = z.infer<typeof recordSchema>;
@@ -24,7 +32,16 @@ export interface AllocationEntry {
   readonly directory: string;
   /** Undefined while it is being written, and for a format that this version does not know. */
   readonly record: AllocationRecord | undefined;
+  /** Since a file in it last came or went. */
+  readonly ageSeconds: number;
   readonly isSubmitting: boolean;
+  readonly job: string | undefined;
+  readonly hasStarted: boolean;
+  /** Whether its supervisor is alive. Only where it was not started by a batch job is this worth knowing. */
+  readonly isBeating: boolean;
+  /** Where the supervisor runs, as that machine and as Slurm call it. */
+  readonly host: string | undefined;
+  readonly slurmNode: string | undefined;
   readonly isBusy: boolean;
   /** "released" or "idle", once the job has been told to end. */
   readonly ending: string | undefined;
@@ -34,21 +51,24 @@ export const listScript = (root: string): string => script(listSh, root);
 
 export function parseListing(stdout: string): AllocationEntry[] {
   return linesOf(stdout).map((line) => {
-    const [directory = '', flag, ending, ...json] = line.split('|');
+    const [directory = '', age, flags = '', ending, reply = '', pulse = '', ...json] = line.split('|');
+    const [host, slurmNode] = pulse.split(' ').filter(Boolean);
+    const record = recordSchema.safeParse(tryParseJson(json.join('|'))).data;
+    const ageSeconds = Number(age) || 0;
     return {
       directory,
-      record: recordSchema.safeParse(tryParseJson(json.join('|'))).data,
-      isSubmitting: flag === 'submitting',
-      isBusy: flag === 'busy',
+      record,
+      ageSeconds,
+      isSubmitting: !flags.includes('job') && ageSeconds < SUBMISSION_SECONDS,
+      job: record?.adopted ?? /\d[^\s;]*/.exec(reply)?.[0],
+      hasStarted: flags.includes('node'),
+      isBeating: flags.includes('beating'),
+      host,
+      slurmNode,
+      isBusy: flags.includes('busy'),
       ending: ending === '' ? undefined : ending,
     };
   });
-}
-
-/** Prints "taken", "unwritable", or "submitted" and then the scheduler's reply. */
-export function submitScript(path: string, record: AllocationRecord, command: readonly string[]): string {
-  const supervisor = script(machineSh + supervisorSh, path, { name: record.name, idle_limit: record.idleSeconds });
-  return script(submitSh, path, { record: JSON.stringify(record), job_script: `#!/bin/sh\n${supervisor}` }, command);
 }
 
 /** Prints the line that an allocation's `node` file starts with when its job is on this machine. */
@@ -84,12 +104,11 @@ export const usersScript = (path: string, ownClients: string): string => script(
 /** The supervisor obeys this even when the scheduler cannot be reached. */
 export const endScript = (path: string): string => script('publish "$dir/ended" released', path);
 
-/** For a job whose id had to be looked up. Until this is written, others wait for the submission. */
-export const confirmScript = (path: string, job: string): string => script('publish "$dir/job" "$1"', path, {}, [job]);
-
 export const writeTestScript = (root: string): string =>
   script(`umask 077; trap 'rm -f "$dir/.test$$"*' EXIT; mkdir -p "$dir" && publish "$dir/.test$$" test`, root);
 
-export const removeScript = (path: string): string => script('rm -rf "$dir"', path);
-
 export const tailScript = (path: string, file: string): string => script('tail -c 8192 "$dir/$1"', path, {}, [file]);
+
+/** The supervisor's own log and each run's output, with a heading for each. */
+export const logScript = (path: string): string =>
+  script('cd "$dir" && tail -v -n 200 launch log runs/*/output 2>/dev/null', path);

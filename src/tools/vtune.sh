@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Starts VTune's web server.
-: "${data_directory:?}" "${reset_passphrase?}" "${backend?}"
+: "${data_directory:?}" "${reset_passphrase?}" "${is_viewer?}" "${backend?}"
 
 READY_LINE='(Serving GUI at|GUI is accessible via) .*https?://'
 
@@ -11,7 +11,8 @@ fi
 
 # An unknown flag may be fatal, so those that are only a comfort are passed when --help lists them.
 help=$(timeout 30 "$backend" --help 2>&1)
-flags=(--enable-server-profiling)
+flags=()
+[ -n "$is_viewer" ] || flags+=(--enable-server-profiling)
 [ -z "$reset_passphrase" ] || flags+=(--reset-passphrase)
 [[ $help != *--suppress-automatic-help-tours* ]] || flags+=(--suppress-automatic-help-tours)
 if [[ $help == *--data-directory* ]]; then

@@ -8,16 +8,18 @@ export interface VtuneOptions {
   readonly dataDirectory: string;
   /** This replaces the user's lasting passphrase, so only they may ask for it. */
   readonly resetPassphrase?: boolean;
+  /** It then shows results and cannot start programs, which makes it fit for a login node. */
+  readonly isViewer?: boolean;
 }
 
-export function vtune({ dataDirectory, resetPassphrase = false }: VtuneOptions): GuiTool {
+export function vtune({ dataDirectory, resetPassphrase = false, isViewer = false }: VtuneOptions): GuiTool {
   return {
-    id: 'vtune',
-    title: 'VTune',
+    id: isViewer ? 'vtune-viewer' : 'vtune',
+    title: isViewer ? 'VTune viewer' : 'VTune',
     variant: dataDirectory,
     script: [
       `data_directory=${pathWord(dataDirectory)}`,
-      assignments({ reset_passphrase: resetPassphrase ? 'yes' : '' }),
+      assignments({ reset_passphrase: resetPassphrase ? 'yes' : '', is_viewer: isViewer ? 'yes' : '' }),
       serverSh,
       findVtuneSh,
       vtuneSh,

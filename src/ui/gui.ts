@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Cluster } from '../clusters/cluster';
-import type { LiveAllocation } from '../clusters/status';
+import type { Placement } from '../clusters/placement';
 import { GuiSession } from '../workflows/guiSession';
 import type { GuiTool } from '../workflows/tools';
 import { openInIntegratedBrowser, openInSystemBrowser } from './browsers';
@@ -17,10 +17,10 @@ export class Gui {
   constructor(
     readonly cluster: Cluster,
     tool: GuiTool,
-    allocation: LiveAllocation | undefined,
+    placement: Placement,
     readonly extensionUri: vscode.Uri,
   ) {
-    this.session = this.newSession(tool, allocation);
+    this.session = this.newSession(tool, placement);
   }
 
   get title(): string {
@@ -31,9 +31,9 @@ export class Gui {
     return this.panels.find(({ isActive }) => isActive);
   }
 
-  restart(tool: GuiTool, allocation: LiveAllocation | undefined): void {
+  restart(tool: GuiTool, placement: Placement): void {
     this.session.detach();
-    this.session = this.newSession(tool, allocation);
+    this.session = this.newSession(tool, placement);
     this.updatePanels();
   }
 
@@ -61,9 +61,9 @@ export class Gui {
     for (const panel of this.panels) panel.dispose();
   }
 
-  private newSession(tool: GuiTool, allocation: LiveAllocation | undefined): GuiSession {
+  private newSession(tool: GuiTool, placement: Placement): GuiSession {
     const session = new GuiSession(this.cluster, tool, {
-      allocation,
+      placement,
       isWatched: () => this.panels.length > 0,
       frameHost: frameHostFor(this),
     });

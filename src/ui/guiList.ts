@@ -1,12 +1,15 @@
-import type * as vscode from 'vscode';
+import * as vscode from 'vscode';
+import { digestOf } from '../base/digest';
 import { Emitter } from '../base/emitter';
 import type { Cluster } from '../clusters/cluster';
-import type { LiveAllocation } from '../clusters/status';
+import type { Placement } from '../clusters/placement';
+import { liveAllocations } from '../clusters/status';
 import { describeState, isOpening, isOver } from '../workflows/guiState';
 import type { GuiTool } from '../workflows/tools';
 import { checkLoopbackIsShared } from './browsers';
 import { withProgress } from './cancellation';
 import { Gui } from './gui';
+import type { LastRequests } from './lastRequests';
 import { showProblem } from './problems';
 
 /** The GUIs of this window: at most one for each cluster and tool. */
@@ -15,7 +18,10 @@ export class GuiList implements vscode.Disposable {
   readonly onDidChange = this.changed.on;
   private readonly all: Gui[] = [];
 
-  constructor(private readonly extension: vscode.Extension<unknown>) {}
+  constructor(
+    private readonly extension: vscode.Extension<unknown>,
+    private readonly requests: LastRequests,
+  ) {}
 
   get live(): Gui[] {
     return this.all.filter(({ session }) => !isOver(session.state));
@@ -27,19 +33,19 @@ export class GuiList implements vscode.Disposable {
   }
 
   /** Resolves with the GUI once it answers, or with undefined if an earlier click is still opening it. */
-  async open(cluster: Cluster, tool: GuiTool, allocation?: LiveAllocation): Promise<Gui | undefined> {
+  async open(cluster: Cluster, tool: GuiTool, placement?: Placement): Promise<Gui | undefined> {
     await checkLoopbackIsShared(this.extension);
     let gui = this.all.find((other) => other.cluster === cluster && other.session.tool.id === tool.id);
     if (!gui) {
-      gui = new Gui(cluster, tool, allocation, this.extension.extensionUri);
+      gui = new Gui(cluster, tool, placement ?? this.usualPlacement(cluster), this.extension.extensionUri);
       this.all.push(gui);
     } else if (isOpening(gui.session.state)) {
       return undefined;
-    } else if (canServe(gui, tool, allocation)) {
+    } else if (canServe(gui, tool, placement)) {
       if (gui.session.state.phase === 'lost') await this.reconnect(gui);
       return isOver(gui.session.state) ? this.open(cluster, tool) : gui;
     } else {
-      gui.restart(tool, allocation);
+      gui.restart(tool, placement ?? this.usualPlacement(cluster));
     }
     await this.follow(gui);
     return gui;
@@ -51,6 +57,16 @@ export class GuiList implements vscode.Disposable {
 
   dispose(): void {
     for (const gui of this.all) gui.dispose();
+  }
+
+  /** The node that another GUI is using, if there is one, so that a second tool needs no second job. */
+  private usualPlacement(cluster: Cluster): Placement {
+    const jobs = this.live.filter((gui) => gui.cluster === cluster).map(({ session }) => session.state.job);
+    const { latest } = cluster.poller;
+    const allocation = (latest ? liveAllocations(latest) : []).find(
+      ({ job, state, record }) => jobs.includes(job) && state !== 'ending' && record.scheduler !== 'none',
+    );
+    return allocation ? { allocation } : { request: this.requests.usualFor(cluster) };
   }
 
   private async follow(gui: Gui): Promise<void> {
@@ -69,13 +85,18 @@ export class GuiList implements vscode.Disposable {
         listener.dispose();
       });
     });
+    if (session.state.caveat) void vscode.window.showInformationMessage(session.state.caveat);
     session.onDidChange(({ phase, problem }) => {
       if (phase === 'failed') showProblem(problem, cluster.environment.log, cluster);
     });
   }
 }
 
-function canServe({ session }: Gui, tool: GuiTool, allocation: LiveAllocation | undefined): boolean {
-  const isSameJob = allocation === undefined || allocation.job === session.state.job;
-  return !isOver(session.state) && isSameJob && !tool.needsRestart && tool.variant === session.tool.variant;
+function canServe({ session }: Gui, tool: GuiTool, placement: Placement | undefined): boolean {
+  const isSamePlace =
+    !placement ||
+    ('allocation' in placement
+      ? placement.allocation.job === session.state.job
+      : digestOf(placement) === digestOf(session.placement));
+  return !isOver(session.state) && isSamePlace && !tool.needsRestart && tool.variant === session.tool.variant;
 }

@@ -7,6 +7,8 @@ import { plain } from './plainText';
 const FIXED_IN_SETTINGS: readonly ProblemCode[] = [
   'job-silent',
   'route-not-allowed',
+  'scheduler-missing',
+  'directory-missing',
   'settings-invalid',
   'state-unwritable',
   'submit-refused',
@@ -23,6 +25,9 @@ export function showProblem(error: unknown, log: Logger, cluster?: Cluster): voi
 
   const actions = [
     ...(FIXED_IN_SETTINGS.includes(code) ? [{ title: 'Edit Clusters', command: 'remoteProfiler.editClusters' }] : []),
+    ...(code === 'submit-refused' || code === 'job-unrunnable'
+      ? [{ title: 'Reserve…', command: 'remoteProfiler.reserve' }]
+      : []),
     ...(code === 'preset-not-configured' ? [{ title: 'Add Cluster', command: 'remoteProfiler.addCluster' }] : []),
     ...(isConnectionProblem(problem) ? [{ title: 'Diagnose', command: 'remoteProfiler.diagnoseConnection' }] : []),
     { title: 'Show Log', command: 'remoteProfiler.showLog' },

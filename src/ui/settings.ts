@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { Problem } from '../base/problem';
 import { parseClusterConfig, type ClusterConfig } from '../clusters/config';
+import type { RequestSettings } from '../clusters/request';
 
 export const CLUSTERS_SETTING = 'remoteProfiler.clusters';
 
@@ -50,9 +51,27 @@ export function addClusterSetting(host: string): Thenable<void> {
 }
 
 export async function removeClusterSetting(name: string): Promise<void> {
+  const index = indexOf(name);
+  if (index >= 0) await writeClusters(clusterEntries().toSpliced(index, 1));
+}
+
+/** A cluster that is listed with no entry of its own gets one. */
+export function savePreset(
+  { name, host }: ClusterConfig,
+  presetName: string,
+  request: RequestSettings,
+): Thenable<void> {
   const entries = clusterEntries();
-  const index = entries.map(parseClusterConfig).findIndex((config) => 'name' in config && config.name === name);
-  if (index >= 0) await writeClusters(entries.toSpliced(index, 1));
+  const index = indexOf(name);
+  const entry = (entries[index] ?? { host }) as { presets?: object };
+  const changed = { ...entry, presets: { ...entry.presets, [presetName]: request } };
+  return writeClusters(index < 0 ? [...entries, changed] : entries.with(index, changed));
+}
+
+function indexOf(name: string): number {
+  return clusterEntries()
+    .map(parseClusterConfig)
+    .findIndex((config) => 'name' in config && config.name === name);
 }
 
 function writeClusters(entries: readonly unknown[]): Thenable<void> {

@@ -1,4 +1,5 @@
 import { Problem } from '../base/problem';
+import { isNamedBy } from '../clusters/adopt';
 import { Allocation } from '../clusters/allocation';
 import type { Cluster } from '../clusters/cluster';
 import { cancelJob, release } from '../clusters/release';
@@ -7,6 +8,8 @@ import { liveAllocations, type LiveAllocation } from '../clusters/status';
 export interface Released {
   readonly job: string;
   readonly node: string | undefined;
+  /** It is the user's own job, which Remote Profiler has only left. */
+  readonly isStillRunning: boolean;
 }
 
 export async function listAllocations(cluster: Cluster, signal: AbortSignal): Promise<LiveAllocation[]> {
@@ -23,17 +26,16 @@ export async function* releaseAllocations(
   job: string | undefined,
   signal: AbortSignal,
 ): AsyncGenerator<Released> {
-  // Torque's own commands take the bare number too.
-  const isNamed = (id: string): boolean => job === undefined || id === job || id.startsWith(`${job}.`);
+  const isNamed = (id: string): boolean => job === undefined || isNamedBy(id, job);
   const allocations = (await listAllocations(cluster, signal)).filter((allocation) => isNamed(allocation.job));
   for (const allocation of allocations) {
     await release(new Allocation(cluster, allocation));
-    yield allocation;
+    yield { job: allocation.job, node: allocation.node, isStillRunning: allocation.record.adopted !== undefined };
   }
   if (job === undefined || allocations.length > 0) return;
 
   const foreign = cluster.poller.latest?.jobs.find(({ id, state }) => isNamed(id) && state !== 'ended');
   if (!foreign) throw new Problem('job-unknown', { place: cluster.name, job });
   await cancelJob(cluster, foreign.id);
-  yield { job: foreign.id, node: foreign.node };
+  yield { job: foreign.id, node: foreign.node, isStillRunning: false };
 }

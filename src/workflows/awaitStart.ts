@@ -48,6 +48,13 @@ export async function awaitNode(
     const status = await statusIfKnown(allocation, signal, file ? 0 : seconds * 1000);
     if (!status) continue;
     onNews(status);
+    if (status.isHopeless) {
+      throw new Problem('job-unrunnable', {
+        place: allocation.cluster.name,
+        job: allocation.job,
+        words: status.reason ?? '',
+      });
+    }
     if (report !== undefined && status.node !== undefined) return jobNode(allocation, status.node, report);
 
     if (status.state === 'running') secondsRunning += seconds;

@@ -8,19 +8,21 @@ interface Exposure {
   readonly tool: GuiTool;
   readonly node: string;
   readonly proxy: GuardedProxy;
+  /** No other user's job can be on the node. */
+  readonly isAlone: boolean;
   /** The user typed the command on a command line, which is their yes. */
   readonly isAgreed: boolean;
 }
 
 /** Points out, once for each cluster and tool, that others on the node can open a tool with no login. */
 export async function checkExposure(
-  { cluster, tool, node, proxy, isAgreed }: Exposure,
+  { cluster, tool, node, proxy, isAlone, isAgreed }: Exposure,
   signal: AbortSignal,
 ): Promise<void> {
   const { secrets, prompter, log } = cluster.environment;
   const key = `exposure-agreed.v1:${cluster.config.host}:${tool.id}`;
   const { isOnNetwork } = proxy.endpoint;
-  if (tool.hasLogin || (!isOnNetwork && cluster.scheduler.isExclusive(cluster.config.request))) return;
+  if (tool.hasLogin || (!isOnNetwork && isAlone)) return;
   if ((await secrets.get(key)) !== undefined || !(await proxy.admitsStrangers(signal))) return;
 
   const others = isOnNetwork ? `who can reach ${node} over the network` : `with a job or a shell on ${node}`;

@@ -2,17 +2,18 @@ import { onAbort, withAnySignal } from '../base/abort';
 import { digestOf } from '../base/digest';
 import { Emitter } from '../base/emitter';
 import { isProblem, Problem, toProblem } from '../base/problem';
-import { Allocation } from '../clusters/allocation';
 import type { Cluster } from '../clusters/cluster';
 import { Lease, otherUseOf } from '../clusters/lease';
+import { place, type Placement } from '../clusters/placement';
 import { release } from '../clusters/release';
-import { reserve, type Reservation } from '../clusters/reserve';
+import type { Reservation } from '../clusters/reserve';
 import { Route } from '../clusters/routes/route';
 import { Run } from '../clusters/run';
-import type { LiveAllocation } from '../clusters/status';
+import { caveatOf } from '../clusters/status';
 import type { FrameHost } from '../proxy/frameHost';
 import type { Viewer } from '../proxy/guard';
 import { GuardedProxy } from '../proxy/proxy';
+import type { Job } from '../schedulers/scheduler';
 import type { GuiTool } from '../tools/guiTool';
 import { awaitEndpoint, awaitNode } from './awaitStart';
 import { checkExposure } from './exposure';
@@ -23,6 +24,7 @@ import {
   isOver,
   newsOf,
   reduce,
+  waitingFacts,
   type GuiEvent,
   type GuiState,
 } from './guiState';
@@ -30,8 +32,8 @@ import { mendAndCheck, type Tunnel } from './tunnel';
 import { TunnelWatch } from './tunnelWatch';
 
 export interface GuiOptions {
-  /** Use this allocation, rather than finding or making one. */
-  readonly allocation?: LiveAllocation | undefined;
+  /** Left out, it is the request in the cluster's settings. */
+  readonly placement?: Placement;
   /** Whether someone is looking even though the proxy is quiet. If not, the node is left to idle. */
   readonly isWatched: () => boolean;
   readonly isExposureAgreed?: boolean;
@@ -58,6 +60,10 @@ export class GuiSession {
     readonly tool: GuiTool,
     private readonly options: GuiOptions,
   ) {}
+
+  get placement(): Placement {
+    return this.options.placement ?? { request: this.cluster.config.request };
+  }
 
   /** Resolves once the GUI answers. Otherwise it releases what it reserved, and rejects with a problem. */
   async open(signal: AbortSignal): Promise<void> {
@@ -139,19 +145,23 @@ export class GuiSession {
     this.dispatch({ type: 'step', phase: 'checking' });
     const tunnel = { run, route, proxy, node, tool: tool.title };
     await mendAndCheck(tunnel, 'user', signal);
-    await checkExposure({ cluster, tool, node, proxy, isAgreed: options.isExposureAgreed ?? false }, signal);
+    const { placement } = this;
+    const isAlone = 'request' in placement && cluster.scheduler.isExclusive(placement.request);
+    await checkExposure({ cluster, tool, node, proxy, isAlone, isAgreed: options.isExposureAgreed ?? false }, signal);
     signal.throwIfAborted();
     return tunnel;
   }
 
   /** Asks for the tool at once, so that it starts with the job even if this computer is off by then. */
   private async requestRun(signal: AbortSignal): Promise<Run> {
-    const { cluster, tool, options } = this;
-    this.reservation = options.allocation
-      ? { allocation: new Allocation(cluster, options.allocation), isNew: false }
-      : await reserve(cluster, signal);
+    const { cluster, tool } = this;
+    const onWait = ({ id, ...job }: Job): void => {
+      this.dispatch({ type: 'learnt', facts: { job: id, ...waitingFacts(job) } });
+      this.dispatch({ type: 'step', phase: 'queued' });
+    };
+    this.reservation = await place(cluster, this.placement, onWait, signal);
     const { allocation } = this.reservation;
-    this.dispatch({ type: 'learnt', facts: { job: allocation.job } });
+    this.dispatch({ type: 'learnt', facts: { job: allocation.job, caveat: caveatOf(allocation.record) } });
     if (tool.needsRestart && (await otherUseOf(allocation)).isBusy) {
       throw new Problem('tool-busy', { place: cluster.name, tool: tool.title });
     }
@@ -196,7 +206,7 @@ export class GuiSession {
       throw new Problem('release-failed', { place: this.cluster.name, job: allocation.job, words });
     }
     await release(allocation);
-    return 'released';
+    return allocation.record.adopted === undefined ? 'released' : 'detached';
   }
 
   private get isWanted(): boolean {

@@ -1,5 +1,7 @@
+import { formatStart } from '../base/duration';
 import type { Problem } from '../base/problem';
 import type { LiveAllocation } from '../clusters/status';
+import type { Job } from '../schedulers/scheduler';
 
 const OPENING_PHASES = ['connecting', 'reserving', 'queued', 'starting', 'routing', 'checking'] as const;
 
@@ -13,6 +15,8 @@ export interface JobFacts {
   readonly endsAt?: number | undefined;
   /** Why it is waiting. */
   readonly reason?: string | undefined;
+  readonly startsAt?: number | undefined;
+  readonly caveat?: string | undefined;
   readonly route?: string | undefined;
 }
 
@@ -29,8 +33,16 @@ export type GuiEvent =
   | { readonly type: 'unhealthy' | 'failed'; readonly problem: Problem }
   | { readonly type: 'closed' };
 
-export function newsOf({ node, endsAt, reason, state }: LiveAllocation): GuiEvent {
-  return { type: 'learnt', facts: { node, endsAt, reason: state === 'held' ? 'it is held' : reason } };
+export function waitingFacts({
+  state,
+  reason,
+  startsAt,
+}: Pick<Job | LiveAllocation, 'state' | 'reason' | 'startsAt'>): JobFacts {
+  return { startsAt, reason: state === 'held' ? ['it is held', reason].filter(Boolean).join(': ') : reason };
+}
+
+export function newsOf(live: LiveAllocation): GuiEvent {
+  return { type: 'learnt', facts: { node: live.node, endsAt: live.endsAt, ...waitingFacts(live) } };
 }
 
 export const initialState: GuiState = { phase: 'connecting' };
@@ -64,14 +76,15 @@ export function reduce(state: GuiState, event: GuiEvent): GuiState {
 }
 
 /** The state in a few words, to follow a cluster's name. */
-export function describeState({ phase, job = '', node = '', reason }: GuiState, tool: string): string {
+export function describeState({ phase, job = '', node = '', reason, startsAt }: GuiState, tool: string): string {
+  const outlook = [reason, startsAt && formatStart(startsAt)].filter(Boolean).join('; ');
   switch (phase) {
     case 'connecting':
       return 'connecting';
     case 'reserving':
       return 'reserving a node';
     case 'queued':
-      return `waiting for job ${job} to start${reason ? ` (${reason})` : ''}`;
+      return `waiting for job ${job} to start${outlook && ` (${outlook})`}`;
     case 'starting':
       return `starting ${tool} on ${node}`;
     case 'routing':

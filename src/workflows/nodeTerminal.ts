@@ -50,8 +50,8 @@ async function openOn(
   size: TerminalSize,
   signal: AbortSignal,
 ): Promise<Terminal> {
-  const { connection, preamble, scheduler } = node.allocation.cluster.loginNode;
-  const step = scheduler.stepCommand?.(node.allocation.job, node.name, 'terminal');
+  const { connection, preamble } = node.allocation.cluster.loginNode;
+  const step = node.allocation.scheduler.stepCommand?.(node.allocation.job, node.name, 'terminal');
   if (step) return connection.openTerminal(`${preamble}exec ${commandLine([...step, ...shell])}`, size, signal);
 
   const route = Route.share(node);

@@ -11,3 +11,7 @@ export { webTool } from '../tools/web';
 export function vtuneOn({ config }: Cluster, resetPassphrase = false): GuiTool {
   return vtune({ dataDirectory: config.vtuneDataDirectory, resetPassphrase });
 }
+
+export function vtuneViewerOn({ config }: Cluster): GuiTool {
+  return vtune({ dataDirectory: config.vtuneDataDirectory, isViewer: true });
+}

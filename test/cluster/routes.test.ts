@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { listNodes } from '../../src/clusters/nodes';
+import { listNodes } from '../../src/clusters/inventory';
 import { listAllocations, releaseAllocations } from '../../src/workflows/allocations';
 import { Diagnosis } from '../../src/workflows/diagnosis/diagnosis';
 import { webTool } from '../../src/workflows/tools';

@@ -42,7 +42,7 @@ describe('in VS Code, with the packaged extension', () => {
     assert.equal(editor.settings['remoteProfiler.clusters'], undefined);
 
     await editor.treeItem('Nodes').click();
-    await shows(editor.treeItem('s001-n001'), /free · 2 CPUs · xeon, skl/);
+    await shows(editor.treeItem('xeon, skl'), /1 of 1 free · 2 CPUs/);
     await editor.screenshot('devcloud');
 
     await editor.statusBar.click();

@@ -8,7 +8,7 @@ The lab is up. Open this in Chrome or Chromium on this machine:
     ${url}
 
 Open Remote Profiler in the activity bar, and click "Profile on DevCloud".
-Add Cluster offers "hpc", a Slurm site behind a jump host. The lab's VTune is a stand-in.
+Add Cluster offers "hpc" (Slurm) and "pbs", both behind a jump host. The lab's VTune is a stand-in.
 
 That address needs no password, so other users of this machine can open it too.
 Ctrl+C ends the demo and removes the lab.`);

@@ -3,7 +3,7 @@
 
 # A gateway with a forced command, Torque's commands, and VTune behind oneAPI's setvars.sh.
 make_devcloud_site() {
-  local site=$LAB/sites/devcloud key=$LAB/laptop/.ssh/devcloud-access-key.txt.pub command
+  local site=$LAB/sites/devcloud key=$LAB/laptop/.ssh/devcloud-access-key.txt.pub
   start_site devcloud login-2
   add_account devcloud u100 60100 "$key"
   add_account devcloud guest 60101 "$key"
@@ -15,10 +15,7 @@ PartitionName=batch Nodes=ALL Default=YES DefaultTime=06:00:00 MaxTime=24:00:00
 CONF
   # shellcheck disable=SC2016
   echo 'PATH=$PATH:/opt/torque/bin' >"$site/profile.d/torque.sh"
-  mkdir -p "$site/opt/torque/bin"
-  for command in qsub qstat qselect qdel pbsnodes; do
-    ln -s "/opt/lab/torque/$command.mjs" "$site/opt/torque/bin/$command"
-  done
+  install_fronts devcloud torque
   install_vtune "$site/opt/intel/oneapi/vtune/latest"
   cp "$LAB/kit/vtune/setvars.sh" "$site/opt/intel/oneapi/"
 
@@ -40,14 +37,20 @@ CONF
 }
 
 # An ordinary jump host and Slurm. One VTune is on the PATH, and an older one is a module.
+# The user u300 sees the same machines as a PBS site.
 make_slurm_site() {
   local site=$LAB/sites/hpc
   start_site hpc hpc-login
   add_account hpc u200 60200 "$LAB/laptop/.ssh/id_ed25519.pub"
+  add_account hpc u300 60300 "$LAB/laptop/.ssh/id_ed25519.pub"
+  install_fronts hpc pbs
+  cp "$LAB/kit/job_submit.lua" "$site/slurm/"
   cat >>"$site/slurm/slurm.conf" <<'CONF'
 KillWait=5
+JobSubmitPlugins=lua
 NodeName=cn[01-02] NodeAddr=203.0.113.[11-12] CPUs=4 Features=spr
 PartitionName=compute Nodes=ALL Default=YES DefaultTime=01:00:00 MaxTime=12:00:00
+PartitionName=interactive Nodes=ALL DefaultTime=01:00:00 MaxTime=04:00:00
 PartitionName=stopped Nodes=ALL State=DOWN
 CONF
   cp "$LAB/kit/hpc-profile.sh" "$site/profile.d/"
@@ -91,6 +94,15 @@ add_account() {
   fi
   chown -R "$3:$3" "$home"
   chmod 750 "$home"
+}
+
+# install_fronts SITE SCHEDULER
+install_fronts() {
+  local bin=$LAB/sites/$1/opt/$2/bin command
+  mkdir -p "$bin"
+  for command in qsub qstat qselect qdel pbsnodes; do
+    ln -s "/opt/lab/$2/$command.mjs" "$bin/$command"
+  done
 }
 
 install_vtune() {

@@ -6,7 +6,7 @@ describe('wrong usage of the command line', () => {
     [['open'], /missing required argument/],
     [['close', 'a'], /unknown command/],
     [['open', 'a', '--walltime', '1:30'], /--walltime: "1:30" could mean 1h30m or 1m30s/],
-    [['open', 'a', '--nodes', 'two'], /--nodes: .*expected number/],
+    [['open', 'a', '--nodes', 'two'], /--nodes: expected a whole number/],
     [['open', 'a', '--idle-release', '5'], /--idle-release: /],
     [['open', 'a', '--scheduler', 'lsf'], /--scheduler: .*"slurm"/],
     [['open', 'a', '--allow-route', 'any'], /--allow-route: .*"exec"/],

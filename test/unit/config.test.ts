@@ -4,6 +4,7 @@ import manifest from '../../package.json';
 import { catalogue } from '../../src/base/catalogue';
 import { clusterSchema, parseClusterConfig } from '../../src/clusters/config';
 import { schedulers } from '../../src/schedulers';
+import { torque } from '../../src/schedulers/pbs/torque';
 
 const doc = (name) => readFileSync(`${__dirname}/../../docs/${name}.md`, 'utf8');
 const settings = manifest.contributes.configuration.properties;
@@ -23,14 +24,18 @@ describe("a cluster's settings", () => {
   it("win over a preset's", () => {
     assert.deepEqual(parseClusterConfig({ host: 'devcloud', features: ['gen9'] }).request.features, ['gen9']);
     const { request } = parseClusterConfig({ host: 'devcloud', schedulerArgs: '-l nodes=s001-n001:ppn=2' });
-    assert.deepEqual([request.nodes, request.tasks, request.features], [undefined, undefined, []]);
+    assert.deepEqual(
+      torque.launch('job', request).command.filter((word) => word.includes('nodes=')),
+      ['nodes=s001-n001:ppn=2'],
+    );
   });
 
   const mistakes = [
     [{}, 'host', /expected string/],
     [{ host: '-oProxyCommand=x' }, 'host', /one word/],
     [{ host: 'a', walltime: '1:30' }, 'walltime', /1h30m or 1m30s/],
-    [{ host: 'a', nodes: 1.5 }, 'nodes', /int/],
+    [{ host: 'a', nodes: 1.5 }, 'nodes', /whole number/],
+    [{ host: 'a', presets: { Big: { gpus: -1 } } }, 'presets.Big.gpus', />=0/],
     [{ host: 'a', setup: 'module load x' }, 'setup', /expected array/],
     [{ host: 'a', schedulerArgs: '"open' }, 'schedulerArgs', /quote/],
     [{ host: 'a', stateDirectory: '$SCRATCH/x' }, 'stateDirectory', /starts with/],

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { describeEnding, describeNode } from '../../src/clusters/describe';
 import { slurm } from '../../src/schedulers/slurm';
 
 const printed = (...lines) => ({ status: 0, stdout: lines.join('\n'), stderr: '' });
@@ -7,22 +8,39 @@ describe('Slurm', () => {
   it('reads jobs', () => {
     const jobs = slurm.jobs.parse(
       printed(
-        '1|RUNNING|None|cn01|1-02:03:04|a|b',
-        '2|RUNNING|None|cn02|59:59|c',
-        '3|RUNNING|None|cn02|UNLIMITED|d',
-        '4|PENDING|JobHeldUser|n/a|5:00|e',
-        '5|TIMEOUT|TimeLimit|cn01|0:00|f',
-        '6|SOMETHING_NEW|None|n/a|0:00|g',
+        '1|RUNNING|None|cn[07-09,12],gpu1|1-02:03:04|1|a|b',
+        '2|RUNNING|None|cn02|59:59|1|c',
+        '3|RUNNING|None|r[1-2]n[3-4]|UNLIMITED|1|d',
+        '4|PENDING|JobHeldUser||5:00|N/A|e',
+        '5|TIMEOUT|TimeLimit|cn01|0:00|1|f',
+        '6|SOMETHING_NEW|None||0:00|1798176287|g',
+        '7|PENDING|QOSMaxWallDurationPerJobLimit||0:00|N/A|h',
       ),
     );
     assert.deepEqual(jobs, [
-      { id: '1', name: 'a|b', state: 'running', node: 'cn01', secondsLeft: 93784 },
+      { id: '1', name: 'a|b', state: 'running', node: 'cn07', secondsLeft: 93784 },
       { id: '2', name: 'c', state: 'running', node: 'cn02', secondsLeft: 3599 },
-      { id: '3', name: 'd', state: 'running', node: 'cn02', secondsLeft: undefined },
-      { id: '4', name: 'e', state: 'held', reason: 'JobHeldUser' },
+      { id: '3', name: 'd', state: 'running', node: 'r1n3', secondsLeft: undefined },
+      { id: '4', name: 'e', state: 'held', reason: 'JobHeldUser', startsAt: undefined, isHopeless: false },
       { id: '5', name: 'f', state: 'ended', reason: 'it reached its walltime' },
-      { id: '6', name: 'g', state: 'queued', reason: '' },
+      { id: '6', name: 'g', state: 'queued', reason: undefined, startsAt: 1798176287000, isHopeless: false },
+      {
+        id: '7',
+        name: 'h',
+        state: 'queued',
+        reason: 'QOSMaxWallDurationPerJobLimit',
+        startsAt: undefined,
+        isHopeless: true,
+      },
     ]);
+  });
+
+  it("reads an ended job's reason and energy", () => {
+    const lines = ['OUT_OF_MEMORY|5400000', 'CANCELLED by 1000|0', 'NODE_FAIL|18446744073709551614'];
+    assert.deepEqual(
+      lines.map((line) => describeEnding(slurm.ending('1').parse(printed(line)))),
+      ['ended · it ran out of memory · 1.5 kWh', 'ended · it was cancelled', 'ended · its node failed'],
+    );
   });
 
   it('takes a time-out for unknown, whatever the exit code', () => {
@@ -31,17 +49,34 @@ describe('Slurm', () => {
     assert.deepEqual(slurm.parseSubmission({ status: 1, stdout: '', stderr }), { outcome: 'uncertain' });
   });
 
-  it('lists a node in two partitions once, and reads the marks on states', () => {
+  it('reads nodes: flags on states, GPUs of several types, and power only where there is a reading', () => {
+    const node = (name, state, gres, watts, average, rest = '') =>
+      `NodeName=${name} CPUTot=4 AvailableFeatures=(null) Gres=${gres} OS=Linux 6.1 #1 SMP RealMemory=2048 State=${state} ` +
+      `Partitions=a,b  CurrentWatts=${watts} AveWatts=${average} ${rest}`;
     const nodes = slurm.nodes.parse(
-      printed('a|idle~|4|(null)|none', 'a|idle~|4|(null)|none', 'b|idle*|4|x,y|none', 'c|draining|4|x|bad | fan'),
+      printed(
+        node('a', 'IDLE+POWERED_DOWN', '(null)', 0, 'n/s', 'Comment=(null)'),
+        node('b', 'IDLE*', 'gpu:a100:4(S:0,1),gpu:2,mps:400', 'n/a', 310),
+        node(
+          'c',
+          'MIXED+DRAIN',
+          'gpu:1',
+          429760,
+          500,
+          'Reason=bad State=IDLE fan [root@2026-01-02T03:04:05] Comment=x',
+        ),
+        node('d', 'ALLOCATED', '(null)', 712, 650),
+      ),
     );
+    assert.deepEqual(nodes.map(describeNode), [
+      'free · 4 CPUs · 2 GiB',
+      'down · 4 CPUs · 2 GiB · 6 GPUs · 310 W on average',
+      'offline · 4 CPUs · 2 GiB · 1 GPU · 429760 W now (suspect) · 500 W on average',
+      'busy · 4 CPUs · 2 GiB · 712 W now · 650 W on average',
+    ]);
     assert.deepEqual(
-      nodes.map(({ name, state, features, note }) => [name, state, features, note]),
-      [
-        ['a', 'free', [], undefined],
-        ['b', 'down', ['x', 'y'], undefined],
-        ['c', 'offline', ['x'], 'bad | fan'],
-      ],
+      nodes.map(({ note }) => note),
+      [undefined, undefined, 'bad State=IDLE fan', undefined],
     );
   });
 

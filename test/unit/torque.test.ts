@@ -1,14 +1,14 @@
 import assert from 'node:assert/strict';
-import { readdirSync } from 'node:fs';
 import { toConfig } from '../../src/clusters/config';
-import { torque } from '../../src/schedulers/torque';
-import { FIXTURES, recording } from '../support/recordings';
+import { describeQueue } from '../../src/clusters/describe';
+import { torque } from '../../src/schedulers/pbs/torque';
+import { recording, recordingsOf } from '../support/recordings';
 
 const jobsIn = (name) => torque.jobs.parse({ ...recording(name), status: 0 });
 
 describe('Torque, on recordings of the real one', () => {
   it("asks for DevCloud's usual node", () => {
-    assert.deepEqual(torque.submitCommand('job', toConfig({ host: 'devcloud' }).request).slice(0, 3), [
+    assert.deepEqual(torque.launch('job', toConfig({ host: 'devcloud' }).request).command.slice(0, 3), [
       'qsub',
       '-l',
       'nodes=1:gpu:ppn=2',
@@ -27,8 +27,8 @@ describe('Torque, on recordings of the real one', () => {
       extraArguments: [],
     };
     assert.equal(
-      torque.submitCommand('job', request).join(' '),
-      'qsub -q q -A a -l nodes=2:ppn=4:gpus=1 -l walltime=01:30:00 -r n -j oe -o /dev/null -N job',
+      torque.launch('job', request).command.join(' '),
+      'qsub -q q -A a -l nodes=2:ppn=4:gpus=1 -l walltime=01:30:00 -N job -r n -j oe -o /dev/null',
     );
   });
 
@@ -43,7 +43,7 @@ describe('Torque, on recordings of the real one', () => {
     'qstat-fx-held': ['held', undefined],
     'qstat-fx-waiting': ['queued', undefined],
     'qstat-fx-deleted-running': ['ended', 'it was cancelled'],
-    'qstat-fx-deleted-queued': ['ended', undefined],
+    'qstat-fx-deleted-queued': ['ended', 'it was cancelled'],
     'qstat-fx-walltime-killed': ['ended', 'it reached its walltime'],
   };
   for (const [name, expected] of Object.entries(states)) {
@@ -55,9 +55,9 @@ describe('Torque, on recordings of the real one', () => {
   }
 
   it('finds every job in every recording, ill-formed and back-to-back documents included', () => {
-    const names = readdirSync(`${FIXTURES}/torque`).filter((name) => /^(qstat-fx|xml-env)-/.test(name));
+    const names = recordingsOf('torque', /^(qstat-fx|xml-env)-/);
     assert.ok(names.length > 25);
-    for (const name of names.map((file) => file.replace('.txt', ''))) {
+    for (const name of names) {
       const ids = recording(name).stdout.match(/(?<=<Job_Id>)[^<]+/g) ?? [];
       assert.deepEqual(
         jobsIn(name).map(({ id }) => id),
@@ -84,18 +84,33 @@ describe('Torque, on recordings of the real one', () => {
       name: 'node02',
       state: 'busy',
       cpus: 2,
+      memoryMib: 24103,
+      gpus: 1,
       features: ['xeon', 'spr', 'gpu'],
+      queues: [],
       note: undefined,
     });
+  });
+
+  it('reads queues, with wrapped lines', () => {
+    const stdout = recording('qstat-Bf').stdout + recording('qstat-Qf').stdout;
+    assert.deepEqual(torque.queues.parse({ status: 0, stdout, stderr: '' }).map(describeQueue), [
+      'up to 1h',
+      'it starts no jobs',
+      '',
+      'it takes no new jobs',
+      'default · up to 1d',
+    ]);
   });
 
   it('tells accepted from refused from unreachable', () => {
     const outcomeOf = (name) => torque.parseSubmission(recording(name));
     assert.deepEqual(outcomeOf('qsub-stdin-property'), { outcome: 'accepted', id: '3.head.cluster.example' });
     assert.deepEqual(outcomeOf('server-down-qsub'), { outcome: 'unreachable' });
-    for (const name of ['unknown-queue', 'walltime-above-limit', 'name-space', 'queued-limit', 'queue-disabled']) {
-      assert.deepEqual(outcomeOf(`reject-${name}`), { outcome: 'refused' }, name);
-    }
+    assert.deepEqual(outcomeOf('interactive-command-abs'), { outcome: 'accepted', id: '74.head.cluster.example' });
+    for (const name of recordingsOf('torque', /^reject-/)) assert.equal(outcomeOf(name).outcome, 'refused', name);
+    for (const name of recordingsOf('torque', /^qsub-|long-id-qsub/))
+      assert.equal(outcomeOf(name).id, recording(name).stdout.trim(), name);
   });
 
   it('counts a job that is gone as cancelled', () => {

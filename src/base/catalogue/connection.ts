@@ -115,6 +115,10 @@ export const connectionProblems = {
     cause: `A command on ${place} gave no answer in ${seconds} s.`,
     remedy: 'Try again later: the host or its file system may be overloaded.',
   }),
+  'reply-too-large': ({ place, megabytes }: At & { megabytes: number }): Explanation => ({
+    cause: `A command on ${place} printed more than ${megabytes} MB, which is more than is read.`,
+    remedy: 'Check that your start-up files there end. If the cluster really is that large, report it.',
+  }),
   'node-denied': ({ place, words }: Said): Explanation => ({
     cause: quoting(`${place} does not see your job, and keeps you out`, words),
     remedy: 'Try again in a minute.',

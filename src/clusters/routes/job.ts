@@ -25,10 +25,12 @@ export const job: Way = {
   caveat: (node) =>
     `${node} cannot be reached through the site's SSH. An sshd can run inside your job instead, as you, and admit only a key that is made for it.`,
 
+  isWorthTrying: ({ isSupervised }) => isSupervised,
+
   open(node, options) {
     const identity = (key ??= temporaryIdentity("the job's own key"));
     const prepare = assignments({ authorized_key: publicKeyLine(identity.blob) }) + sshdSh;
-    const step = node.allocation.cluster.scheduler.stepCommand?.(node.allocation.job, node.name, 'carrier');
+    const step = node.allocation.scheduler.stepCommand?.(node.allocation.job, node.name, 'carrier');
     return step ? overStep(node, step, prepare, identity, options) : overPort(node, prepare, identity, options);
   },
 };

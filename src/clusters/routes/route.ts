@@ -24,10 +24,10 @@ export class Route {
 
   /** Each call is to be matched by one of `close`. */
   static share(node: JobNode): Route {
-    const { cluster, job } = node.allocation;
+    const { cluster, path } = node.allocation;
     const routes = routesOf.get(cluster) ?? new Map<string, Route>();
-    const route = routes.get(job) ?? new Route(node, () => routes.delete(job));
-    routesOf.set(cluster, routes.set(job, route));
+    const route = routes.get(path) ?? new Route(node, () => routes.delete(path));
+    routesOf.set(cluster, routes.set(path, route));
     route.users += 1;
     return route;
   }

@@ -36,7 +36,9 @@ export class RouteSearch {
   private async findQuietly(remembered: string | undefined): Promise<Found | undefined> {
     const rank = ({ name }: Way): number => (name === 'direct' ? 0 : name === remembered ? 1 : 2);
     for (const way of WAYS.toSorted((a, b) => rank(a) - rank(b))) {
-      if (way.name !== remembered && !isUntried(way, this.node, this.failures)) continue;
+      // Only a failure of `ssh` calls for `exec`, and that need not be repeated.
+      const isKnownNeed = way.name === 'exec' && remembered === 'exec';
+      if (!isKnownNeed && !isUntried(way, this.node, this.failures)) continue;
       if (way.caveat && !(await isAllowed(this.node.allocation.cluster, way.name))) continue;
       const found = await this.attempt(way, 'background');
       if (found) return found;

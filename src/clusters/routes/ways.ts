@@ -11,6 +11,7 @@ const direct: Way = {
     const login = allocation.cluster.connection;
     return Promise.resolve({
       closed: login.closed,
+      run: login.run.bind(login),
       dial: login.dial.bind(login),
       openTerminal: login.openTerminal.bind(login),
       close: () => undefined,

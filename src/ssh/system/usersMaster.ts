@@ -5,6 +5,7 @@ import { abortable } from '../../base/abort';
 import type { Computer } from '../../base/computer';
 import { Refusal, TERMINAL_TYPE, type Session, type Target, type Transport } from '../transport';
 import { ChildStream } from './child';
+import { OpenStreams } from './openStreams';
 
 /** Without these, an ssh that the master turns away would log in by itself, and prompt. */
 const ONLY_THE_MASTER = ['-F', '/dev/null', '-o', 'ProxyCommand=false', '-o', 'BatchMode=yes'];
@@ -17,7 +18,7 @@ export class UsersMaster implements Transport {
   readonly isSilent = false;
   private readonly lifetime = new AbortController();
   readonly ended = this.lifetime.signal;
-  private readonly channels = new Set<Duplex>();
+  private readonly channels = new OpenStreams();
 
   /** `presence` tells when the master ends, and keeps ControlPersist from ending it meanwhile. */
   private constructor(
@@ -55,13 +56,13 @@ export class UsersMaster implements Transport {
 
   close(): void {
     this.presence.destroy();
-    for (const channel of this.channels) channel.destroy();
+    this.channels.destroyAll();
   }
 
   private async open(args: readonly string[], signal: AbortSignal): Promise<ChildStream> {
     const program = { file: 'ssh', args: [...ONLY_THE_MASTER, '-v', '-S', this.path.replaceAll('%', '%%'), ...args] };
     const stream = new ChildStream(program, { env: { ...this.computer.env, TERM: TERMINAL_TYPE } });
-    this.channels.add(stream.once('close', () => this.channels.delete(stream)));
+    this.channels.add(stream);
     try {
       if (await abortable(stream.says(OPENED), signal)) return stream;
       throw new Refusal("the reason is shown only in your ControlMaster's terminal");

@@ -1,16 +1,30 @@
 # shellcheck shell=sh
-# One line for each allocation under $dir: DIRECTORY|FLAGS|ENDING|RECORD.
+# One line for each allocation under $dir: DIRECTORY|AGE|FLAGS|ENDING|REPLY|PULSE|RECORD.
 : "${dir:?}"
 
-refresh "$dir"
-for allocation in "$dir"/*.*; do
-  [ -d "$allocation" ] || continue
-  flags='' ending='' record=''
-  [ ! -e "$allocation/busy" ] || flags=busy
-  if [ ! -e "$allocation/job" ] && [ -n "$(find "$allocation" -prune -mmin -2)" ]; then
-    flags=submitting
+# is_beating ALLOCATION HOST PID: whether its supervisor is alive.
+is_beating() {
+  if [ "$2" = "$here" ]; then
+    grep -qsF supervisor.sh "/proc/$3/cmdline"
+  else
+    [ -n "$(find "$1/pulse" -mmin -2)" ]
   fi
-  [ ! -e "$allocation/ended" ] || read -r ending <"$allocation/ended"
-  [ ! -e "$allocation/allocation.json" ] || read -r record <"$allocation/allocation.json"
-  printf '%s|%s|%s|%s\n' "${allocation##*/}" "$flags" "$ending" "$record"
+}
+
+refresh "$dir"
+now=$(date +%s) here=$(uname -n)
+stat -c '%Y %n' "$dir"/*.* 2>/dev/null | while read -r changed allocation; do
+  [ -d "$allocation" ] || continue
+  flags='' ending='' reply='' host='' pid='' node='' record=''
+  for flag in busy job node; do
+    [ ! -e "$allocation/$flag" ] || flags="$flags $flag"
+  done
+  {
+    read -r ending <"$allocation/ended"
+    read -r record <"$allocation/allocation.json"
+    while read -r line && [ "$line" != END ]; do reply=${line%%|*}; done <"$allocation/job"
+    read -r host pid node <"$allocation/pulse" && is_beating "$allocation" "$host" "$pid" && flags="$flags beating"
+  } 2>/dev/null
+  printf '%s|%s|%s|%s|%s|%s|%s\n' \
+    "${allocation##*/}" $((now - changed)) "$flags" "$ending" "$reply" "$host $node" "$record"
 done

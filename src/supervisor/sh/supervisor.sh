@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 # The job's script. It starts the runs that appear in $dir, and ends when nobody wants the node.
-: "${dir:?}" "${name:?}" "${idle_limit:?}"
+: "${dir:?}" "${name:?}" "${idle_limit:?}" "${directory?}"
 
 BUSY_CHECK_TICKS=5
 EXIT_NO_DIRECTORY=72
@@ -58,6 +58,7 @@ serve_requests() {
 finish() {
   trap '' HUP INT TERM
   end_processes_with "RP_ALLOCATION=$dir"
+  rm -f "$dir/pulse"
 }
 
 host_keys() {
@@ -75,14 +76,18 @@ trap finish EXIT
 trap 'finish; exit $EXIT_TERMINATED' HUP INT TERM
 
 [ ! -e "$dir/ended" ] || exit 0
+[ -z "$directory" ] || cd "$directory" || exit $EXIT_NO_DIRECTORY
 serve_requests
+echo "$(uname -n) $$ ${SLURMD_NODENAME-}" >"$dir/pulse"
 publish "$dir/node" "$(machine_name && host_keys 2>/dev/null)" || exit $EXIT_CANNOT_WRITE
 
 # Only a change of the lease's stamp counts, never its value: the machines' clocks may differ.
 ticks=0 idle=0 last_stamp=
-until [ -e "$dir/ended" ]; do
+# A scheduler does not end what has joined its job over SSH, so that ends with the job's own shell.
+while [ ! -e "$dir/ended" ] && [ -d "/proc/${RP_LEADER:-self}" ]; do
   serve_requests
   if [ $((ticks % BUSY_CHECK_TICKS)) -eq 0 ] || [ "$idle" -ge "$idle_limit" ]; then
+    touch -c "$dir/pulse"
     if is_collecting; then busy=yes && touch "$dir/busy"; else busy= && rm -f "$dir/busy"; fi
   fi
   stamp=$(stat -c %y - <"$dir/lease")

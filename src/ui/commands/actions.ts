@@ -14,7 +14,7 @@ export async function showActions({ guis }: Services): Promise<void> {
     { label: '$(link-external) Open in Browser', command: 'openInBrowser', isOffered: state.phase === 'ready' },
     { label: '$(pulse) Diagnose Connection', command: 'diagnoseConnection', isOffered: state.phase === 'lost' },
     { label: '$(output) Show Log', command: 'showLog', isOffered: true },
-    { label: '$(debug-stop) Stop', description: 'frees the node', command: 'stop', isOffered: true },
+    { label: '$(debug-stop) Stop', command: 'stop', isOffered: true },
   ].filter(({ isOffered }) => isOffered);
   const action = await vscode.window.showQuickPick(actions, {
     placeHolder: `${gui.cluster.name}: ${describeState(state, tool.title)}`,

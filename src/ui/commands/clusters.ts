@@ -57,7 +57,7 @@ export async function refresh({ clusters, tree }: Services, target: Target): Pro
   const chosen = target.cluster ? [target.cluster] : clusters.all.filter(({ isConnected }) => isConnected);
   await Promise.all(
     chosen.map((cluster) => {
-      tree.forgetNodes(cluster);
+      tree.expire(cluster);
       return withProgress(cluster.name, 'listing jobs', (signal) => listAllocations(cluster, signal));
     }),
   );

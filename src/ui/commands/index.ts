@@ -3,7 +3,9 @@ import { showProblem } from '../problems';
 import { reconnect, reloadGui, showActions } from './actions';
 import { addCluster, editClusters, refresh, removeCluster } from './clusters';
 import { copyDiagnosisReport, diagnoseAgain, diagnoseConnection } from './diagnose';
+import { filterNodes, profileOnNodes, showJobLog } from './nodes';
 import { openGui, openInBrowser, profileOnCluster, profileOnDevCloud, resetPassphrase, startAgain } from './open';
+import { reserve, useJob, viewResults } from './reserve';
 import { stop } from './stop';
 import type { Services, Target } from './target';
 import { openTerminal } from './terminal';
@@ -17,23 +19,30 @@ const HANDLERS: Readonly<Record<string, Handler>> = {
   diagnoseAgain,
   diagnoseConnection,
   editClusters,
+  filterNodes,
   openGui,
   openInBrowser,
   openTerminal,
   openWebTool,
   profileOnCluster,
   profileOnDevCloud,
+  profileOnKind: profileOnNodes,
+  profileOnNode: profileOnNodes,
   reconnect,
   refresh,
   reloadGui,
   removeCluster,
+  reserve,
   resetPassphrase,
   showActions,
+  showJobLog,
   showLog: ({ log }) => {
     log.show();
   },
   startAgain,
   stop,
+  useJob,
+  viewResults,
 };
 
 export function registerCommands(services: Services): vscode.Disposable[] {

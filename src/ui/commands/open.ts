@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
 import { Problem } from '../../base/problem';
-import { DEVCLOUD } from '../../clusters/config';
+import { DEVCLOUD } from '../../clusters/presets';
 import { listAliases } from '../../clusters/hosts';
 import { vtuneOn } from '../../workflows/tools';
 import type { Gui } from '../gui';
 import { confirm } from '../prompter';
-import { pickCluster, pickGui, type Services, type Target } from './target';
+import { pickCluster, pickGui, placementOf, type Services, type Target } from './target';
 
 export async function profileOnDevCloud(services: Services): Promise<void> {
   const { alias, name } = DEVCLOUD;
@@ -29,8 +29,13 @@ export async function openInBrowser(services: Services, target: Target): Promise
 
 export async function startAgain({ guis }: Services, { gui }: Target): Promise<void> {
   if (!gui) return;
-  const { tool } = gui.session;
-  await guis.open(gui.cluster, tool.needsRestart ? vtuneOn(gui.cluster) : tool);
+  const { tool, placement } = gui.session;
+  // An allocation that was picked by hand may be the very thing that has ended.
+  await guis.open(
+    gui.cluster,
+    tool.needsRestart ? vtuneOn(gui.cluster) : tool,
+    'allocation' in placement ? undefined : placement,
+  );
 }
 
 export async function resetPassphrase(services: Services, target: Target): Promise<void> {
@@ -39,12 +44,12 @@ export async function resetPassphrase(services: Services, target: Target): Promi
     'VTune restarts, on a newly reserved node if you hold none, and asks for a new passphrase. ' +
     'The old one stops working, also for servers that you start by hand.';
   if (!cluster || !(await confirm(`Reset VTune's passphrase on ${cluster.name}?`, detail, 'Reset'))) return;
-  await (await services.guis.open(cluster, vtuneOn(cluster, true), target.allocation))?.show();
+  await (await services.guis.open(cluster, vtuneOn(cluster, true), placementOf(target)))?.show();
 }
 
 async function openVtune(services: Services, target: Target): Promise<Gui | undefined> {
   const cluster = await pickCluster(services, target, 'Cluster to profile on');
-  return cluster && services.guis.open(cluster, vtuneOn(cluster), target.allocation);
+  return cluster && services.guis.open(cluster, vtuneOn(cluster), placementOf(target));
 }
 
 /** A GUI that is open already or, in an allocation that the user points at, VTune. It reserves nothing. */

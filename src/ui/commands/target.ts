@@ -1,10 +1,15 @@
 import * as vscode from 'vscode';
 import type { Cluster } from '../../clusters/cluster';
-import type { LiveAllocation } from '../../clusters/status';
+import type { ComputeNode } from '../../clusters/inventory';
+import type { NodeKind } from '../../clusters/nodeKinds';
+import type { Placement } from '../../clusters/placement';
+import type { EndedAllocation, LiveAllocation } from '../../clusters/status';
 import type { ClusterList } from '../clusterList';
 import type { DiagnosisPanel } from '../diagnosis/diagnosisPanel';
+import type { Documents } from '../documents';
 import type { Gui } from '../gui';
 import type { GuiList } from '../guiList';
+import type { LastRequests } from '../lastRequests';
 import type { ClusterTree } from '../tree/clusterTree';
 
 /** What the commands work with. */
@@ -13,6 +18,8 @@ export interface Services {
   readonly guis: GuiList;
   readonly tree: ClusterTree;
   readonly diagnoses: DiagnosisPanel;
+  readonly documents: Documents;
+  readonly requests: LastRequests;
   readonly log: vscode.LogOutputChannel;
 }
 
@@ -20,8 +27,16 @@ export interface Services {
 export interface Target {
   readonly cluster?: Cluster;
   readonly allocation?: LiveAllocation;
+  readonly ended?: EndedAllocation;
+  /** The id of a job that Remote Profiler has no part in. */
+  readonly job?: string;
+  readonly queue?: string;
+  readonly nodeKind?: NodeKind;
+  readonly node?: ComputeNode;
   readonly gui?: Gui;
 }
+
+export const placementOf = ({ allocation }: Target): Placement | undefined => allocation && { allocation };
 
 /** Skips the question when there is only one answer. */
 export async function pickOne<T extends vscode.QuickPickItem>(

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { tensorBoard, webTool, type GuiTool } from '../../workflows/tools';
 import { readWebTools } from '../settings';
-import { pickCluster, type Services, type Target } from './target';
+import { pickCluster, placementOf, type Services, type Target } from './target';
 
 const TITLE = 'Open Web Tool';
 
@@ -27,7 +27,7 @@ export async function openWebTool(services: Services, target: Target): Promise<v
     placeHolder: `Tool to run on ${cluster.name}`,
   });
   const tool = await choice?.choose();
-  if (tool) await (await services.guis.open(cluster, tool, target.allocation))?.show();
+  if (tool) await (await services.guis.open(cluster, tool, placementOf(target)))?.show();
 }
 
 async function ask(options: vscode.InputBoxOptions): Promise<string | undefined> {

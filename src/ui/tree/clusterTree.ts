@@ -1,37 +1,32 @@
 import * as vscode from 'vscode';
-import { messageOf, toProblem } from '../../base/problem';
+import type { Disposable } from '../../base/emitter';
 import type { Cluster } from '../../clusters/cluster';
-import { listNodes } from '../../clusters/nodes';
-import { RESTING_POLL_MS } from '../../clusters/poller';
+import { listNodes, listQueues } from '../../clusters/inventory';
+import { InventoryCache } from '../../clusters/inventoryCache';
+import { describeRequest } from '../../clusters/request';
 import { liveAllocations } from '../../clusters/status';
 import type { ClusterList } from '../clusterList';
-import { ActionItem, AllocationItem, ClusterItem, NodeItem, NodesItem, ProblemItem } from './items';
+import type { LastRequests } from '../lastRequests';
+import { actionRow, Collapsed, Expanded, Group } from './items';
+import { jobRows } from './jobRows';
+import { kindRows, queueRows } from './nodeRows';
 
-/** Listing every node is a heavy query on a large cluster, so it is repeated only for a reason. */
-interface NodeListing {
-  /** The allocations at that time. When they change, so have the nodes. */
-  readonly allocations: string;
-  readonly items: Promise<vscode.TreeItem[]>;
-}
-
-/** The sidebar's tree. It never logs in by itself, and polls only while it can be seen. */
+/** The sidebar's tree. It never logs in by itself, and asks for queues and nodes only when they are unfolded. */
 export class ClusterTree implements vscode.TreeDataProvider<vscode.TreeItem>, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<undefined>();
   readonly onDidChangeTreeData = this.changed.event;
+  readonly view = vscode.window.createTreeView('remoteProfiler.clusters', { treeDataProvider: this });
+  filter = '';
 
-  private readonly nodeListings = new WeakMap<Cluster, NodeListing>();
-  private readonly view = vscode.window.createTreeView('remoteProfiler.clusters', { treeDataProvider: this });
-  private readonly listeners: vscode.Disposable;
-  private nextPoll: NodeJS.Timeout | undefined;
+  private readonly nodes = new InventoryCache(listNodes);
+  private readonly queues = new InventoryCache(listQueues);
+  private readonly listener: Disposable;
 
-  constructor(private readonly clusters: ClusterList) {
-    this.listeners = vscode.Disposable.from(
-      this.view.onDidChangeVisibility(this.poll),
-      clusters.onDidChange(() => {
-        this.changed.fire(undefined);
-      }),
-    );
-    this.poll();
+  constructor(
+    private readonly clusters: ClusterList,
+    private readonly requests: LastRequests,
+  ) {
+    this.listener = clusters.onDidChange(() => this.redraw());
   }
 
   getTreeItem(item: vscode.TreeItem): vscode.TreeItem {
@@ -39,61 +34,68 @@ export class ClusterTree implements vscode.TreeDataProvider<vscode.TreeItem>, vs
   }
 
   getChildren(parent?: vscode.TreeItem): vscode.ProviderResult<vscode.TreeItem[]> {
-    if (parent instanceof ClusterItem) return childrenOf(parent.cluster);
-    if (parent instanceof NodesItem) return this.nodesOf(parent.cluster);
-    return parent ? [] : this.clusters.all.map((cluster) => new ClusterItem(cluster));
+    if (parent) return parent instanceof Group ? parent.children() : [];
+    return this.clusters.all.map((cluster) => this.clusterRow(cluster));
   }
 
-  forgetNodes(cluster: Cluster): void {
-    this.nodeListings.delete(cluster);
+  redraw(): void {
+    this.changed.fire(undefined);
+  }
+
+  setFilter(filter: string): void {
+    this.filter = filter;
+    this.redraw();
+  }
+
+  expire(cluster: Cluster): void {
+    this.nodes.expire(cluster);
+    this.queues.expire(cluster);
   }
 
   dispose(): void {
-    clearTimeout(this.nextPoll);
-    this.listeners.dispose();
+    this.listener.dispose();
     this.view.dispose();
     this.changed.dispose();
   }
 
-  private nodesOf(cluster: Cluster): Promise<vscode.TreeItem[]> {
-    const allocations = allocationItems(cluster)
-      .map(({ allocation }) => allocation.node)
-      .join();
-    let listing = this.nodeListings.get(cluster);
-    if (listing?.allocations !== allocations) {
-      const items = listNodes(cluster).then(
-        (nodes) => nodes.map((node) => new NodeItem(node)),
-        (error: unknown) => [new ProblemItem(toProblem(error, cluster.name))],
-      );
-      listing = { allocations, items };
-      this.nodeListings.set(cluster, listing);
-    }
-    return listing.items;
+  private clusterRow(cluster: Cluster): vscode.TreeItem {
+    const offline = cluster.poller.latest ? 'not connected · stale' : 'not connected';
+    return Object.assign(new Group(cluster.name, 'server-environment', Expanded, () => this.childrenOf(cluster)), {
+      id: `cluster:${cluster.name}`,
+      description: cluster.isConnected ? cluster.scheduler.title : offline,
+      tooltip: `ssh ${cluster.config.host}`,
+      contextValue: 'cluster',
+      cluster,
+    });
   }
 
-  private readonly poll = (): void => {
-    clearTimeout(this.nextPoll);
-    if (!this.view.visible) return;
-    this.nextPoll = setTimeout(this.poll, RESTING_POLL_MS);
-    for (const cluster of this.clusters.all.filter(({ isConnected }) => isConnected)) {
-      cluster.poller.snapshot(cluster.connection.closed, RESTING_POLL_MS).catch((error: unknown) => {
-        cluster.environment.log.warn(messageOf(error));
-      });
-    }
-  };
-}
+  private childrenOf(cluster: Cluster): vscode.TreeItem[] {
+    const { name, isConnected, poller } = cluster;
+    const last = this.requests.lastFor(cluster);
+    const hasQueues = (isConnected ? cluster.scheduler.id : cluster.config.scheduler) !== 'none';
+    // When the allocations have changed, so have the nodes.
+    const allocations = poller.latest ? liveAllocations(poller.latest).map(({ node }) => node) : [];
+    const queues = async (): Promise<vscode.TreeItem[]> =>
+      queueRows(cluster, await this.queues.get(cluster, String(isConnected)));
+    const nodes = async (): Promise<vscode.TreeItem[]> =>
+      kindRows(cluster, await this.nodes.get(cluster, [isConnected, ...allocations].join()), this.filter);
 
-function childrenOf(cluster: Cluster): vscode.TreeItem[] {
-  return [
-    new ActionItem(`Profile on ${cluster.name}`, 'play', 'remoteProfiler.profileOnCluster', cluster),
-    ...allocationItems(cluster),
-    cluster.isConnected
-      ? new NodesItem(cluster)
-      : new ActionItem('Connect to see jobs and nodes', 'plug', 'remoteProfiler.refresh', cluster),
-  ];
-}
-
-function allocationItems(cluster: Cluster): AllocationItem[] {
-  const { latest } = cluster.poller;
-  return (latest ? liveAllocations(latest) : []).map((allocation) => new AllocationItem(cluster, allocation));
+    const inventory = [
+      ...(hasQueues
+        ? [Object.assign(new Group('Queues', 'list-ordered', Collapsed, queues), { id: `queues:${name}` })]
+        : []),
+      Object.assign(new Group('Nodes', 'server', Collapsed, nodes), {
+        id: `nodes:${name}`,
+        description: this.filter && `matching "${this.filter}"`,
+        contextValue: 'nodes',
+      }),
+    ];
+    return [
+      actionRow(`Profile on ${name}`, 'play', 'profileOnCluster', cluster, last && describeRequest(last)),
+      ...(hasQueues ? [actionRow('Reserve…', 'add', 'reserve', cluster)] : []),
+      ...(isConnected ? [] : [actionRow('Connect to see jobs and nodes', 'plug', 'refresh', cluster)]),
+      ...jobRows(cluster),
+      ...(isConnected || poller.latest ? inventory : []),
+    ];
+  }
 }

@@ -1,86 +1,56 @@
 import * as vscode from 'vscode';
-import { formatTimeLeft } from '../../base/duration';
 import type { Problem } from '../../base/problem';
 import type { Cluster } from '../../clusters/cluster';
-import type { ComputeNode, NodeState } from '../../clusters/nodes';
-import type { LiveAllocation } from '../../clusters/status';
 
-const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+export const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
-export class ClusterItem extends vscode.TreeItem {
-  constructor(readonly cluster: Cluster) {
-    super(cluster.name, Expanded);
-    this.id = `cluster:${cluster.name}`;
-    this.contextValue = 'cluster';
-    this.iconPath = new vscode.ThemeIcon('server-environment');
-    this.description = cluster.isConnected ? cluster.scheduler.title : 'not connected';
-    this.tooltip = `ssh ${cluster.config.host}`;
-  }
-}
-
-export class ActionItem extends vscode.TreeItem {
-  constructor(title: string, icon: string, command: string, cluster: Cluster) {
-    super(title);
-    this.iconPath = new vscode.ThemeIcon(icon);
-    this.command = { title, command, arguments: [{ cluster }] };
-  }
-}
-
-const ALLOCATION_ICONS: Readonly<Record<LiveAllocation['state'], string>> = {
-  queued: 'clock',
-  held: 'debug-pause',
-  running: 'vm-running',
-  ending: 'loading~spin',
-};
-
-export class AllocationItem extends vscode.TreeItem {
+/** A row with rows under it. Tooltips are plain strings everywhere, so that a cluster's text is never Markdown. */
+export class Group extends vscode.TreeItem {
   constructor(
-    readonly cluster: Cluster,
-    readonly allocation: LiveAllocation,
+    label: string,
+    icon: string,
+    state: vscode.TreeItemCollapsibleState,
+    readonly children: () => vscode.ProviderResult<vscode.TreeItem[]>,
   ) {
-    const { job, state, node, endsAt, reason, isBusy } = allocation;
-    // Torque's ids end in the name of its server, which would crowd out the rest.
-    super(`Job ${job.replace(/\..*/, '')}`);
-    const facts =
-      state === 'running' ? [node, endsAt && formatTimeLeft(endsAt), isBusy && 'collecting'] : [state, reason];
-    this.id = `allocation:${cluster.name}:${job}`;
-    this.contextValue = 'allocation';
-    this.iconPath = new vscode.ThemeIcon(ALLOCATION_ICONS[state]);
-    this.description = facts.filter(Boolean).join(' · ');
-    this.tooltip = `Job ${job}\n${this.description}`;
+    super(label, state);
+    this.iconPath = new vscode.ThemeIcon(icon);
   }
 }
 
-export class NodesItem extends vscode.TreeItem {
-  constructor(readonly cluster: Cluster) {
-    super('Nodes', Collapsed);
-    this.id = `nodes:${cluster.name}`;
-    this.iconPath = new vscode.ThemeIcon('server');
-  }
+export function row(label: string, icon: string, description = '', more = ''): vscode.TreeItem {
+  const tooltip = [label, description, more].filter(Boolean).join('\n');
+  return Object.assign(new vscode.TreeItem(label), { iconPath: new vscode.ThemeIcon(icon), description, tooltip });
 }
 
-const NODE_ICONS: Readonly<Record<NodeState, string>> = {
-  free: 'circle-large-outline',
-  partial: 'color-mode',
-  busy: 'circle-large-filled',
-  offline: 'circle-slash',
-  down: 'error',
-  unknown: 'question',
-};
-
-export class NodeItem extends vscode.TreeItem {
-  constructor({ name, state, cpus, features, note }: ComputeNode) {
-    super(name);
-    this.iconPath = new vscode.ThemeIcon(NODE_ICONS[state]);
-    this.description = [state, `${cpus} CPUs`, features.join(', ')].filter(Boolean).join(' · ');
-    this.tooltip = [name, this.description, note].filter(Boolean).join('\n');
-  }
+export function actionRow(
+  title: string,
+  icon: string,
+  name: string,
+  cluster: Cluster,
+  description = '',
+): vscode.TreeItem {
+  const command = { title, command: `remoteProfiler.${name}`, arguments: [{ cluster }] };
+  return Object.assign(row(title, icon, description), { command });
 }
 
-export class ProblemItem extends vscode.TreeItem {
-  constructor({ message, remedy }: Problem) {
-    super(message);
-    this.iconPath = new vscode.ThemeIcon('warning');
-    this.tooltip = `${message}\n${remedy}`;
-  }
+/** Heads rows that could not be brought up to date. */
+export function staleRow({ message, remedy }: Problem, takenAt: number | undefined): vscode.TreeItem {
+  if (takenAt === undefined) return row(message, 'warning', '', remedy);
+  return row(
+    `Stale, from ${new Date(takenAt).toLocaleTimeString([], { timeStyle: 'short' })}`,
+    'warning',
+    message,
+    remedy,
+  );
+}
+
+/** The first `limit` rows, and one that counts the others. */
+export function firstRows<T>(
+  items: readonly T[],
+  limit: number,
+  toRow: (item: T) => vscode.TreeItem,
+  advice = '',
+): vscode.TreeItem[] {
+  const rest = items.length - limit;
+  return [...items.slice(0, limit).map(toRow), ...(rest > 0 ? [row(`${rest} more`, 'ellipsis', advice)] : [])];
 }

@@ -1,6 +1,7 @@
 import type { Cluster } from '../../clusters/cluster';
 import { resolveChain } from '../../ssh/config/chain';
 import type { Hop } from '../../ssh/config/hop';
+import { isThisComputer } from '../../ssh/connect';
 import { Checklist, failed, ok } from './checklist';
 import { checkHops, describeHop } from './loginChecks';
 import { privateNames, writeReport } from './report';
@@ -32,6 +33,7 @@ export class Diagnosis {
   async run(): Promise<void> {
     const { checks, cluster } = this;
     const isConfigured = await checks.run({ id: 'config', title: 'ssh config' }, async () => {
+      if (await isThisComputer(cluster.config.host, cluster.computer)) return ok('it is this computer');
       this.hops = await resolveChain(cluster.config.host, cluster.computer, checks.signal);
       return ok(this.hops.map(describeHop).join(' → '));
     });

@@ -3,6 +3,7 @@ import { commandLine } from '../../base/shell';
 import { lastLines, linesOf } from '../../base/text';
 import type { Cluster } from '../../clusters/cluster';
 import { liveAllocations } from '../../clusters/status';
+import { none } from '../../schedulers/none';
 import { writeTestScript } from '../../supervisor/allocationFiles';
 import { allocationsRoot } from '../../supervisor/layout';
 import { setupScript } from '../../supervisor/runFiles';
@@ -52,6 +53,7 @@ export function checkScheduler(list: Checklist, cluster: Cluster): Promise<boole
   return list.run({ id: 'scheduler', title: 'Scheduler' }, async () => {
     await cluster.connect(list.signal);
     const { length } = liveAllocations(await cluster.poller.snapshot(list.signal));
+    if (cluster.scheduler === none) return ok('none is used');
     return ok(`${cluster.scheduler.title} answers, and lists ${length} allocation${length === 1 ? '' : 's'} of yours`);
   });
 }

@@ -1,5 +1,6 @@
 # shellcheck shell=sh
-PATH=/opt/vtune/2025/bin64:/opt/lab/slurm:$PATH
+if [ "$(id -un)" = u300 ]; then PATH=/opt/pbs/bin:$PATH; else PATH=/opt/lab/slurm:$PATH; fi
+PATH=/opt/vtune/2025/bin64:$PATH
 
 # As much of Environment Modules as a set-up line needs.
 module() {

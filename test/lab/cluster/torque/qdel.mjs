@@ -1,5 +1,6 @@
 #!/opt/lab/node
-import { fail, findJob, slurm } from './slurm.mjs';
+import { fail, slurm } from '../fronts/slurm.mjs';
+import { findJob } from './server.mjs';
 
 for (const id of process.argv.slice(2)) {
   const job = findJob(id) ?? fail(153, `qdel: nonexistent job id: ${id}`);

@@ -1,6 +1,6 @@
 #!/opt/lab/node
 import { parseArgs } from 'node:util';
-import { jobs } from './slurm.mjs';
+import { jobs } from './server.mjs';
 
 const options = Object.fromEntries([...'uNs'].map((short) => [short, { type: 'string', short }]));
 const { u: user, N: name, s: states } = parseArgs({ options }).values;

@@ -1,13 +1,13 @@
 #!/opt/lab/node
 import { parseArgs } from 'node:util';
-import { answerVersion, element, fail, findJob, jobs, SERVER } from './slurm.mjs';
+import { fail } from '../fronts/slurm.mjs';
+import { printRecord } from '../fronts/submit.mjs';
+import { element, findJob, jobs, SERVER } from './server.mjs';
 
-answerVersion();
 const { values: flags, positionals: ids } = parseArgs({
   allowPositionals: true,
   options: {
-    f: { type: 'boolean', short: 'f' },
-    x: { type: 'boolean', short: 'x' },
+    ...Object.fromEntries([...'BQfx'].map((short) => [short, { type: 'boolean', short }])),
     u: { type: 'string', short: 'u' },
   },
 });
@@ -32,5 +32,8 @@ function print(list) {
   else for (const job of list) console.log([job.id, job.name, job.user, job.state, job.queue].join('  '));
 }
 
-if (ids.length === 0) print(jobs().filter((job) => !flags.u || job.user === flags.u));
+const BATCH = { queue_type: 'Execution', 'resources_max.walltime': '24:00:00', enabled: 'True', started: 'True' };
+if (flags.B) printRecord(`Server: ${SERVER}`, { server_state: 'Active', default_queue: 'batch' });
+else if (flags.Q) printRecord('Queue: batch', BATCH);
+else if (ids.length === 0) print(jobs().filter((job) => !flags.u || job.user === flags.u));
 for (const id of ids) print([findJob(id) ?? fail(153, `qstat: Unknown Job Id Error ${id}`)]);

@@ -1,0 +1,100 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { CommandResult } from '../base/host';
+import { Problem } from '../base/problem';
+import { commandLine } from '../base/shell';
+import { lastLines } from '../base/text';
+import type { Launch } from '../schedulers/scheduler';
+import { confirmScript, holdScript, removeScript, submitScript, type Blueprint } from '../supervisor/launchFiles';
+import type { Cluster } from './cluster';
+
+const LOOKUP_PAUSES_MS = [1000, 4000, 10_000, 15_000];
+const WIDE_TERMINAL = { columns: 200, rows: 50 };
+
+/**
+ * Resolves with the job's id, or with undefined when another client claimed the directory first. `knownId` is
+ * for a launch that makes no job. It takes no signal on purpose: only a job whose id is known can be cancelled.
+ */
+export async function submit(
+  cluster: Cluster,
+  blueprint: Blueprint,
+  launch: Launch,
+  knownId?: string,
+): Promise<string | undefined> {
+  const { scheduler, name: place } = cluster;
+  const { path } = blueprint;
+  cluster.environment.log.info(`Submitting on ${place}: ${commandLine(launch.command)}`);
+  const claimed = await claim(cluster, blueprint, launch.mode === 'terminal' ? [] : launch.command);
+  if (!claimed) return undefined;
+
+  const reply = launch.mode === 'terminal' ? await holdOnTerminal(cluster, blueprint, launch) : claimed;
+  if (knownId !== undefined && reply.status === 0) return knownId;
+  const submission = knownId === undefined ? scheduler.parseSubmission(reply) : ({ outcome: 'refused' } as const);
+  let job = submission.outcome === 'accepted' ? submission.id : undefined;
+  if (submission.outcome === 'uncertain') job = await lookUp(cluster, blueprint.record.name);
+  if (job !== undefined) {
+    if (launch.mode === 'terminal' || submission.outcome === 'uncertain') await cluster.run(confirmScript(path, job));
+    return job;
+  }
+
+  await cluster.run(removeScript(path));
+  const words = lastLines(reply.stderr.replace(/^usage: [^]*/im, ''));
+  if (submission.outcome === 'refused') throw new Problem('submit-refused', { place, words });
+  throw new Problem(submission.outcome === 'uncertain' ? 'submit-unconfirmed' : 'scheduler-unavailable', {
+    place,
+    words,
+  });
+}
+
+/** Makes the allocation's directory, and runs `command` if there is one. Undefined when the directory is taken. */
+export async function claim(
+  cluster: Cluster,
+  blueprint: Blueprint,
+  command: readonly string[],
+): Promise<CommandResult | undefined> {
+  const result = await cluster.run(submitScript(blueprint, command));
+  const [outcome, ...reply] = result.stdout.split('\n');
+  if (outcome === 'submitted') return { ...result, stdout: reply.join('\n') };
+  if (outcome === 'taken') return undefined;
+
+  const place = cluster.name;
+  if (outcome === 'no-directory')
+    throw new Problem('directory-missing', { place, path: blueprint.submitDirectory ?? '' });
+  throw new Problem('state-unwritable', { place, words: lastLines(result.stderr) });
+}
+
+/** Resolves once the command has named its job, or has ended. Its terminal stays open for as long as the login. */
+async function holdOnTerminal(
+  cluster: Cluster,
+  blueprint: Blueprint,
+  { command, onHangUp }: Launch,
+): Promise<CommandResult> {
+  const { connection, preamble, scheduler } = cluster.loginNode;
+  const script = preamble + holdScript(blueprint, command, onHangUp);
+  const { stream } = await connection.openTerminal(script, WIDE_TERMINAL, connection.closed);
+
+  return new Promise((resolve) => {
+    let output = '';
+    stream.on('data', function onData(data: Buffer) {
+      output += data.toString();
+      const soFar = { status: 0, stdout: output.slice(0, output.lastIndexOf('\n') + 1), stderr: '' };
+      if (scheduler.parseSubmission(soFar).outcome !== 'accepted') return;
+      stream.off('data', onData).resume();
+      resolve(soFar);
+    });
+    stream.resume().once('close', () => {
+      const [, words = output, status = '1'] = /^([^]*)status (\d+)\s*$/.exec(output) ?? [];
+      resolve({ status: Number(status), stdout: '', stderr: words });
+    });
+  });
+}
+
+/** A scheduler can time out and still make the job, so it is looked for and never submitted again. */
+async function lookUp(cluster: Cluster, name: string): Promise<string | undefined> {
+  for (const pause of LOOKUP_PAUSES_MS) {
+    await delay(pause);
+    const snapshot = await cluster.poller.snapshot(cluster.connection.closed).catch(() => undefined);
+    const job = snapshot?.jobs.find((candidate) => candidate.name === name);
+    if (job) return job.id;
+  }
+  return undefined;
+}

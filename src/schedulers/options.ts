@@ -1,0 +1,31 @@
+/** One option of a command that the user has pasted. */
+export interface Option {
+  /** With its dashes. */
+  readonly name: string;
+  readonly value: string | undefined;
+  /** As it was written. */
+  readonly words: readonly string[];
+}
+
+/** The options up to the first word that is none, which starts the job's own script or command. */
+export function readOptions(args: readonly string[], takesNoValue: RegExp): Option[] {
+  const options: Option[] = [];
+  const rest = [...args];
+  for (let word = rest.shift(); word?.startsWith('-') && word !== '--'; word = rest.shift()) {
+    const [, long, longValue, short = word, shortValue] = /^(?:(--[^=]+)(?:=([^]*))?|(-.)([^]+)?)$/.exec(word) ?? [];
+    const name = long ?? short;
+    const attached = longValue ?? shortValue;
+    if (!long && attached && takesNoValue.test(name) && /^[a-z]/i.test(attached)) {
+      // Letters that are run together, as in -IV.
+      options.push({ name, value: undefined, words: [name] });
+      rest.unshift(`-${attached}`);
+    } else if (attached !== undefined || takesNoValue.test(name)) {
+      options.push({ name, value: attached, words: [word] });
+    } else {
+      const value = rest.shift();
+      if (value === undefined) throw new Error(`${name} has no value`);
+      options.push({ name, value, words: [word, value] });
+    }
+  }
+  return options;
+}

@@ -1,0 +1,115 @@
+// What PBS and Torque have kept in common.
+import { formatClock, parseDuration } from '../../base/duration';
+import { readOptions } from '../options';
+import {
+  flag,
+  positive,
+  type JobRequest,
+  type Launch,
+  type NodeState,
+  type Query,
+  type Queue,
+  type Submission,
+} from '../scheduler';
+import type { CommandResult } from '../../base/host';
+import { readAttributes, type Attributes } from './attributes';
+
+/** `shape` is the value of -l that says what nodes to take, and `interactiveEnd` what comes before the script's path. */
+export function qsubLaunch(
+  name: string,
+  request: JobRequest,
+  shape: string | undefined,
+  interactiveEnd: readonly string[],
+): Launch {
+  const isSpelledOut = request.extraArguments.some((word) => /(^|^-l|,)(select|nodes)=/.test(word));
+  const command = [
+    'qsub',
+    ...flag('-q', request.queue),
+    ...flag('-A', request.account),
+    ...flag('-l', isSpelledOut ? undefined : shape),
+    ...flag('-l', request.walltimeSeconds && `walltime=${formatClock(request.walltimeSeconds)}`),
+    ...request.extraArguments,
+    // Last, so that it wins: the name is how the job is recognised later.
+    ...['-N', name],
+  ];
+  if (!request.isInteractive) return { mode: 'batch', command: [...command, '-r', 'n', '-j', 'oe', '-o', '/dev/null'] };
+  // A job that is still waiting outlives its terminal, only to fail when its turn comes.
+  const onHangUp = `qselect -u "$(id -un)" -N ${name} | xargs qdel`;
+  return { mode: 'terminal', command: [...command, '-I', ...interactiveEnd], onHangUp };
+}
+
+export function parseQsubReply({ status, stdout, stderr }: CommandResult, serverDownStatus: number): Submission {
+  const id = /^(?:qsub: waiting for job )?(\d+(?:\.\S+)?)(?: to start)?\r?$/m.exec(stdout)?.[1];
+  if (status === 0 && id !== undefined) return { outcome: 'accepted', id };
+  if (status === serverDownStatus || stderr.includes('cannot connect to server')) return { outcome: 'unreachable' };
+  return { outcome: status === 0 || /End of File|timed? ?out/i.test(stderr) ? 'uncertain' : 'refused' };
+}
+
+export function readQsubCommand([program = '', ...args]: readonly string[]): JobRequest {
+  if (!/(^|\/)qsub$/.test(program)) throw new Error('expected a line that starts with qsub');
+
+  let request: JobRequest = { features: [], extraArguments: [] };
+  const passOn = (words: readonly string[]): Partial<JobRequest> => ({
+    extraArguments: [...request.extraArguments, ...words],
+  });
+  // The dropped ones are about the user's own script or terminal, or would hide the job's id.
+  for (const { name, value = '', words } of readOptions(args, /^-[IVXfhnxz]$/).filter(
+    (option) => !/^-[NXejkorxz]$/.test(option.name),
+  )) {
+    if (name === '-q') request = { ...request, queue: value };
+    else if (name === '-A') request = { ...request, account: value };
+    else if (name === '-I') request = { ...request, isInteractive: true };
+    else if (name !== '-l') request = { ...request, ...passOn(words) };
+    else {
+      const resources = value.split(',');
+      const walltime = resources.findLast((resource) => resource.startsWith('walltime='))?.slice('walltime='.length);
+      const others = resources.filter((resource) => !resource.startsWith('walltime=')).join(',');
+      request = { ...request, ...passOn(flag('-l', others)) };
+      if (walltime) request = { ...request, walltimeSeconds: positive(walltime) ?? parseDuration(walltime) };
+    }
+  }
+  return request;
+}
+
+export const queues: Query<Queue[]> = {
+  script: 'qstat -B -f && qstat -Q -f',
+  parse({ status, stdout }) {
+    const records = status === 0 ? readAttributes(stdout, /^(?:Server|Queue): /) : undefined;
+    const defaultQueue = records?.find(({ values }) => values.has('default_queue'))?.values.get('default_queue');
+    return records?.filter(({ values }) => values.has('queue_type')).map((record) => toQueue(record, defaultQueue));
+  },
+};
+
+function toQueue({ name, values }: Attributes, defaultQueue: string | undefined): Queue {
+  const obstacles = [
+    values.get('enabled') !== 'True' && 'it takes no new jobs',
+    values.get('from_route_only') === 'True' && 'it takes jobs only from a routing queue',
+    values.get('started') !== 'True' && 'it starts no jobs',
+  ];
+  return {
+    name,
+    isDefault: name === defaultQueue,
+    obstacle: obstacles.find((obstacle) => obstacle !== false),
+    maxWalltimeSeconds: parseClock(values.get('resources_max.walltime')),
+    maxNodes: positive(values.get('resources_max.nodect')),
+  };
+}
+
+export function parseClock(text: string | undefined): number | undefined {
+  const [, hours, minutes, seconds] = /^(\d+):(\d\d):(\d\d)$/.exec(text ?? '') ?? [];
+  return hours && minutes && seconds ? (+hours * 60 + +minutes) * 60 + +seconds : undefined;
+}
+
+export function parseMib(size: string | undefined): number | undefined {
+  const [, amount, unit = ''] = /^(\d+)([kmgt]?)b$/i.exec(size ?? '') ?? [];
+  return Math.round(Number(amount) * 1024 ** (['', 'k', 'm', 'g', 't'].indexOf(unit.toLowerCase()) - 2)) || undefined;
+}
+
+/** The state is a list, such as "offline,job-busy". A node that is partly in use is called free. */
+export function nodeState(list: string, hasJobs: boolean): NodeState {
+  if (/offline|maintenance/.test(list)) return 'offline';
+  if (/down|stale|unresolvable/.test(list)) return 'down';
+  if (/job-|busy|res(erve|v-)|provisioning/.test(list)) return 'busy';
+  if (/free|sleep/.test(list)) return hasJobs ? 'partial' : 'free';
+  return 'unknown';
+}

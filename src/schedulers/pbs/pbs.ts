@@ -1,0 +1,107 @@
+import { quote } from '../../base/shell';
+import { linesOf } from '../../base/text';
+import type { Job, JobRequest, JobState, Scheduler } from '../scheduler';
+import { readAttributes, type Attributes } from './attributes';
+import { parseClock, parseQsubReply, qsubLaunch, queues, readQsubCommand } from './family';
+import { nodes } from './pbsNodes';
+
+const SERVER_DOWN = 162;
+const STATUSES_WHEN_GONE = { finished: 35, unknown: 153, exiting: 168 };
+const DELETED_SUBSTATE = '91';
+
+const JOB_STATES = new Map<string, JobState>([
+  ['R', 'running'],
+  ['H', 'held'],
+  ['E', 'ended'],
+  ['F', 'ended'],
+  ['X', 'ended'],
+]);
+const END_REASONS = new Map([
+  ['0', 'its script ended'],
+  ['271', 'it was cancelled'],
+  ['-29', 'it reached its walltime'],
+  ['-27', 'it ran out of memory'],
+  ['-26', 'it ran out of memory'],
+  ['-20', 'its node failed'],
+  ['-14', 'its node failed'],
+]);
+
+/** PBS Professional and OpenPBS. */
+export const pbs: Scheduler = {
+  id: 'pbs',
+  title: 'PBS',
+  detection: 'qstat --version 2>&1 | grep ^pbs_version',
+  nodes,
+  queues,
+
+  jobs: {
+    // With -u, qstat prints a table that cuts ids short. With -x and history off, it hides even running jobs.
+    script: 'set -f; ids=$(qselect -u "$(id -un)") || exit\n[ -z "$ids" ] || TZ=UTC qstat -f -w $ids',
+    parse({ status, stdout, stderr }) {
+      // A job may end between the two commands.
+      const areOnlyGone =
+        stderr !== '' && linesOf(stderr).every((line) => /Unknown Job Id|Job has finished/.test(line));
+      return status === 0 || areOnlyGone ? readJobs(stdout) : undefined;
+    },
+  },
+
+  ending: (id) => ({
+    script: `qstat -x -f -w ${quote(id)}`,
+    parse: ({ stdout }) =>
+      readJobs(stdout)
+        ?.filter(({ state }) => state === 'ended')
+        .map(({ reason }) => ({ reason }))[0],
+  }),
+
+  launch: (name, request) => qsubLaunch(name, request, selection(request), ['--', '/bin/sh']),
+  parseSubmission: (result) => parseQsubReply(result, SERVER_DOWN),
+  readCommand: readQsubCommand,
+  isExclusive: ({ extraArguments }) => extraArguments.some((word) => /place=[^,]*excl/.test(word)),
+  cancelCommand: (id) => ['qdel', id],
+  isCancelled: ({ status }) => status === 0 || Object.values(STATUSES_WHEN_GONE).includes(status),
+};
+
+function selection({ nodes: count, tasks, gpus, features, node }: JobRequest): string | undefined {
+  // A chunk can name a resource only once.
+  const resources = new Map(
+    features.map((feature) => [feature.split('=')[0], feature.includes('=') ? feature : `${feature}=True`]),
+  );
+  const perNode = tasks && Math.ceil(tasks / (count ?? 1));
+  const parts = [
+    ...(perNode ? [`ncpus=${perNode}`, `mpiprocs=${perNode}`] : []),
+    ...(gpus ? [`ngpus=${gpus}`] : []),
+    ...(node ? [`host=${node}`] : []),
+    ...resources.values(),
+  ];
+  if (count === undefined && parts.length === 0) return undefined;
+  // Chunks are not nodes unless they are scattered.
+  return [`select=${count ?? 1}`, ...parts].join(':') + (count && count > 1 ? ',place=scatter' : '');
+}
+
+const readJobs = (stdout: string): Job[] | undefined => readAttributes(stdout, /^Job Id: /)?.map(toJob);
+
+function toJob({ name: id, values }: Attributes): Job {
+  const comment = values.get('comment');
+  const isDeleted = values.get('substate') === DELETED_SUBSTATE || comment?.includes(' and terminated') === true;
+  // A job that has been deleted goes on "running" until its processes are killed.
+  const state = isDeleted ? 'ended' : (JOB_STATES.get(values.get('job_state') ?? '') ?? 'queued');
+  const job = { id, name: values.get('Job_Name') ?? '', state };
+
+  if (state === 'ended') {
+    const status = values.get('Exit_status');
+    const failure = status === undefined ? undefined : `it failed with status ${status}`;
+    return { ...job, reason: isDeleted ? 'it was cancelled' : (END_REASONS.get(status ?? '') ?? failure) };
+  }
+  if (state === 'running') {
+    const [limit, used = 0] = ['Resource_List', 'resources_used'].map((group) =>
+      parseClock(values.get(`${group}.walltime`)),
+    );
+    return { ...job, node: values.get('exec_host')?.split('/')[0], secondsLeft: limit && limit - used };
+  }
+  return {
+    ...job,
+    reason: comment?.replace(/^(Not Running|Can Never Run): /, ''),
+    startsAt: Date.parse(`${values.get('estimated.start_time') ?? 'never'} UTC`) || undefined,
+    isHopeless: comment?.startsWith('Can Never Run') === true,
+  };
+}

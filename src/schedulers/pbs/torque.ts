@@ -1,0 +1,110 @@
+import { XMLParser } from 'fast-xml-parser';
+import { positive, type ComputeNode, type Job, type JobRequest, type JobState, type Scheduler } from '../scheduler';
+import { nodeState, parseMib, parseQsubReply, qsubLaunch, queues, readQsubCommand } from './family';
+
+const SERVER_DOWN = 111;
+const UNKNOWN_JOB = 153;
+const ALREADY_FINISHED = 170;
+
+const JOB_STATES = new Map<string, JobState>([
+  ['R', 'running'],
+  ['H', 'held'],
+  ['E', 'ended'],
+  ['C', 'ended'],
+]);
+const END_REASONS = new Map([
+  ['0', 'its script ended'],
+  ['271', 'it was cancelled'],
+  ['-10', 'it ran out of memory'],
+  ['-11', 'it reached its walltime'],
+]);
+
+export const torque: Scheduler = {
+  id: 'torque',
+  title: 'Torque',
+  // PBS Pro prints "pbs_version", and some versions of Torque print on stderr.
+  detection: "qstat --version 2>&1 | grep -i '^version: '",
+
+  jobs: {
+    script: 'qstat -f -x -u "$(id -un)"',
+    parse: ({ status, stdout }) => (status === 0 ? readRecords(stdout, 'Job', toJob) : undefined),
+  },
+
+  nodes: {
+    script: 'pbsnodes -x',
+    parse: ({ status, stdout }) => (status === 0 ? readRecords(stdout, 'Node', toNode) : undefined),
+  },
+
+  queues,
+  launch: (name, request) => qsubLaunch(name, request, nodeSpecification(request), ['-x']),
+  parseSubmission: (result) => parseQsubReply(result, SERVER_DOWN),
+  readCommand: readQsubCommand,
+  isExclusive: ({ extraArguments }) => extraArguments.some((word) => /^-n$|naccesspolicy=single(job|user)/i.test(word)),
+  cancelCommand: (id) => ['qdel', id],
+  isCancelled: ({ status }) => [0, UNKNOWN_JOB, ALREADY_FINISHED].includes(status),
+};
+
+function nodeSpecification({ nodes, tasks, gpus, features, node }: JobRequest): string | undefined {
+  const parts = [...features];
+  if (tasks) parts.push(`ppn=${Math.ceil(tasks / (nodes ?? 1))}`);
+  if (gpus) parts.push(`gpus=${gpus}`);
+  return (node ?? nodes ?? parts.length) ? [`nodes=${node ?? nodes ?? 1}`, ...parts].join(':') : undefined;
+}
+
+type XmlRecord = Readonly<Record<string, unknown>>;
+
+const parser = new XMLParser({
+  parseTagValue: false,
+  // Another job's environment can hold anything, secrets too, so it is not even parsed.
+  stopNodes: ['*.Variable_List', '*.submit_args', '*.status'],
+});
+
+/**
+ * Torque may print several documents back to back, or nothing at all when it has no records. Each record is
+ * parsed by itself, so that a large cluster never stands in memory as one tree.
+ */
+function readRecords<T>(xml: string, element: 'Job' | 'Node', read: (record: XmlRecord) => T): T[] | undefined {
+  if (xml.trim() === '') return [];
+  if (!/(<\/Data>|<Data\/>)$/.test(xml.trimEnd())) return undefined;
+  try {
+    const [, ...bodies] = xml.split(`<${element}>`);
+    return bodies.map((body) => read(parser.parse(body.slice(0, body.lastIndexOf(`</${element}>`))) as XmlRecord));
+  } catch {
+    return undefined;
+  }
+}
+
+function textOf(record: unknown, field: string): string | undefined {
+  const value = (record as XmlRecord | undefined)?.[field];
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+/** A job that was deleted while it waited has no status. */
+const endReason = (status = '271'): string => END_REASONS.get(status) ?? `it failed with status ${status}`;
+
+function toJob(record: XmlRecord): Job {
+  const state = JOB_STATES.get(textOf(record, 'job_state') ?? '') ?? 'queued';
+  const job = { id: textOf(record, 'Job_Id') ?? '', name: textOf(record, 'Job_Name') ?? '', state };
+  if (state === 'ended') return { ...job, reason: endReason(textOf(record, 'exit_status')) };
+  if (state !== 'running') return { ...job, reason: textOf(record, 'comment')?.replace(/^Not Running: /, '') };
+
+  const remaining = textOf(record.Walltime, 'Remaining');
+  return {
+    ...job,
+    node: textOf(record, 'exec_host')?.split('/')[0],
+    secondsLeft: remaining === undefined ? undefined : Number(remaining),
+  };
+}
+
+function toNode(record: XmlRecord): ComputeNode {
+  return {
+    name: textOf(record, 'name') ?? '',
+    state: nodeState(textOf(record, 'state') ?? '', textOf(record, 'jobs') !== undefined),
+    cpus: Number(textOf(record, 'np')) || 0,
+    memoryMib: parseMib(/physmem=(\w+)/.exec(textOf(record, 'status') ?? '')?.[1]),
+    gpus: positive(textOf(record, 'gpus')) ?? 0,
+    features: textOf(record, 'properties')?.split(',') ?? [],
+    queues: [],
+    note: textOf(record, 'note'),
+  };
+}

@@ -1,0 +1,61 @@
+import { parseDuration } from '../../base/duration';
+import { readOptions, type Option } from '../options';
+import type { JobRequest } from '../scheduler';
+import { parseSlurmTime } from './time';
+
+const TAKES_NO_VALUE =
+  /^(-[HIkKOQsuvW]|--(bell|contiguous|exclusive|get-user-env|hold|immediate|nice|no-\w+|overcommit|oversubscribe|parsable|propagate|pty|quiet|reboot|requeue|spread-job|test-only|unbuffered|use-min-nodes|verbose|wait|x11))$/;
+
+/** These are about the user's own script or terminal, or would hide the job's id. */
+const DROPPED =
+  /^(-[JQWeiou]|--(error|input|job-name|no-shell|output|parsable|pty|quiet|test-only|unbuffered|wait|wrap|x11))$/;
+
+export function readCommand([program = '', ...args]: readonly string[]): JobRequest {
+  if (!/(^|\/)(sbatch|salloc|srun)$/.test(program))
+    throw new Error('expected a line that starts with sbatch or salloc');
+
+  let request: JobRequest = {
+    features: [],
+    extraArguments: [],
+    isInteractive: program.endsWith('sbatch') ? undefined : true,
+  };
+  for (const option of readOptions(args, TAKES_NO_VALUE).filter(({ name }) => !DROPPED.test(name))) {
+    request = { ...request, ...(fieldsOf(option) ?? { extraArguments: [...request.extraArguments, ...option.words] }) };
+  }
+  return request;
+}
+
+/** Undefined for an option that no field can stand for exactly. */
+function fieldsOf({ name, value = '' }: Option): Partial<JobRequest> | undefined {
+  const count = /^[1-9]\d*$/.test(value) ? Number(value) : undefined;
+  switch (name) {
+    case '-p':
+    case '--partition':
+      return { queue: value };
+    case '-A':
+    case '--account':
+      return { account: value };
+    case '-t':
+    case '--time':
+      return timeIn(value);
+    case '-N':
+    case '--nodes':
+      return count === undefined ? undefined : { nodes: count };
+    case '-n':
+    case '--ntasks':
+      return count === undefined ? undefined : { tasks: count };
+    case '--gres':
+      return /^gpu:[1-9]\d*$/.test(value) ? { gpus: Number(value.slice('gpu:'.length)) } : undefined;
+    case '-C':
+    case '--constraint':
+      return /^\w[\w.-]*(&\w[\w.-]*)*$/.test(value) ? { features: value.split('&') } : undefined;
+    default:
+      return undefined;
+  }
+}
+
+function timeIn(value: string): Partial<JobRequest> | undefined {
+  // To Slurm, 1:30 is ninety seconds. Few who write it mean that, so it is refused with both readings.
+  const walltimeSeconds = /^\d+:\d\d$/.test(value) ? parseDuration(value) : parseSlurmTime(value);
+  return walltimeSeconds ? { walltimeSeconds } : undefined;
+}

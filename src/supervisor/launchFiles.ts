@@ -1,0 +1,46 @@
+import { pathWord } from '../base/shell';
+import type { AllocationRecord } from './allocationFiles';
+import { script } from './layout';
+import detachSh from './sh/detach.sh';
+import holdSh from './sh/hold.sh';
+import joinSh from './sh/join.sh';
+import machineSh from './sh/machine.sh';
+import submitSh from './sh/submit.sh';
+import supervisorSh from './sh/supervisor.sh';
+
+/** A new allocation: its directory, its record, and where its job is submitted from and starts. */
+export interface Blueprint {
+  readonly path: string;
+  readonly record: AllocationRecord;
+  readonly submitDirectory: string | undefined;
+}
+
+const directoryLine = ({ submitDirectory }: Blueprint): string =>
+  `directory=${submitDirectory ? pathWord(submitDirectory) : ''}\n`;
+
+export function jobScript(blueprint: Blueprint): string {
+  const { name, idleSeconds } = blueprint.record;
+  const text = directoryLine(blueprint) + machineSh + supervisorSh;
+  return `#!/bin/sh\n${script(text, blueprint.path, { name, idle_limit: idleSeconds })}`;
+}
+
+/**
+ * Prints "taken", "unwritable", "no-directory", or "submitted" and then the scheduler's reply. With no
+ * command it only makes the allocation's directory, for a supervisor that is started in another way.
+ */
+export function submitScript(blueprint: Blueprint, command: readonly string[]): string {
+  const { path, record } = blueprint;
+  const variables = { record: JSON.stringify(record), job_script: jobScript(blueprint), mode: record.mode };
+  return script(directoryLine(blueprint) + detachSh + submitSh, path, variables, command);
+}
+
+export function holdScript(blueprint: Blueprint, command: readonly string[], onHangUp = ''): string {
+  return script(directoryLine(blueprint) + holdSh, blueprint.path, { on_hang_up: onHangUp }, command);
+}
+
+export const joinScript = ({ path }: Blueprint, job: string): string => script(detachSh + joinSh, path, { job });
+
+/** For a job whose id the submission did not record. Until this is written, others wait for it. */
+export const confirmScript = (path: string, job: string): string => script('publish "$dir/job" "$1"', path, {}, [job]);
+
+export const removeScript = (path: string): string => script('rm -rf "$dir"', path);

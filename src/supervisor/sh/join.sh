@@ -1,0 +1,18 @@
+# shellcheck shell=sh
+# Run on a node over SSH: starts the supervisor in $dir with the environment of the PBS or Torque job $job.
+: "${dir:?}" "${job:?}"
+
+# The oldest of its processes is the job's own shell, with which the supervisor has to end.
+pids=$(grep -lzxsF "PBS_JOBID=$job" /proc/[0-9]*/environ | cut -d/ -f3)
+# shellcheck disable=SC2086
+leader=$([ -z "$pids" ] || ps -o pid= --sort=start_time $pids | head -n 1 | tr -d ' ')
+if [ -z "$leader" ]; then
+  echo "No process of job $job is running on $(uname -n)." >&2
+  exit 1
+fi
+
+refresh "${dir%/*}" "$dir"
+# shellcheck disable=SC2016
+detach bash --norc -c '
+  while IFS= read -r -d "" variable; do variables+=("$variable"); done <"/proc/$0/environ"
+  exec env -i "${variables[@]}" RP_LEADER="$0" /bin/sh "$1"' "$leader"

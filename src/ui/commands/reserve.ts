@@ -1,0 +1,80 @@
+import * as vscode from 'vscode';
+import type { Cluster } from '../../clusters/cluster';
+import { describeJob } from '../../clusters/describe';
+import type { JobRequest } from '../../clusters/inventory';
+import { reserve as reserveOn } from '../../clusters/reserve';
+import { caveatOf, otherJobs } from '../../clusters/status';
+import { listAllocations } from '../../workflows/allocations';
+import { fetchOffer, followToStart } from '../../workflows/reserving';
+import { vtuneOn, vtuneViewerOn } from '../../workflows/tools';
+import { withProgress } from '../cancellation';
+import { plain } from '../plainText';
+import { showProblem } from '../problems';
+import { fillIn } from '../reserve/form';
+import { pickStart } from '../reserve/start';
+import { pickCluster, type Services, type Target } from './target';
+
+const inform = (text: string): void => void vscode.window.showInformationMessage(plain(text));
+
+export async function reserve(services: Services, target: Target): Promise<void> {
+  const { requests, documents, guis, tree } = services;
+  const cluster = await pickCluster(services, target, 'Cluster to reserve on');
+  if (!cluster) return;
+  const offer = await withProgress(cluster.name, 'asking what there is', (signal) => fetchOffer(cluster, signal));
+  if (cluster.scheduler.id === 'none') {
+    inform(`${cluster.name} has no scheduler, so there is nothing to reserve.`);
+    return;
+  }
+
+  const start =
+    target.queue === undefined
+      ? await pickStart(cluster, requests.lastFor(cluster))
+      : { ...requests.usualFor(cluster), queue: target.queue };
+  const order = start && (await fillIn(cluster, start, offer, documents));
+  if (!order) return;
+  const { request, opensVtune } = order;
+  await requests.remember(cluster, request);
+  tree.redraw();
+  if (opensVtune) await (await guis.open(cluster, vtuneOn(cluster), { request }))?.show();
+  else await reserveOnly(cluster, request);
+}
+
+async function reserveOnly(cluster: Cluster, request: JobRequest): Promise<void> {
+  const { allocation, isNew } = await withProgress(cluster.name, 'reserving a node', (signal) =>
+    reserveOn(cluster, signal, request),
+  );
+  if (!isNew) {
+    inform(`You have job ${allocation.job} for that request already.`);
+    return;
+  }
+  const caveat = caveatOf(allocation.record);
+  if (caveat) inform(caveat);
+  followToStart(allocation).catch((error: unknown) => showProblem(error, cluster.environment.log, cluster));
+}
+
+export async function useJob(services: Services, target: Target): Promise<void> {
+  const cluster = await pickCluster(services, target, 'Cluster on which you have a job');
+  const job = cluster && (target.job ?? (await pickOtherJob(cluster)));
+  if (cluster && job) await (await services.guis.open(cluster, vtuneOn(cluster), { job }))?.show();
+}
+
+async function pickOtherJob(cluster: Cluster): Promise<string | undefined> {
+  await withProgress(cluster.name, 'listing jobs', (signal) => listAllocations(cluster, signal));
+  const { latest } = cluster.poller;
+  const choices = (latest ? otherJobs(latest) : []).map((job) => ({
+    label: job.id,
+    description: job.name,
+    detail: describeJob(job),
+  }));
+  if (choices.length > 0)
+    return (
+      await vscode.window.showQuickPick(choices, { placeHolder: 'Job to profile in. Leaving it never cancels it.' })
+    )?.label;
+  inform(`You have no other job on ${cluster.name}.`);
+  return undefined;
+}
+
+export async function viewResults(services: Services, target: Target): Promise<void> {
+  const cluster = await pickCluster(services, target, 'Cluster on whose login node to view results');
+  if (cluster) await (await services.guis.open(cluster, vtuneViewerOn(cluster), { onLoginNode: true }))?.show();
+}

@@ -1,0 +1,43 @@
+// The lab's Slurm, seen in OpenPBS's terms. A job's queue, and whether it can never run, are kept in its comment.
+import { existsSync } from 'node:fs';
+import { answerVersion, fail, isDown, program, slurmJobs } from '../fronts/slurm.mjs';
+
+export const SERVER = 'head';
+
+answerVersion('pbs_version = 23.06.06');
+if (isDown()) {
+  const words = {
+    qdel: `Couldn't connect to cluster: ${SERVER}`,
+    pbsnodes: `pbsnodes: cannot connect to server ${SERVER}, error=15010`,
+  };
+  fail(
+    { qstat: 255, pbsnodes: 1 }[program] ?? 162,
+    `Connection refused\n${words[program] ?? `${program}: cannot connect to server ${SERVER} (errno=15010)`}`,
+  );
+}
+
+export const hasHistory = !existsSync('/tmp/no-history');
+
+export const QUEUES = {
+  workq: {},
+  debug: { max_queued: '[u:PBS_GENERIC=1]', 'resources_max.nodect': 2, 'resources_max.walltime': '01:00:00' },
+  interactive: {},
+  prod: { queue_type: 'Route', route_destinations: 'workq' },
+};
+
+const STATES = { PENDING: 'Q', CONFIGURING: 'R', RUNNING: 'R', COMPLETING: 'E' };
+
+export function jobs() {
+  return slurmJobs().map((job) => {
+    const [queue, never] = job.comment.split(';');
+    return {
+      ...job,
+      id: `${job.number}.${SERVER}`,
+      letter: job.isHeld ? 'H' : (STATES[job.state] ?? 'F'),
+      queue,
+      never,
+    };
+  });
+}
+
+export const findJob = (id, all = jobs()) => all.find((job) => job.id === id || job.number === id);
