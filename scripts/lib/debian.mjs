@@ -18,7 +18,7 @@ const TOOLS = {
 /** What the lab's hosts run. Installing it would add users and start daemons, so it is only unpacked. */
 const SERVERS = [
   ...['openssh-server', 'munge', 'slurmctld', 'slurmd', 'slurm-client'],
-  ...['libpam-oath', 'oathtool', 'krb5-kdc', 'krb5-admin-server', 'krb5-user'],
+  ...['libpam-oath', 'oathtool', 'krb5-kdc', 'krb5-admin-server', 'krb5-user', 'nftables'],
   ...['zsh', 'tcsh', 'fish'],
 ];
 

@@ -21,7 +21,7 @@ describe('reserving, in VS Code', () => {
     await editor.treeItem('Reserve…').click();
     await editor.pick('Paste a command');
     await editor.answer('The command', 'sbatch --hold -n 2 -J mine job.sh');
-    await editor.pick('Queue');
+    await editor.pick(/^Queue/);
     await editor.pick(/interactive.*up to 4h/);
 
     await editor.pick('Walltime');
@@ -33,10 +33,11 @@ describe('reserving, in VS Code', () => {
     await editor.choice(/Walltime.*at most 4h/).waitFor();
     await editor.screenshot('reserve');
     await editor.pick(/^Queue/);
-    await editor.pick('compute');
+    await editor.pick(/^compute/);
 
     await editor.pick('Preview the Script');
     await editor.page.locator('.view-line', { hasText: /sbatch\s--partition\scompute\s--time\s05:00:00/ }).waitFor();
+    await editor.quickInput.fill('Save');
     await editor.pick('Save as a Preset');
     await editor.answer('A name', 'Long');
     const saved = await until('the preset', () => editor.settings['remoteProfiler.clusters'][0].presets);
@@ -56,7 +57,7 @@ describe('reserving, in VS Code', () => {
     await assertNothingLeft(hpc);
     await editor.command('Remote Profiler: Refresh');
     await editor.treeItem(/ended · it was cancelled/).click();
-    await editor.page.locator('.view-line', { hasText: /Serving\sGUI/ }).waitFor();
+    await editor.page.locator('.view-line', { hasText: /one-time-token=…/ }).waitFor();
     await editor.command('View: Close All Editors');
   });
 
