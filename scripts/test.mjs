@@ -21,7 +21,16 @@ function lint() {
 }
 
 function shellcheck() {
-  const scripts = capture(['git', 'ls-files', '--cached', '--others', '--exclude-standard', '*.sh', '.ci/run']);
+  const scripts = capture([
+    'git',
+    'ls-files',
+    '--cached',
+    '--others',
+    '--exclude-standard',
+    '*.sh',
+    '.ci/run',
+    '*/amplxe-runss',
+  ]);
   run(['shellcheck', ...scripts.trim().split('\n')]);
 }
 

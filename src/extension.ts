@@ -6,6 +6,7 @@ import { Documents } from './ui/documents';
 import { GuiList } from './ui/guiList';
 import { JobNews } from './ui/jobNews';
 import { LastRequests } from './ui/lastRequests';
+import { registerRestorer } from './ui/panel/restore';
 import { editorPrompter } from './ui/prompter';
 import { StatusBar } from './ui/statusBar';
 import { ClusterTree } from './ui/tree/clusterTree';
@@ -23,7 +24,8 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     ...registerCommands({ clusters, guis, tree, diagnoses, documents, requests, log }),
     new StatusBar(guis),
-    new JobNews(clusters, guis, tree),
+    registerRestorer(clusters, guis),
+    new JobNews(clusters, guis, tree, context.globalState),
     documents,
     diagnoses,
     tree,

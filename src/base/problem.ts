@@ -37,3 +37,22 @@ export function messageOf(error: unknown): string {
 export function toProblem(error: unknown, place: string): Problem {
   return isProblem(error) ? error : new Problem('internal', { place, words: messageOf(error) });
 }
+
+/** Trying again unasked could lock the user out, or teach them to click past a warning. */
+export const needsUser = (problem: Problem | undefined): boolean =>
+  isProblem(
+    problem,
+    'login-needed',
+    'login-timed-out',
+    'auth-refused',
+    'too-many-keys',
+    'certificate-expired',
+    'kerberos-needed',
+    'node-denied',
+    'no-route',
+    'route-not-allowed',
+    'host-key-changed',
+    'host-key-revoked',
+    'host-key-untrusted',
+    'node-key-mismatch',
+  );

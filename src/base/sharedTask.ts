@@ -10,6 +10,10 @@ interface Attempt<T> {
 export class SharedTask<T> {
   private attempt: Attempt<T> | undefined;
 
+  get isUnderWay(): boolean {
+    return this.attempt !== undefined;
+  }
+
   async join(signal: AbortSignal, start: (signal: AbortSignal) => Promise<T>): Promise<T> {
     signal.throwIfAborted();
     if (!this.attempt) {

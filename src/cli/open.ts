@@ -1,12 +1,11 @@
 import { createInterface } from 'node:readline';
 import { abortable } from '../base/abort';
 import { formatTimeLeft } from '../base/duration';
-import type { Problem } from '../base/problem';
+import { needsUser, type Problem } from '../base/problem';
 import type { Cluster } from '../clusters/cluster';
 import { GuiSession } from '../workflows/guiSession';
 import { describeState, isOver, type GuiState } from '../workflows/guiState';
 import { vtuneOn, vtuneViewerOn, webTool, type GuiTool } from '../workflows/tools';
-import { needsUser } from '../workflows/tunnel';
 import { placementOf, type Context, type Options } from './options';
 import type { Output } from './output';
 
@@ -53,12 +52,23 @@ function isWorthALine(state: GuiState, before: GuiState): boolean {
   return (
     state.phase !== before.phase ||
     state.problem !== before.problem ||
+    state.interruption?.code !== before.interruption?.code ||
     (state.phase === 'queued' && Boolean(state.reason) && state.reason !== before.reason)
   );
 }
 
 function printState(session: GuiSession, output: Output): void {
-  const { phase: state, job, node, route, reason, startsAt, endsAt, problem } = session.state;
+  const {
+    phase: state,
+    job,
+    node,
+    route,
+    reason,
+    startsAt,
+    endsAt,
+    interruption,
+    problem = interruption,
+  } = session.state;
   const summary = `${session.cluster.name}: ${describeState(session.state, session.tool.title)}`;
   if (state === 'ready') {
     const url = session.entryUrl('tab');
@@ -66,7 +76,7 @@ function printState(session: GuiSession, output: Output): void {
     output.hint('That link works once. Press Enter for another, or Ctrl+C to finish.');
   } else if (problem) {
     const { code, message, remedy } = problem;
-    output.line({ state, job, node, code, message, remedy }, `${summary}. ${message}`);
+    output.line({ state: 'lost', job, node, code, message, remedy }, `${summary}. ${message}`);
     output.hint(needsUser(problem) ? 'Press Enter to log in again.' : 'Trying again…');
   } else {
     output.line({ state, job, node, reason, startsAt: startsAt && new Date(startsAt).toISOString() }, summary);

@@ -33,7 +33,7 @@ export async function adopt(
   return findOrMake(cluster, digestOf([scheduler.id, id]), signal, async (directory) => {
     const blueprint = blueprintOf(cluster, directory, {
       name: newName(),
-      scheduler: scheduler.id,
+      scheduler,
       mode: 'detached',
       adopted: id,
     });

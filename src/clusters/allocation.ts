@@ -5,6 +5,7 @@ import { none } from '../schedulers/none';
 import type { Scheduler } from '../schedulers/scheduler';
 import {
   awaitScript,
+  keepScript,
   logScript,
   parseAwaited,
   tailScript,
@@ -12,6 +13,7 @@ import {
   type PublishedFile,
 } from '../supervisor/allocationFiles';
 import { allocationsRoot } from '../supervisor/layout';
+import { labelsScript, parseLabels } from '../supervisor/runFiles';
 import type { Cluster } from './cluster';
 import { endReason, liveAllocations, type LiveAllocation } from './status';
 
@@ -65,6 +67,17 @@ export class Allocation {
 
   async lastLinesOf(file: string, signal: AbortSignal): Promise<string> {
     return lastLines((await this.cluster.run(tailScript(this.path, file), signal)).stdout);
+  }
+
+  /** While it is kept, idleness does not end it. */
+  async keep(isKept: boolean, signal: AbortSignal): Promise<void> {
+    const { status, stderr } = await this.cluster.run(keepScript(this.path, isKept), signal);
+    if (status !== 0) throw new Problem('state-unwritable', { place: this.cluster.name, words: lastLines(stderr) });
+  }
+
+  /** The labelled runs that are live in it, whoever asked for them. */
+  async listRuns(signal: AbortSignal): Promise<{ key: string; label: unknown }[]> {
+    return parseLabels((await this.cluster.run(labelsScript(this.path), signal)).stdout);
   }
 
   async readLog(signal: AbortSignal): Promise<string> {

@@ -16,6 +16,7 @@ import { Keyring } from '../ssh/keys/keyring';
 import type { ConnectOptions } from '../ssh/login';
 import { machineScript, parseMachine } from '../supervisor/allocationFiles';
 import type { ClusterConfig } from './config';
+import { releasePending } from './pendingReleases';
 import { Poller } from './poller';
 
 /** A login, with what was found on the node that it led to. An alias may lead to another each time. */
@@ -28,6 +29,8 @@ export interface LoginNode extends DetectedScheduler {
 
 /** Whether the user has just asked for this, and so expects to be prompted. */
 export type Initiative = 'user' | 'background';
+
+const COSTLY_LOGIN_PATIENCE_SECONDS = 120;
 
 /** One cluster, and the single login to it that everything in this window shares. */
 export class Cluster {
@@ -75,15 +78,26 @@ export class Cluster {
 
   /** Logs in and finds the scheduler, unless that is done. */
   async connect(signal: AbortSignal, initiative: Initiative = 'user'): Promise<void> {
-    if (this.surveyed) return;
-    await this.surveying.join(signal, async (shared) => this.survey(await this.logIn(shared, initiative), shared));
+    if (this.surveyed && !this.surveying.isUnderWay) return;
+    await this.surveying.join(signal, async (shared) => {
+      await this.survey(await this.logIn(shared, initiative), shared);
+      await releasePending(this, shared);
+    });
   }
 
   async logIn(signal: AbortSignal, initiative: Initiative = 'user'): Promise<Connection> {
     if (this.login) return this.login;
     // Merely trying could send a push to the user's phone, or count as a failed login.
-    if (initiative === 'background' && this.hasPrompted) throw new Problem('login-needed', { place: this.name });
-    return this.loggingIn.join(signal, (shared) => this.walkChain(this.connectOptions(shared, initiative)));
+    if (
+      initiative === 'background' &&
+      (this.hasPrompted || (await this.environment.secrets.get(this.promptsKey)) === 'yes')
+    ) {
+      throw new Problem('login-needed', { place: this.name });
+    }
+    return this.loggingIn.join(
+      signal,
+      async (shared) => this.login ?? this.walkChain(this.connectOptions(shared, initiative)),
+    );
   }
 
   connectOptions(signal: AbortSignal, initiative: Initiative): ConnectOptions {
@@ -95,6 +109,7 @@ export class Cluster {
       log: environment.log,
       prompter: isQuiet ? silentPrompter : environment.prompter,
       isQuiet,
+      extraPatienceSeconds: () => (this.hasPrompted ? COSTLY_LOGIN_PATIENCE_SECONDS : 0),
       signal,
     };
   }
@@ -109,6 +124,11 @@ export class Cluster {
     return connection.run(preamble + script, signal && { signal });
   }
 
+  /** Whether the last login asked for anything, which a new window has to know before it tries one. */
+  private get promptsKey(): string {
+    return `login-prompts.v1:${this.config.host}`;
+  }
+
   private async walkChain(options: ConnectOptions): Promise<Connection> {
     const prompter: Prompter = {
       confirm: (...question) => options.prompter.confirm(...question),
@@ -118,6 +138,7 @@ export class Cluster {
       },
     };
     this.reachedHops = [];
+    if (!options.isQuiet) this.hasPrompted = false;
     const hops = await resolveChain(this.config.host, this.computer, options.signal);
     const localHop = (await isThisComputer(this.config.host, this.computer)) && hops.at(-1);
     const connection = localHop
@@ -133,6 +154,7 @@ export class Cluster {
       this.login = this.surveyed = undefined;
       this.changed.fire();
     });
+    await this.environment.secrets.store(this.promptsKey, this.hasPrompted ? 'yes' : 'no');
     return connection;
   }
 

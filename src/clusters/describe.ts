@@ -32,9 +32,10 @@ export function describeQueue({ isDefault, obstacle, maxWalltimeSeconds, maxNode
 }
 
 export function describeJob(job: Partial<Omit<LiveAllocation, 'state'>> & { state: string }): string {
-  const { state, node, endsAt, reason, startsAt, isHopeless, isBusy } = job;
+  const { state, node, endsAt, reason, startsAt, isHopeless, isBusy, idleAt, isKept } = job;
+  const idleness = isKept ? 'kept' : idleAt && `idle, released in ${formatTimeLeft(idleAt).replace(' left', '')}`;
   return state === 'running'
-    ? joined([node, endsAt && formatTimeLeft(endsAt), isBusy && 'collecting'])
+    ? joined([node, idleness, endsAt && formatTimeLeft(endsAt), isBusy && 'collecting'])
     : joined([isHopeless ? 'can never run' : state, reason, startsAt && formatStart(startsAt)]);
 }
 

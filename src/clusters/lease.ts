@@ -6,7 +6,7 @@ import type { Allocation } from './allocation';
 const LONGEST_RENEWAL_MS = 30_000;
 
 /** Starts the name of each of this process's clients. */
-const PROCESS_NAME = randomBytes(6).toString('hex');
+export const PROCESS_NAME = randomBytes(6).toString('hex');
 let clientCount = 0;
 
 export interface OtherUse {

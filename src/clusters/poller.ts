@@ -8,6 +8,7 @@ import { listScript, parseListing, type AllocationEntry } from '../supervisor/al
 import { allocationsRoot } from '../supervisor/layout';
 import type { Cluster } from './cluster';
 import { endedAllocations } from './status';
+import { tidy } from './tidy';
 
 /** How old a snapshot may be while nothing is happening. */
 export const RESTING_POLL_MS = 30_000;
@@ -53,6 +54,7 @@ export class Poller {
     const askedAt = performance.now();
     try {
       const snapshot = await this.query(askedAt, signal);
+      if (!this.latest) void tidy(this.cluster, snapshot);
       this.latest = { ...snapshot, endings: await this.learnEndings(snapshot, signal) };
       this.failure = undefined;
       return this.latest;

@@ -9,6 +9,7 @@ import { jobScript, type Blueprint } from '../supervisor/launchFiles';
 import { allocationsRoot, FORMAT } from '../supervisor/layout';
 import { Allocation } from './allocation';
 import type { Cluster } from './cluster';
+import { toSettings } from './request';
 import { liveAllocations } from './status';
 import { submit } from './submit';
 
@@ -19,18 +20,29 @@ export interface Reservation {
 }
 
 /** What a new allocation's record says, beyond what all of them do. */
-export type Particulars = Pick<AllocationRecord, 'name' | 'scheduler' | 'mode' | 'adopted' | 'request'>;
+export interface Particulars extends Pick<AllocationRecord, 'name' | 'mode' | 'adopted'> {
+  readonly scheduler: Scheduler;
+  readonly request?: JobRequest;
+}
 
 const RIVAL_POLL_MS = 2000;
 const BATCH_REFUSED = /cannot submit batch|batch jobs? (is |are )?not|only.* interactive|interactive.* only/i;
 
 export const newName = (): string => `rp-${randomBytes(5).toString('hex')}`;
 
-/** Finds a live allocation for `request`, or submits exactly one. */
-export function reserve(cluster: Cluster, signal: AbortSignal, request = cluster.config.request): Promise<Reservation> {
+/** Names whose submission was cut off by a drop. If one of them turns up, it is this process's own. */
+const interrupted = new Set<string>();
+
+/** Finds a live allocation for `request` other than the one named `besides`, or submits exactly one. */
+export function reserve(
+  cluster: Cluster,
+  signal: AbortSignal,
+  request = cluster.config.request,
+  besides?: string,
+): Promise<Reservation> {
   const { scheduler } = cluster;
   if (scheduler === none) return reserveLoginNode(cluster, signal);
-  return findOrMake(cluster, keyOf(scheduler, request), signal, async (directory) => {
+  async function make(directory: string): Promise<Allocation | undefined> {
     try {
       return await launch(cluster, scheduler, request, directory);
     } catch (error) {
@@ -39,7 +51,8 @@ export function reserve(cluster: Cluster, signal: AbortSignal, request = cluster
       cluster.environment.log.info(`Asking for an interactive job instead. ${error.message}`);
       return launch(cluster, scheduler, { ...request, isInteractive: true }, directory);
     }
-  });
+  }
+  return findOrMake(cluster, keyOf(scheduler, request), signal, make, besides);
 }
 
 /** A supervisor on the login node itself. */
@@ -54,7 +67,7 @@ export function preview(cluster: Cluster, request: JobRequest): { launch: Launch
   const { scheduler } = cluster;
   const name = 'rp-XXXXXXXXXX';
   const launch = scheduler.launch(name, request);
-  const particulars = { name, scheduler: scheduler.id, mode: launch.mode };
+  const particulars = { name, scheduler, request, mode: launch.mode };
   return { launch, script: jobScript(blueprintOf(cluster, `${keyOf(scheduler, request)}.N`, particulars)) };
 }
 
@@ -64,12 +77,16 @@ export async function findOrMake(
   key: string,
   signal: AbortSignal,
   make: (directory: string) => Promise<Allocation | undefined>,
+  besides?: string,
 ): Promise<Reservation> {
   const hasKey = ({ directory }: { directory: string }): boolean => directory.startsWith(`${key}.`);
   for (;;) {
     const snapshot = await cluster.poller.snapshot(signal);
-    const live = liveAllocations(snapshot).find((candidate) => hasKey(candidate) && candidate.state !== 'ending');
-    if (live) return { allocation: new Allocation(cluster, live), isNew: false };
+    const usable = liveAllocations(snapshot).filter(
+      (each) => hasKey(each) && each.state !== 'ending' && each.record.name !== besides,
+    );
+    const live = usable.find(({ state }) => state === 'running') ?? usable[0];
+    if (live) return { allocation: new Allocation(cluster, live), isNew: interrupted.delete(live.record.name) };
 
     const earlier = snapshot.entries.filter(hasKey);
     if (earlier.some(({ isSubmitting }) => isSubmitting)) {
@@ -85,10 +102,19 @@ export async function findOrMake(
 }
 
 export function blueprintOf({ config }: Cluster, directory: string, particulars: Particulars): Blueprint {
+  const { scheduler, request } = particulars;
   return {
     path: `${allocationsRoot(config.stateDirectory)}/${directory}`,
-    record: { format: FORMAT, idleSeconds: config.idleSeconds, ...particulars },
+    record: {
+      format: FORMAT,
+      idleSeconds: config.idleSeconds,
+      ...particulars,
+      scheduler: scheduler.id,
+      request: request && toSettings(request),
+    },
     submitDirectory: config.submitDirectory,
+    timeQuery: scheduler.timeQuery,
+    walltimeSeconds: request?.walltimeSeconds,
   };
 }
 
@@ -106,7 +132,10 @@ async function launch(
 ): Promise<Allocation | undefined> {
   const name = newName();
   const how = scheduler.launch(name, request);
-  const blueprint = blueprintOf(cluster, directory, { name, scheduler: scheduler.id, mode: how.mode, request });
-  const job = await submit(cluster, blueprint, how, scheduler === none ? name : undefined);
+  const blueprint = blueprintOf(cluster, directory, { name, scheduler, mode: how.mode, request });
+  const job = await submit(cluster, blueprint, how, scheduler === none ? name : undefined).catch((error: unknown) => {
+    if (isProblem(error, 'connection-lost')) interrupted.add(name);
+    throw error;
+  });
   return job === undefined ? undefined : new Allocation(cluster, { directory, record: blueprint.record, job });
 }

@@ -35,7 +35,7 @@ export class Run {
     const words = await this.lastLines(signal);
     throw file.name.endsWith('/missing')
       ? new Problem('tool-not-found', { ...names, words })
-      : new Problem('tool-exited', { ...names, words, status: Number(file.text) });
+      : new Problem('tool-exited', { ...names, words, status: file.text === '' ? undefined : Number(file.text) });
   }
 
   lastLines(signal: AbortSignal): Promise<string> {

@@ -11,6 +11,9 @@ export interface LiveAllocation extends Pick<Job, 'node' | 'reason' | 'startsAt'
   readonly state: Exclude<JobState, 'ended'> | 'ending';
   /** When its walltime is over, by this computer's clock. */
   readonly endsAt: number | undefined;
+  /** When it will end for want of a user, if nobody is using it. */
+  readonly idleAt: number | undefined;
+  readonly isKept: boolean;
   readonly isBusy: boolean;
 }
 
@@ -42,10 +45,14 @@ export function jobOf({ record, isBeating, isSubmitting }: AllocationEntry, jobs
 
 export function liveAllocations({ entries, jobs, takenAt }: Snapshot): LiveAllocation[] {
   return entries.flatMap((entry) => {
-    const { directory, record, ending, isBusy } = entry;
+    const { directory, record, ending, isBusy, isKept, idleSeconds } = entry;
     const job = jobOf(entry, jobs);
     if (!record || !job || job.state === 'ended') return [];
     const { id, name: _name, secondsLeft, ...facts } = job;
+    const secondsToIdle = record.idleSeconds - idleSeconds;
+    // Clients renew at least twice as often as this.
+    const isIdle =
+      !isKept && idleSeconds >= Math.min(60, record.idleSeconds / 2) && secondsToIdle < (secondsLeft ?? Infinity);
     return {
       ...facts,
       directory,
@@ -54,6 +61,8 @@ export function liveAllocations({ entries, jobs, takenAt }: Snapshot): LiveAlloc
       state: ending === undefined ? job.state : 'ending',
       node: entry.slurmNode ?? job.node ?? entry.host,
       endsAt: secondsLeft === undefined ? undefined : takenAt + secondsLeft * 1000,
+      idleAt: isIdle ? takenAt + secondsToIdle * 1000 : undefined,
+      isKept,
       isBusy,
     };
   });

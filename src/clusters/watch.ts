@@ -1,28 +1,46 @@
+import { Lifetime } from '../base/abort';
 import type { Disposable } from '../base/emitter';
-import { messageOf } from '../base/problem';
+import { needsUser, toProblem } from '../base/problem';
 import type { Cluster } from './cluster';
 import { RESTING_POLL_MS } from './poller';
 import { liveAllocations, type LiveAllocation } from './status';
 
+export type News =
+  | { readonly kind: 'started'; readonly waitedMs: number }
+  /** It will soon end, for this reason. */
+  | { readonly kind: 'walltime' | 'idle' };
+
 export interface Watcher {
   /** Whether someone is looking at the cluster's jobs. */
   isLooking(): boolean;
-  /** Called once for each allocation that was seen to wait, and now runs. */
-  onStart(allocation: LiveAllocation, waitedMs: number): void;
+  /** Each piece of news comes once. */
+  onNews(allocation: LiveAllocation, news: News): void;
 }
 
-/** Keeps a connected cluster's snapshot fresh while someone looks or an allocation is live. It never logs in. */
+/** The names of the allocations that were live when a window last knew, each with whether it was waiting. */
+export type LastKnown = Readonly<Record<string, boolean>>;
+
+const WARNING_MS = { walltime: 10 * 60_000, idle: 5 * 60_000 };
+
+/** Keeps a cluster's snapshot fresh while someone looks or an allocation is live. It never raises a prompt. */
 export class ClusterWatch implements Disposable {
+  private readonly lifetime = new Lifetime();
   private readonly waitingSince = new Map<string, number>();
+  private warned = new Set<string>();
   private readonly listener: Disposable;
   private timer: NodeJS.Timeout | undefined;
+  private triedAt = -Infinity;
+  private awaitsUser = false;
 
   constructor(
     private readonly cluster: Cluster,
     private readonly watcher: Watcher,
+    public lastKnown: LastKnown = {},
   ) {
+    for (const [name, isWaiting] of Object.entries(lastKnown)) if (isWaiting) this.waitingSince.set(name, -Infinity);
     this.listener = cluster.onDidChange(() => {
-      this.noticeStarts();
+      this.awaitsUser &&= !cluster.isConnected;
+      this.readNews();
       this.wake();
     });
     this.wake();
@@ -31,43 +49,76 @@ export class ClusterWatch implements Disposable {
   /** To be called when someone starts to look. */
   wake(): void {
     clearTimeout(this.timer);
-    const { cluster } = this;
     if (!this.isWanted) return;
-    const askedAt = (cluster.poller.failure ?? cluster.poller.latest)?.askedAt ?? -Infinity;
+    const { failure, latest } = this.cluster.poller;
+    const askedAt = Math.max(this.triedAt, (failure ?? latest)?.askedAt ?? -Infinity);
     // Whoever logs in is about to ask anyway, so the first look waits a moment for that.
-    this.timer = setTimeout(this.poll, Math.max(1000, askedAt + RESTING_POLL_MS + 100 - performance.now()));
+    this.timer = setTimeout(
+      () => void this.poll(),
+      Math.max(1000, askedAt + RESTING_POLL_MS + 100 - performance.now()),
+    );
   }
 
   dispose(): void {
+    this.lifetime.abort();
     clearTimeout(this.timer);
     this.listener.dispose();
   }
 
-  private get live(): LiveAllocation[] {
-    const { latest } = this.cluster.poller;
-    return latest ? liveAllocations(latest) : [];
-  }
-
   private get isWanted(): boolean {
-    return this.cluster.isConnected && (this.watcher.isLooking() || this.live.length > 0);
+    const hasLive = Object.keys(this.lastKnown).length > 0;
+    if (this.lifetime.signal.aborted) return false;
+    return this.cluster.isConnected ? hasLive || this.watcher.isLooking() : hasLive && !this.awaitsUser;
   }
 
-  private readonly poll = (): void => {
+  private async poll(): Promise<void> {
     if (!this.isWanted) return;
-    const { poller, connection, environment } = this.cluster;
-    poller
-      .snapshot(connection.closed, RESTING_POLL_MS)
-      .catch((error: unknown) => environment.log.warn(messageOf(error)));
-  };
+    const { cluster } = this;
+    const { signal } = this.lifetime;
+    this.triedAt = performance.now();
+    try {
+      await cluster.connect(signal, 'background');
+      await cluster.poller.snapshot(signal, RESTING_POLL_MS);
+    } catch (error) {
+      const problem = toProblem(error, cluster.name);
+      this.awaitsUser = needsUser(problem);
+      if (!signal.aborted) cluster.environment.log.warn(problem.message);
+    }
+    this.wake();
+  }
 
-  private noticeStarts(): void {
+  private readNews(): void {
+    const { latest } = this.cluster.poller;
+    if (!latest) return;
+    const live = liveAllocations(latest);
+    const isWaiting = ({ state }: LiveAllocation): boolean => state === 'queued' || state === 'held';
+    this.lastKnown = Object.fromEntries(live.map((allocation) => [allocation.record.name, isWaiting(allocation)]));
+
     const earlier = new Map(this.waitingSince);
     this.waitingSince.clear();
-    for (const allocation of this.live) {
-      const { state, directory } = allocation;
-      const since = earlier.get(directory);
-      if (state === 'queued' || state === 'held') this.waitingSince.set(directory, since ?? Date.now());
-      else if (state === 'running' && since !== undefined) this.watcher.onStart(allocation, Date.now() - since);
+    for (const allocation of live) {
+      const since = earlier.get(allocation.record.name);
+      if (isWaiting(allocation)) this.waitingSince.set(allocation.record.name, since ?? Date.now());
+      else if (allocation.state === 'running' && since !== undefined) {
+        this.watcher.onNews(allocation, { kind: 'started', waitedMs: Date.now() - since });
+      }
     }
+    this.warnOfDeadlines(live.filter(({ state }) => state === 'running'));
+  }
+
+  private warnOfDeadlines(running: readonly LiveAllocation[]): void {
+    const due = new Set<string>();
+    for (const allocation of running) {
+      for (const [kind, at] of [
+        ['walltime', allocation.endsAt],
+        ['idle', allocation.idleAt],
+      ] as const) {
+        const id = `${kind} ${allocation.record.name}`;
+        if (at === undefined || at - Date.now() > WARNING_MS[kind]) continue;
+        due.add(id);
+        if (!this.warned.has(id)) this.watcher.onNews(allocation, { kind });
+      }
+    }
+    this.warned = due;
   }
 }

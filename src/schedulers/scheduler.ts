@@ -104,6 +104,8 @@ export interface Scheduler {
   readonly queues: Query<Queue[]>;
   /** The accounts that the user may charge. */
   readonly accounts?: Query<string[]>;
+  /** A shell command for inside a job. It prints "left DURATION", and perhaps "used DURATION" to take off that. */
+  readonly timeQuery?: string;
   ending?(id: string): Query<Ending>;
 
   launch(name: string, request: JobRequest): Launch;

@@ -14,6 +14,10 @@ import { Refusal, type Session, type Target, type Transport } from './transport'
 /** Slurm's commands take up to a minute to give up on a stalled controller. */
 const COMMAND_TIME_LIMIT_SECONDS = 90;
 
+/** After this a link counts as broken. It takes a little longer to be given up, so that the outermost break is blamed. */
+const SILENT_SECONDS = 8;
+const PATIENCE_SECONDS = 12;
+
 /** A hop, as the next one sees it. */
 export interface Gateway extends Pick<Host, 'dial'> {
   /** The outermost hop, up to this one, that is down or has gone silent. */
@@ -46,9 +50,14 @@ export class Connection implements Host, Gateway {
   constructor(
     readonly position: Position,
     private readonly transport: Transport,
+    extraPatienceSeconds = (): number => 0,
   ) {
     this.alias = position.hop.alias;
     this.sessions = new SessionQueue(this.alias);
+    const watchdog = setInterval(() => {
+      if (transport.silentSeconds >= PATIENCE_SECONDS + extraPatienceSeconds()) this.close();
+    }, 1000);
+    onAbort(this.closed, () => clearInterval(watchdog));
     onAbort(transport.ended, () => this.close());
   }
 
@@ -58,7 +67,10 @@ export class Connection implements Host, Gateway {
 
   get brokenPlace(): string | undefined {
     if (this.closed.aborted) return (this.closed.reason as Problem).place;
-    return this.position.previous?.brokenPlace ?? (this.transport.isSilent ? this.position.place : undefined);
+    return (
+      this.position.previous?.brokenPlace ??
+      (this.transport.silentSeconds >= SILENT_SECONDS ? this.position.place : undefined)
+    );
   }
 
   run(script: string, { signal, inLoginShell }: RunOptions = {}): Promise<CommandResult> {

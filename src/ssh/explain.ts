@@ -1,6 +1,6 @@
 import { Problem } from '../base/problem';
 import { commandLine } from '../base/shell';
-import { lastLines } from '../base/text';
+import { lastLines, linesOf } from '../base/text';
 import type { Login } from './login';
 
 type Address = Pick<Login['hop'], 'hostname' | 'port'>;
@@ -17,7 +17,7 @@ export function explainUnreachable(place: string, { hostname, port }: Address, w
 
 /** The problem for a node that has not yet learnt of the user's job, if `words` say so. */
 export function explainDenial(place: string, words: string): Problem | undefined {
-  const [line] = /.*no active jobs.*/i.exec(words) ?? [];
+  const line = linesOf(words).find((each) => /no active jobs/i.test(each));
   return line === undefined ? undefined : new Problem('node-denied', { place, words: lastLines(line) });
 }
 

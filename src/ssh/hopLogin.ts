@@ -52,7 +52,7 @@ export async function logIn(leg: Leg, options: ConnectOptions): Promise<Connecti
       return openTransport(leg, keys, login, () => limit.allow(AUTHENTICATION_SECONDS));
     });
     options.log.info(`Logged in to ${place} as ${hop.user}, with ${transport.client}`);
-    return new Connection(leg, transport);
+    return new Connection(leg, transport, options.extraPatienceSeconds);
   } catch (error) {
     const broken = previous?.brokenPlace;
     if (broken !== undefined && !options.signal.aborted) throw new Problem('connection-lost', { place: broken });

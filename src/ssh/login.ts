@@ -10,6 +10,8 @@ export interface ConnectOptions {
   readonly log: Logger;
   /** Start nothing that would ask the user: even beginning can send a push to their phone. */
   readonly isQuiet: boolean;
+  /** How much longer than usual a silent link is waited for, since a new login would cost the user a code. */
+  readonly extraPatienceSeconds: () => number;
   readonly signal: AbortSignal;
 }
 

@@ -16,8 +16,8 @@ export interface Transport {
   readonly client: 'the built-in client' | 'OpenSSH' | 'your ControlMaster' | 'a local shell';
   /** Aborts when the login is over. */
   readonly ended: AbortSignal;
-  /** Whether the server has missed its keep-alives lately. */
-  readonly isSilent: boolean;
+  /** Since the server was last heard from, where that is known. It is asked for a sign of life every 3 s. */
+  readonly silentSeconds: number;
   openSession(command: string, hasTerminal: boolean, signal: AbortSignal): Promise<Session>;
   dial(target: Target, signal: AbortSignal): Promise<Duplex>;
   close(): void;

@@ -5,6 +5,7 @@ import { FORMAT, script } from './layout';
 import awaitSh from './sh/await.sh';
 import listSh from './sh/list.sh';
 import machineSh from './sh/machine.sh';
+import tidySh from './sh/tidy.sh';
 import usersSh from './sh/users.sh';
 
 /** After this, a directory with no job is taken for abandoned. */
@@ -20,9 +21,11 @@ const recordSchema = z.object({
   mode: z.enum(['batch', 'detached', 'terminal']),
   /** The id of the user's own job that it was started in. */
   adopted: z.optional(z.string()),
-  /** For people to read. */
+  /** In the fields of a cluster's settings. */
   request: z.optional(z.unknown()),
 });
+
+const newerSchema = z.object({ format: z.number().check(z.gt(FORMAT)) });
 
 export type AllocationRecord = z.infer<typeof recordSchema>;
 
@@ -32,6 +35,11 @@ export interface AllocationEntry {
   readonly directory: string;
   /** Undefined while it is being written, and for a format that this version does not know. */
   readonly record: AllocationRecord | undefined;
+  readonly newerFormat: number | undefined;
+  /** How long nobody has used it for. */
+  readonly idleSeconds: number;
+  /** Whether it is to run until its walltime even so. */
+  readonly isKept: boolean;
   /** Since a file in it last came or went. */
   readonly ageSeconds: number;
   readonly isSubmitting: boolean;
@@ -51,14 +59,18 @@ export const listScript = (root: string): string => script(listSh, root);
 
 export function parseListing(stdout: string): AllocationEntry[] {
   return linesOf(stdout).map((line) => {
-    const [directory = '', age, flags = '', ending, reply = '', pulse = '', ...json] = line.split('|');
+    const [directory = '', age, idle, flags = '', ending = '', reply = '', pulse = '', ...json] = line.split('|');
     const [host, slurmNode] = pulse.split(' ').filter(Boolean);
-    const record = recordSchema.safeParse(tryParseJson(json.join('|'))).data;
+    const stored = tryParseJson(json.join('|'));
+    const record = recordSchema.safeParse(stored).data;
     const ageSeconds = Number(age) || 0;
     return {
       directory,
       record,
+      newerFormat: newerSchema.safeParse(stored).data?.format,
       ageSeconds,
+      idleSeconds: Number(idle) || 0,
+      isKept: flags.includes('keep'),
       isSubmitting: !flags.includes('job') && ageSeconds < SUBMISSION_SECONDS,
       job: record?.adopted ?? /\d[^\s;]*/.exec(reply)?.[0],
       hasStarted: flags.includes('node'),
@@ -66,7 +78,8 @@ export function parseListing(stdout: string): AllocationEntry[] {
       host,
       slurmNode,
       isBusy: flags.includes('busy'),
-      ending: ending === '' ? undefined : ending,
+      // On a full disk the file is empty, and only a release makes it so.
+      ending: flags.includes('ended') ? ending || 'released' : undefined,
     };
   });
 }
@@ -102,7 +115,14 @@ export const leaveScript = (path: string, client: string): string =>
 export const usersScript = (path: string, ownClients: string): string => script(usersSh, path, { client: ownClients });
 
 /** The supervisor obeys this even when the scheduler cannot be reached. */
-export const endScript = (path: string): string => script('publish "$dir/ended" released', path);
+export const endScript = (path: string): string =>
+  script('publish "$dir/ended" released 2>/dev/null || touch "$dir/ended"', path);
+
+export const keepScript = (path: string, isKept: boolean): string =>
+  script(isKept ? 'touch "$dir/keep"' : 'rm -f "$dir/keep"', path);
+
+export const tidyScript = (root: string, directories: readonly string[]): string =>
+  script(tidySh, root, {}, directories);
 
 export const writeTestScript = (root: string): string =>
   script(`umask 077; trap 'rm -f "$dir/.test$$"*' EXIT; mkdir -p "$dir" && publish "$dir/.test$$" test`, root);

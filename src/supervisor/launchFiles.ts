@@ -5,14 +5,19 @@ import detachSh from './sh/detach.sh';
 import holdSh from './sh/hold.sh';
 import joinSh from './sh/join.sh';
 import machineSh from './sh/machine.sh';
+import processesSh from './sh/processes.sh';
 import submitSh from './sh/submit.sh';
 import supervisorSh from './sh/supervisor.sh';
+import walltimeSh from './sh/walltime.sh';
 
 /** A new allocation: its directory, its record, and where its job is submitted from and starts. */
 export interface Blueprint {
   readonly path: string;
   readonly record: AllocationRecord;
   readonly submitDirectory: string | undefined;
+  /** How the supervisor learns of its deadline: from the scheduler if the node can ask it, else from the request. */
+  readonly timeQuery: string | undefined;
+  readonly walltimeSeconds: number | undefined;
 }
 
 const directoryLine = ({ submitDirectory }: Blueprint): string =>
@@ -20,8 +25,8 @@ const directoryLine = ({ submitDirectory }: Blueprint): string =>
 
 export function jobScript(blueprint: Blueprint): string {
   const { name, idleSeconds } = blueprint.record;
-  const text = directoryLine(blueprint) + machineSh + supervisorSh;
-  return `#!/bin/sh\n${script(text, blueprint.path, { name, idle_limit: idleSeconds })}`;
+  const text = directoryLine(blueprint) + machineSh + processesSh + walltimeSh + supervisorSh;
+  return `#!/bin/sh\n${script(text, blueprint.path, { name, idle_limit: idleSeconds, time_query: blueprint.timeQuery ?? '', walltime: blueprint.walltimeSeconds ?? '' })}`;
 }
 
 /**

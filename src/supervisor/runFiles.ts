@@ -1,5 +1,7 @@
 import { quote } from '../base/shell';
+import { linesOf, tryParseJson } from '../base/text';
 import { script } from './layout';
+import listToolsSh from './sh/listTools.sh';
 import publishSh from './sh/publish.sh';
 import requestRunSh from './sh/requestRun.sh';
 
@@ -12,6 +14,8 @@ export interface RunRequest {
   readonly script: string;
   /** Stop a live run with this key instead of sharing it. */
   readonly replace: boolean;
+  /** What it is, for another window or laptop to find it by. */
+  readonly label?: unknown;
 }
 
 /** A line that fails is not fatal: oneAPI's setvars.sh fails when it has already run. */
@@ -21,7 +25,17 @@ export function setupScript(lines: readonly string[]): string {
 
 export function requestRunScript(allocationPath: string, run: RunRequest): string {
   const request = ['exec >>"$RP_RUN/output" 2>&1', setupScript(run.setup), publishSh, run.script].join('\n');
-  return script(requestRunSh, allocationPath, { key: run.key, request, replace: run.replace ? 'yes' : '' });
+  const label = run.label === undefined ? '' : JSON.stringify(run.label);
+  return script(requestRunSh, allocationPath, { key: run.key, request, label, replace: run.replace ? 'yes' : '' });
 }
 
 export const stopRunScript = (runPath: string): string => script('touch "$dir/stop"', runPath);
+
+export const labelsScript = (allocationPath: string): string => script(listToolsSh, allocationPath);
+
+export function parseLabels(stdout: string): { key: string; label: unknown }[] {
+  return linesOf(stdout).map((line) => {
+    const [name = '', ...json] = line.split(' ');
+    return { key: name.slice(0, name.lastIndexOf('.')), label: tryParseJson(json.join(' ')) };
+  });
+}

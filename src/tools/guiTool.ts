@@ -10,6 +10,8 @@ export interface GuiTool {
    * `parseReady` reads, or "$RP_RUN/missing" when the program is not there.
    */
   readonly script: string;
+  /** The run to join, for a server that was found running. Its set-up lines may have been another laptop's. */
+  readonly runKey?: string;
   /** Whether a live server must make way for this one. */
   readonly needsRestart: boolean;
   /** Whether the tool is known to ask who is there. For the others, it is found out. */

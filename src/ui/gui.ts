@@ -46,8 +46,9 @@ export class Gui {
     await (where === 'integratedBrowser' ? openInIntegratedBrowser(url) : openInSystemBrowser(url));
   }
 
-  openPanel(path?: string): GuiPanel {
-    const panel = new GuiPanel(this, path, () => (this.panels = this.panels.filter((other) => other !== panel)));
+  openPanel(path?: string, restored?: vscode.WebviewPanel): GuiPanel {
+    const onClosed = (): void => void (this.panels = this.panels.filter((other) => other !== panel));
+    const panel = new GuiPanel(this, path, onClosed, restored);
     this.panels.push(panel);
     return panel;
   }
@@ -56,7 +57,8 @@ export class Gui {
     (this.activePanel ?? this.panels[0])?.load();
   }
 
-  dispose(): void {
+  /** Closes its panels too, so that they are not restored. */
+  close(): void {
     this.session.detach();
     for (const panel of this.panels) panel.dispose();
   }

@@ -4,6 +4,7 @@ import { Emitter } from '../base/emitter';
 import type { Cluster } from '../clusters/cluster';
 import type { Placement } from '../clusters/placement';
 import { liveAllocations } from '../clusters/status';
+import type { GuiSession } from '../workflows/guiSession';
 import { describeState, isOpening, isOver } from '../workflows/guiState';
 import type { GuiTool } from '../workflows/tools';
 import { checkLoopbackIsShared } from './browsers';
@@ -35,7 +36,7 @@ export class GuiList implements vscode.Disposable {
   /** Resolves with the GUI once it answers, or with undefined if an earlier click is still opening it. */
   async open(cluster: Cluster, tool: GuiTool, placement?: Placement): Promise<Gui | undefined> {
     await checkLoopbackIsShared(this.extension);
-    let gui = this.all.find((other) => other.cluster === cluster && other.session.tool.id === tool.id);
+    let gui = this.find(cluster, tool);
     if (!gui) {
       gui = new Gui(cluster, tool, placement ?? this.usualPlacement(cluster), this.extension.extensionUri);
       this.all.push(gui);
@@ -51,12 +52,31 @@ export class GuiList implements vscode.Disposable {
     return gui;
   }
 
+  /** Fills a panel that VS Code has brought back. Whatever goes wrong is shown there, and nothing is asked. */
+  restore(cluster: Cluster, tool: GuiTool, allocationName: string, panel: vscode.WebviewPanel): void {
+    const known = this.find(cluster, tool);
+    const gui = known ?? new Gui(cluster, tool, { resume: allocationName }, this.extension.extensionUri);
+    gui.openPanel(undefined, panel);
+    if (known) return;
+    this.all.push(gui);
+    const { session } = gui;
+    session.onDidChange(() => this.changed.fire());
+    session.open(new AbortController().signal, 'background').then(
+      () => reportFailureOf(session),
+      () => undefined,
+    );
+  }
+
   reconnect({ cluster, session }: Gui): Promise<void> {
     return withProgress(cluster.name, 'reconnecting', (signal) => session.reconnect(signal));
   }
 
   dispose(): void {
-    for (const gui of this.all) gui.dispose();
+    for (const { session } of this.all) session.detach();
+  }
+
+  private find(cluster: Cluster, tool: GuiTool): Gui | undefined {
+    return this.all.find((gui) => gui.cluster === cluster && gui.session.tool.id === tool.id);
   }
 
   /** The node that another GUI is using, if there is one, so that a second tool needs no second job. */
@@ -86,10 +106,15 @@ export class GuiList implements vscode.Disposable {
       });
     });
     if (session.state.caveat) void vscode.window.showInformationMessage(session.state.caveat);
-    session.onDidChange(({ phase, problem }) => {
-      if (phase === 'failed') showProblem(problem, cluster.environment.log, cluster);
-    });
+    reportFailureOf(session);
   }
+}
+
+function reportFailureOf(session: GuiSession): void {
+  const { cluster } = session;
+  session.onDidChange(({ phase, problem }) => {
+    if (phase === 'failed') showProblem(problem, cluster.environment.log, cluster);
+  });
 }
 
 function canServe({ session }: Gui, tool: GuiTool, placement: Placement | undefined): boolean {

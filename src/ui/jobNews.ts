@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
+import { formatTimeLeft } from '../base/duration';
 import type { Cluster } from '../clusters/cluster';
 import type { LiveAllocation } from '../clusters/status';
-import { ClusterWatch } from '../clusters/watch';
+import { ClusterWatch, type LastKnown, type News } from '../clusters/watch';
 import type { ClusterList } from './clusterList';
 import type { GuiList } from './guiList';
 import { plain } from './plainText';
@@ -10,18 +11,23 @@ import type { ClusterTree } from './tree/clusterTree';
 /** Someone who has waited for less than this is still watching the progress notification. */
 const SHORT_WAIT_MS = 20_000;
 
-/** Keeps the sidebar's jobs fresh, and says when one starts. */
+const keyOf = ({ name }: Cluster): string => `liveAllocations.v1:${name}`;
+
+/** Keeps the sidebar's jobs fresh, from one window to the next, and says when one starts or is about to end. */
 export class JobNews implements vscode.Disposable {
   private readonly watches = new Map<Cluster, ClusterWatch>();
+  private readonly saved = new WeakMap<ClusterWatch, string>();
   private readonly listeners: vscode.Disposable;
 
   constructor(
     private readonly clusters: ClusterList,
     private readonly guis: GuiList,
     private readonly tree: ClusterTree,
+    private readonly memento: vscode.Memento,
   ) {
     this.listeners = vscode.Disposable.from(
-      clusters.onDidChange(() => this.followList()),
+      // Afterwards, so that the watches have seen the same change.
+      clusters.onDidChange(() => queueMicrotask(() => this.followList())),
       tree.view.onDidChangeVisibility(() => this.watches.forEach((watch) => watch.wake())),
     );
     this.followList();
@@ -33,31 +39,55 @@ export class JobNews implements vscode.Disposable {
   }
 
   private followList(): void {
-    for (const [cluster, watch] of this.watches) {
-      if (this.clusters.all.includes(cluster)) continue;
-      watch.dispose();
-      this.watches.delete(cluster);
-    }
     for (const cluster of this.clusters.all.filter((each) => !this.watches.has(each))) {
-      const onStart = (allocation: LiveAllocation, waitedMs: number): void =>
-        this.announce(cluster, allocation, waitedMs);
-      this.watches.set(cluster, new ClusterWatch(cluster, { isLooking: () => this.tree.view.visible, onStart }));
+      const onNews = (allocation: LiveAllocation, news: News): void => this.announce(cluster, allocation, news);
+      const lastKnown = this.memento.get<LastKnown>(keyOf(cluster));
+      this.watches.set(
+        cluster,
+        new ClusterWatch(cluster, { isLooking: () => this.tree.view.visible, onNews }, lastKnown),
+      );
+    }
+    for (const [cluster, watch] of this.watches) {
+      if (!this.clusters.all.includes(cluster)) {
+        watch.dispose();
+        this.watches.delete(cluster);
+      } else if (cluster.poller.latest && this.saved.get(watch) !== JSON.stringify(watch.lastKnown)) {
+        this.saved.set(watch, JSON.stringify(watch.lastKnown));
+        void this.memento.update(keyOf(cluster), watch.lastKnown);
+      }
     }
   }
 
-  private announce(cluster: Cluster, allocation: LiveAllocation, waitedMs: number): void {
-    const { job, node = 'its node' } = allocation;
-    const isOpening = this.guis.live.some((gui) => gui.cluster === cluster && gui.session.state.job === job);
-    if (isOpening && waitedMs < SHORT_WAIT_MS) return;
-    const actions = [
-      { title: 'Open VTune', command: 'remoteProfiler.openGui' },
-      { title: 'Open Terminal', command: 'remoteProfiler.openTerminal' },
-    ];
-    void vscode.window
-      .showInformationMessage(
-        plain(`Job ${job} on ${cluster.name} has started on ${node}.`),
-        ...(isOpening ? [] : actions),
-      )
-      .then((action) => action && vscode.commands.executeCommand(action.command, { cluster, allocation }));
+  private announce(cluster: Cluster, allocation: LiveAllocation, news: News): void {
+    const { job, node = 'its node', endsAt = 0, idleAt = 0, record } = allocation;
+    const subject = `Job ${job} on ${cluster.name}`;
+    const tell = (
+      show: typeof vscode.window.showWarningMessage,
+      text: string,
+      actions: Record<string, string>,
+    ): void => {
+      void show(plain(text), ...Object.keys(actions)).then(
+        (title) =>
+          title && vscode.commands.executeCommand(`remoteProfiler.${actions[title] ?? ''}`, { cluster, allocation }),
+      );
+    };
+
+    const { showInformationMessage, showWarningMessage } = vscode.window;
+    if (news.kind === 'started') {
+      const isOpening = this.guis.live.some((gui) => gui.cluster === cluster && gui.session.state.job === job);
+      if (isOpening && news.waitedMs < SHORT_WAIT_MS) return;
+      tell(
+        showInformationMessage,
+        `${subject} has started on ${node}.`,
+        isOpening ? {} : { 'Open GUI': 'openGui', 'Open Terminal': 'openTerminal' },
+      );
+    } else if (news.kind === 'idle') {
+      tell(showWarningMessage, `${subject} is idle, and will be released: ${formatTimeLeft(idleAt)}.`, {
+        'Keep Until Walltime': 'keep',
+      });
+    } else {
+      const actions = record.adopted === undefined ? { 'Reserve a Follow-on': 'reserveFollowOn' } : {};
+      tell(showWarningMessage, `${subject} is near its walltime: ${formatTimeLeft(endsAt)}.`, actions);
+    }
   }
 }

@@ -49,7 +49,8 @@ export class StatusBar implements vscode.Disposable {
 
 const urgency = ({ session: { state } }: Gui): number => (state.phase === 'lost' ? 2 : state.phase === 'ready' ? 0 : 1);
 
-function summarise({ phase, node = '', endsAt }: GuiState): [icon: string, words: string] {
+function summarise({ phase, node = '', endsAt, interruption }: GuiState): [icon: string, words: string] {
+  if (interruption) return ['debug-disconnect', 'reconnecting'];
   switch (phase) {
     case 'ready':
       return ['pass', endsAt === undefined ? node : `${node} · ${formatTimeLeft(endsAt)}`];

@@ -1,7 +1,9 @@
-import { Problem } from '../base/problem';
+import { isProblem, messageOf, Problem } from '../base/problem';
 import { isNamedBy } from '../clusters/adopt';
 import { Allocation } from '../clusters/allocation';
 import type { Cluster } from '../clusters/cluster';
+import { PROCESS_NAME } from '../clusters/lease';
+import { releaseLater } from '../clusters/pendingReleases';
 import { cancelJob, release } from '../clusters/release';
 import { liveAllocations, type LiveAllocation } from '../clusters/status';
 
@@ -10,6 +12,14 @@ export interface Released {
   readonly node: string | undefined;
   /** It is the user's own job, which Remote Profiler has only left. */
   readonly isStillRunning: boolean;
+}
+
+/** For a Stop that could not reach the cluster. Resolves with the problem to show. */
+export async function postponeStop(cluster: Cluster, job: string, name: string, error: unknown): Promise<Problem> {
+  await releaseLater(cluster, { name, clients: PROCESS_NAME });
+  return isProblem(error, 'release-failed')
+    ? error
+    : new Problem('release-failed', { place: cluster.name, job, words: messageOf(error) });
 }
 
 export async function listAllocations(cluster: Cluster, signal: AbortSignal): Promise<LiveAllocation[]> {

@@ -2,11 +2,9 @@ import { onAbort, withAnySignal } from '../base/abort';
 import { digestOf } from '../base/digest';
 import { Emitter } from '../base/emitter';
 import { isProblem, Problem, toProblem } from '../base/problem';
-import type { Cluster } from '../clusters/cluster';
-import { Lease, otherUseOf } from '../clusters/lease';
+import type { Cluster, Initiative } from '../clusters/cluster';
+import { otherUseOf } from '../clusters/lease';
 import { place, type Placement } from '../clusters/placement';
-import { release } from '../clusters/release';
-import type { Reservation } from '../clusters/reserve';
 import { Route } from '../clusters/routes/route';
 import { Run } from '../clusters/run';
 import { caveatOf } from '../clusters/status';
@@ -16,6 +14,7 @@ import { GuardedProxy } from '../proxy/proxy';
 import type { Job } from '../schedulers/scheduler';
 import type { GuiTool } from '../tools/guiTool';
 import { awaitEndpoint, awaitNode } from './awaitStart';
+import { despiteDrops } from './despiteDrops';
 import { checkExposure } from './exposure';
 import {
   describeState,
@@ -27,7 +26,10 @@ import {
   waitingFacts,
   type GuiEvent,
   type GuiState,
+  type OpeningPhase,
 } from './guiState';
+import { Tenancy, type Departure } from './tenancy';
+import { labelOf } from './tools';
 import { mendAndCheck, type Tunnel } from './tunnel';
 import { TunnelWatch } from './tunnelWatch';
 
@@ -49,8 +51,7 @@ export class GuiSession {
   state = initialState;
 
   private readonly lifetime = new AbortController();
-  private reservation: Reservation | undefined;
-  private lease: Lease | undefined;
+  private tenancy: Tenancy | undefined;
   private run: Run | undefined;
   private proxy: GuardedProxy | undefined;
   private watch: TunnelWatch | undefined;
@@ -66,9 +67,9 @@ export class GuiSession {
   }
 
   /** Resolves once the GUI answers. Otherwise it releases what it reserved, and rejects with a problem. */
-  async open(signal: AbortSignal): Promise<void> {
+  async open(signal: AbortSignal, initiative: Initiative = 'user'): Promise<void> {
     try {
-      const tunnel = await withAnySignal([signal, this.lifetime.signal], (either) => this.start(either));
+      const tunnel = await withAnySignal([signal, this.lifetime.signal], (either) => this.start(initiative, either));
       this.proxy = tunnel.proxy;
       this.watch = new TunnelWatch(tunnel, this.dispatch, this.lifetime.signal);
       this.dispatch({ type: 'healthy' });
@@ -90,7 +91,7 @@ export class GuiSession {
 
   /** Mends a lost tunnel now, with prompts if it needs them. */
   async reconnect(signal: AbortSignal): Promise<void> {
-    await this.watch?.check('user', signal);
+    await this.watch?.reconnect(signal);
   }
 
   /** Gives up opening, as if the signal given to `open` had aborted. */
@@ -104,31 +105,37 @@ export class GuiSession {
   }
 
   /** Closes the tunnel, and releases the allocation if this session made it and nobody else uses it. */
-  async leave(): Promise<'released' | 'detached'> {
+  async leave(): Promise<Departure> {
     this.detach();
-    return this.giveBack();
+    return (await this.tenancy?.leave()) ?? 'detached';
   }
 
-  private async start(signal: AbortSignal): Promise<Tunnel> {
+  private async start(initiative: Initiative, signal: AbortSignal): Promise<Tunnel> {
     const { cluster, tool, options } = this;
-    await cluster.connect(signal);
+    const onTrouble = (interruption: Problem | undefined): void =>
+      this.dispatch({ type: 'learnt', facts: { interruption } });
+    const step = <T>(phase: OpeningPhase, work: () => Promise<T>): Promise<T> => {
+      this.dispatch({ type: 'step', phase });
+      return despiteDrops(cluster, work, onTrouble, signal);
+    };
+    await cluster.connect(signal, initiative);
 
-    this.dispatch({ type: 'step', phase: 'reserving' });
-    const run = await this.requestRun(signal);
-
-    this.dispatch({ type: 'step', phase: 'queued' });
-    const jobNode = await awaitNode(run.allocation, (status) => this.dispatch(newsOf(status)), signal);
+    const run = await step('reserving', () => this.requestRun(signal));
+    const jobNode = await step('queued', () =>
+      awaitNode(run.allocation, (status) => this.dispatch(newsOf(status)), signal),
+    );
     const node = jobNode.name;
 
-    this.dispatch({ type: 'step', phase: 'starting' });
-    const route = this.own(Route.share(jobNode));
     // The route is built while the tool starts. If both fail, the tool's problem is the one to show.
-    const routing = route.open(signal, 'user');
-    routing.catch(() => undefined);
-    const endpoint = await awaitEndpoint(run, tool.title, node, signal);
+    const route = this.own(Route.share(jobNode));
+    const earlyFailure = route.open(signal, initiative).catch((error: unknown) => toProblem(error, node));
+    const endpoint = await step('starting', () => awaitEndpoint(run, tool.title, node, signal));
+    await step('routing', async () => {
+      const failure = await earlyFailure;
+      if (failure && failure.code !== 'connection-lost') throw failure;
+      await route.open(signal, initiative);
+    });
 
-    this.dispatch({ type: 'step', phase: 'routing' });
-    await routing;
     this.dispatch({ type: 'learnt', facts: { route: route.name } });
     const proxy = this.own(
       await GuardedProxy.start({
@@ -140,14 +147,15 @@ export class GuiSession {
         frameHost: options.frameHost,
       }),
     );
-
     signal.throwIfAborted();
-    this.dispatch({ type: 'step', phase: 'checking' });
+
     const tunnel = { run, route, proxy, node, tool: tool.title };
-    await mendAndCheck(tunnel, 'user', signal);
+    await step('checking', () => mendAndCheck(tunnel, initiative, signal));
     const { placement } = this;
     const isAlone = 'request' in placement && cluster.scheduler.isExclusive(placement.request);
-    await checkExposure({ cluster, tool, node, proxy, isAlone, isAgreed: options.isExposureAgreed ?? false }, signal);
+    // A GUI that comes back unasked has been through this.
+    if (initiative === 'user')
+      await checkExposure({ cluster, tool, node, proxy, isAlone, isAgreed: options.isExposureAgreed ?? false }, signal);
     signal.throwIfAborted();
     return tunnel;
   }
@@ -159,18 +167,24 @@ export class GuiSession {
       this.dispatch({ type: 'learnt', facts: { job: id, ...waitingFacts(job) } });
       this.dispatch({ type: 'step', phase: 'queued' });
     };
-    this.reservation = await place(cluster, this.placement, onWait, signal);
-    const { allocation } = this.reservation;
-    this.dispatch({ type: 'learnt', facts: { job: allocation.job, caveat: caveatOf(allocation.record) } });
+    this.tenancy ??= new Tenancy(await place(cluster, this.placement, onWait, signal), () => this.isWanted);
+    const { allocation } = this.tenancy;
+    const { job, record } = allocation;
+    this.dispatch({ type: 'learnt', facts: { job, allocationName: record.name, caveat: caveatOf(record) } });
+    signal.throwIfAborted();
     if (tool.needsRestart && (await otherUseOf(allocation)).isBusy) {
       throw new Problem('tool-busy', { place: cluster.name, tool: tool.title });
     }
-    signal.throwIfAborted();
 
-    this.lease = new Lease(allocation, () => this.isWanted);
     const { setup } = cluster.config;
-    const key = `${tool.id}-${digestOf([tool.variant, setup])}`;
-    this.run = await Run.request(allocation, { key, setup, script: tool.script, replace: tool.needsRestart });
+    const key = tool.runKey ?? `${tool.id}-${digestOf([tool.variant, setup])}`;
+    this.run = await Run.request(allocation, {
+      key,
+      setup,
+      script: tool.script,
+      replace: tool.needsRestart,
+      label: labelOf(tool),
+    });
     return this.run;
   }
 
@@ -182,31 +196,19 @@ export class GuiSession {
 
   /** Undoes an opening that failed. A node that could not be freed matters more than why. */
   private async abandon(problem: Problem): Promise<Problem> {
-    // A lost connection is no reason to give up a place in the queue, and whoever detached has decided.
-    if (isProblem(problem, 'connection-lost') || isOver(this.state)) return problem;
+    // A login that has to be made again is no reason to give up a place in the queue, and whoever detached has decided.
+    if ((this.state.interruption && problem.code !== 'cancelled') || isOver(this.state)) {
+      await this.tenancy?.detach();
+      return problem;
+    }
     try {
       const isUnfit = isProblem(problem, 'tool-silent', 'tool-exposed', 'tls-unpinned');
-      if ((await this.giveBack()) === 'detached' && isUnfit) await this.run?.stop();
+      if ((await this.tenancy?.leave()) === 'detached' && isUnfit) await this.run?.stop();
       return problem;
     } catch (error) {
       this.cluster.environment.log.warn(problem.message);
       return toProblem(error, this.cluster.name);
     }
-  }
-
-  private async giveBack(): Promise<'released' | 'detached'> {
-    await this.lease?.giveUp();
-    if (!this.reservation?.isNew) return 'detached';
-    const { allocation } = this.reservation;
-    try {
-      const { isBusy, isShared } = await otherUseOf(allocation, this.lease?.client);
-      if (isBusy || isShared) return 'detached';
-    } catch (error) {
-      const words = toProblem(error, this.cluster.name).message;
-      throw new Problem('release-failed', { place: this.cluster.name, job: allocation.job, words });
-    }
-    await release(allocation);
-    return allocation.record.adopted === undefined ? 'released' : 'detached';
   }
 
   private get isWanted(): boolean {
@@ -218,14 +220,14 @@ export class GuiSession {
     this.state = reduce(previous, event);
     if (this.state === previous) return;
 
-    const { phase, problem } = this.state;
-    if (phase !== previous.phase || problem !== previous.problem) {
+    const { phase, problem = this.state.interruption } = this.state;
+    if (phase !== previous.phase || problem !== (previous.problem ?? previous.interruption)) {
       const summary = `${this.cluster.name}: ${describeState(this.state, this.tool.title)}`;
       this.cluster.environment.log.info(problem ? `${summary}. ${problem.message} [${problem.code}]` : summary);
     }
     if (isOver(this.state)) {
       this.lifetime.abort();
-      void this.lease?.giveUp();
+      void this.tenancy?.detach();
     }
     this.changed.fire(this.state);
   };

@@ -16,6 +16,9 @@ export interface JobFacts {
   /** Why it is waiting. */
   readonly reason?: string | undefined;
   readonly startsAt?: number | undefined;
+  readonly allocationName?: string | undefined;
+  /** Why opening stands still, while the connection is being made again. */
+  readonly interruption?: Problem | undefined;
   readonly caveat?: string | undefined;
   readonly route?: string | undefined;
 }
@@ -76,7 +79,9 @@ export function reduce(state: GuiState, event: GuiEvent): GuiState {
 }
 
 /** The state in a few words, to follow a cluster's name. */
-export function describeState({ phase, job = '', node = '', reason, startsAt }: GuiState, tool: string): string {
+export function describeState(state: GuiState, tool: string): string {
+  const { phase, job = '', node = '', reason, startsAt } = state;
+  if (state.interruption && isOpening(state)) return 'reconnecting';
   const outlook = [reason, startsAt && formatStart(startsAt)].filter(Boolean).join('; ');
   switch (phase) {
     case 'connecting':

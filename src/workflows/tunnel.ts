@@ -1,4 +1,4 @@
-import { isProblem, type Problem } from '../base/problem';
+import { isProblem, needsUser, type Problem } from '../base/problem';
 import type { Initiative } from '../clusters/cluster';
 import { RESTING_POLL_MS } from '../clusters/poller';
 import type { Route } from '../clusters/routes/route';
@@ -45,22 +45,3 @@ export async function mendAndCheck(
 
 /** The tool is gone, so no tunnel will bring it back. */
 export const isFinal = (problem: Problem): boolean => isProblem(problem, 'job-ended', 'tool-exited');
-
-/** Trying again unasked could lock the user out, or teach them to click past a warning. */
-export const needsUser = (problem: Problem | undefined): boolean =>
-  isProblem(
-    problem,
-    'login-needed',
-    'login-timed-out',
-    'auth-refused',
-    'too-many-keys',
-    'certificate-expired',
-    'kerberos-needed',
-    'node-denied',
-    'no-route',
-    'route-not-allowed',
-    'host-key-changed',
-    'host-key-revoked',
-    'host-key-untrusted',
-    'node-key-mismatch',
-  );

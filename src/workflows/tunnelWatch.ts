@@ -1,14 +1,14 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { withAnySignal } from '../base/abort';
-import { toProblem, type Problem } from '../base/problem';
+import { onAbort, withAnySignal } from '../base/abort';
+import { needsUser, Problem, toProblem } from '../base/problem';
 import { SharedTask } from '../base/sharedTask';
 import type { Initiative } from '../clusters/cluster';
+import { FIRST_RETRY_MS, nextRetryMs } from './despiteDrops';
 import { newsOf, type GuiEvent } from './guiState';
-import { isFinal, mendAndCheck, needsUser, type Tunnel } from './tunnel';
+import { isFinal, mendAndCheck, type Tunnel } from './tunnel';
 
 const HEALTH_CHECK_MS = 5000;
-const FIRST_RETRY_MS = 1000;
-const LONGEST_RETRY_MS = 30_000;
+const SILENCE_CHECK_MS = 1000;
 
 /** Repeats the health checks until `lifetime` ends, and mends what it can without asking anyone. */
 export class TunnelWatch {
@@ -22,9 +22,20 @@ export class TunnelWatch {
   ) {
     // Only the end of the lifetime rejects: a check turns its own failures into events.
     this.keepChecking().catch(() => undefined);
+    const timer = setInterval(() => this.noticeSilence(), SILENCE_CHECK_MS);
+    onAbort(lifetime, () => clearInterval(timer));
   }
 
-  check(initiative: Initiative, signal: AbortSignal): Promise<void> {
+  /** Mends the tunnel now, with prompts if it needs them. */
+  async reconnect(signal: AbortSignal): Promise<void> {
+    const { cluster } = this.tunnel.run.allocation;
+    if (cluster.isConnected && cluster.connection.brokenPlace !== undefined) cluster.disconnect();
+    // A check that is under way cannot prompt, so it is seen out first.
+    await this.checking.join(signal, () => Promise.resolve());
+    await this.check('user', signal);
+  }
+
+  private check(initiative: Initiative, signal: AbortSignal): Promise<void> {
     return this.checking.join(signal, async (shared) => {
       try {
         const status = await mendAndCheck(this.tunnel, initiative, shared);
@@ -43,7 +54,7 @@ export class TunnelWatch {
     for (;;) {
       if (this.trouble) {
         await delay(retryMs, undefined, { signal: this.lifetime });
-        retryMs = Math.min(retryMs * 2, LONGEST_RETRY_MS);
+        retryMs = nextRetryMs(retryMs);
       } else {
         await this.restWhileRouteIsUp();
         retryMs = FIRST_RETRY_MS;
@@ -60,6 +71,12 @@ export class TunnelWatch {
       this.lifetime.throwIfAborted();
       this.reportTrouble(down.reason);
     }
+  }
+
+  /** A link that drops packets leaves a check waiting, and so has to be seen from outside it. */
+  private noticeSilence(): void {
+    const place = this.tunnel.route.link.brokenPlace;
+    if (place !== undefined && !this.trouble) this.reportTrouble(new Problem('connection-lost', { place }));
   }
 
   private reportTrouble(error: unknown): void {

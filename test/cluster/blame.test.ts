@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { assertProblem, never } from '../support/environment';
-import { dropReplies, dropSessions, editFile, KNOWN_HOSTS, prependSshConfig, useLab } from '../support/lab';
+import { dropPackets, dropSessions, editFile, KNOWN_HOSTS, prependSshConfig, useLab } from '../support/lab';
 import { hostnameOf, newCluster } from '../support/sessions';
 import { configureSshd, stopSshd } from '../support/sshd';
 
@@ -33,7 +33,7 @@ describe('a broken link in a chain of three hops is blamed on its hop', () => {
 
     it(`${host} is silent`, () => {
       prependSshConfig(`Host ${host}\nConnectTimeout 1`);
-      dropReplies(host, caller);
+      dropPackets(host, caller);
       return assertProblem(hostnameOf('cn01'), 'connection-timed-out', new RegExp(`^${place}`));
     });
 
@@ -59,7 +59,7 @@ describe('a broken link in a chain of three hops is blamed on its hop', () => {
 
   it('the middle hop goes silent under a live connection', async () => {
     const { closed } = await newCluster({ host: 'cn01' }).logIn(never);
-    dropReplies(...CHAIN[1]);
+    dropPackets(...CHAIN[1]);
     await once(closed, 'abort');
     assert.match(closed.reason.message, /^The connection to hpc-login \(hop 2 of 3\) was lost/);
   });

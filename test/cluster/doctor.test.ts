@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { runCli } from '../support/cli';
 import {
-  dropReplies,
+  dropPackets,
   editFile,
   HPC_NODES,
   homeOf,
@@ -53,7 +53,7 @@ describe('doctor', () => {
     ['forwarding-prohibited', () => configureSshd('jump.example', 'AllowTcpForwarding no')],
     [
       'connection-timed-out',
-      () => [prependSshConfig('Host hpc\nConnectTimeout 1'), dropReplies('hpc-login', '203.0.113.1')],
+      () => [prependSshConfig('Host hpc\nConnectTimeout 1'), dropPackets('hpc-login', '203.0.113.1')],
     ],
   ]) {
     it(`stops at the hop with ${code}`, async () => {

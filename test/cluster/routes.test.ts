@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { listNodes } from '../../src/clusters/inventory';
 import { listAllocations, releaseAllocations } from '../../src/workflows/allocations';
@@ -15,6 +14,7 @@ import {
   KNOWN_HOSTS,
   on,
   prependSshConfig,
+  processesOn,
   SITES,
   useLab,
 } from '../support/lab';
@@ -131,11 +131,7 @@ describe('the route to a node', () => {
 
       session.detach();
       cluster.disconnect();
-      const pid = readFileSync('/run/lab/hosts/hpc-login/pid', 'utf8').trim();
-      await until(
-        "the user's processes to end",
-        () => spawnSync('pgrep', ['--ns', pid, '--nslist', 'net', '-u', 'u200']).status === 1,
-      );
+      await until("the user's processes to end", () => processesOn('hpc-login', 'u200').length === 0);
       assert.equal(on('hpc-login', 'find /tmp -user u200').stdout, '');
     });
   }

@@ -14,8 +14,7 @@ describe('in the extension host', () => {
   const start = useProxies();
   afterEach(() => Promise.all(['clusters', 'webTools'].map((name) => set(name, undefined))));
 
-  it('is not active until it is used, and then has every command that it declares', async () => {
-    assert.equal(extension.isActive, false);
+  it('has every command that it declares', async () => {
     await extension.activate();
     const registered = await vscode.commands.getCommands();
     const missing = extension.packageJSON.contributes.commands.filter(({ command }) => !registered.includes(command));

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { homedir, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { until } from './until';
 
 export const ROOT = join(__dirname, '../..');
@@ -32,7 +32,7 @@ async function freePort() {
 }
 
 /** Real VS Code, as code-server, with a profile of its own that is deleted when it stops. */
-export async function startCodeServer({ vsix = undefined, settings = {} } = {}) {
+export async function startCodeServer({ vsix = undefined, settings = {}, files = {} } = {}) {
   const prefix = process.env.CODE_SERVER_PREFIX;
   if (!prefix)
     throw new Error('Run this through "npm test", "npm run demo" or "npm run lab", which install code-server.');
@@ -41,6 +41,10 @@ export async function startCodeServer({ vsix = undefined, settings = {} } = {}) 
   const [data, workspace, log] = ['data', 'project', 'log'].map((name) => join(directory, name));
   const settingsFile = join(data, 'User/settings.json');
   for (const path of [join(data, 'User'), workspace]) mkdirSync(path, { recursive: true });
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(workspace, name)), { recursive: true });
+    writeFileSync(join(workspace, name), text);
+  }
   writeFileSync(settingsFile, JSON.stringify({ ...QUIET_SETTINGS, ...settings }, undefined, 2));
 
   // Its own Node, because its extension host dies under any other.

@@ -14,9 +14,10 @@ export class Editor {
   context: BrowserContext;
   page: Page;
 
-  async start(settings) {
+  async start(settings, files) {
     this.server = await startCodeServer({
       vsix: VSIX,
+      files,
       settings: { 'workbench.colorTheme': 'Dark Modern', ...settings },
     });
     this.context = await startBrowser(join(this.server.directory, 'browser'));
@@ -122,9 +123,9 @@ export class Editor {
 }
 
 /** One editor for a suite. A test that fails leaves a screenshot. */
-export function useEditor(settings = {}) {
+export function useEditor(settings = {}, files = {}) {
   const editor = new Editor();
-  before(() => editor.start(settings));
+  before(() => editor.start(settings, files));
   after(() => editor.stop());
   afterEach(async function () {
     if (this.currentTest.state === 'failed') console.log(await editor.screenshot(`failed ${this.currentTest.title}`));

@@ -50,6 +50,6 @@ export const jobProblems = {
   }),
   'release-failed': ({ place, job, words }: Job & Said): Explanation => ({
     cause: quoting(`Job ${job} on ${place} could not be cancelled, and may still hold its node`, words),
-    remedy: 'Stop it again when the cluster answers. Left alone, it ends after its idle time.',
+    remedy: 'Nothing: it is stopped at your next connection, or ends by itself after its idle time.',
   }),
 } as const;

@@ -9,8 +9,11 @@ export const toolProblems = {
     cause: quoting(`${tool} was not found on ${place}`, words),
     remedy: 'Add the line that loads it, such as "module load …", to the cluster\'s "setup" (or --setup).',
   }),
-  'tool-exited': ({ place, tool, status, words }: Tool & Said & { status: number }): Explanation => ({
-    cause: quoting(`${tool} exited on ${place} with status ${status}`, words),
+  'tool-exited': ({ place, tool, status, words }: Tool & Said & { status: number | undefined }): Explanation => ({
+    cause: quoting(
+      `${tool} exited on ${place}${status === undefined ? ', where the disk is full' : ` with status ${status}`}`,
+      words,
+    ),
     remedy: 'Correct what its last lines name. If it needs a module, load that in the cluster\'s "setup".',
   }),
   'tool-silent': ({ place, tool, words }: Tool & Said): Explanation => ({

@@ -7,7 +7,7 @@ import type { JobNode } from '../jobNode';
 export type RouteName = 'direct' | 'ssh' | 'login-ssh' | 'exec' | 'job';
 
 /** An open way to the node's loopback. */
-export type Link = Pick<Connection, 'closed' | 'run' | 'dial' | 'openTerminal' | 'close'>;
+export type Link = Pick<Connection, 'closed' | 'brokenPlace' | 'run' | 'dial' | 'openTerminal' | 'close'>;
 
 /** Why each route that has been tried did not work. */
 export type Failures = ReadonlyMap<RouteName, Problem>;

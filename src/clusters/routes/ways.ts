@@ -11,6 +11,9 @@ const direct: Way = {
     const login = allocation.cluster.connection;
     return Promise.resolve({
       closed: login.closed,
+      get brokenPlace() {
+        return login.brokenPlace;
+      },
       run: login.run.bind(login),
       dial: login.dial.bind(login),
       openTerminal: login.openTerminal.bind(login),

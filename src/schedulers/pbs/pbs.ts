@@ -2,7 +2,7 @@ import { quote } from '../../base/shell';
 import { linesOf } from '../../base/text';
 import type { Job, JobRequest, JobState, Scheduler } from '../scheduler';
 import { readAttributes, type Attributes } from './attributes';
-import { parseClock, parseQsubReply, qsubLaunch, queues, readQsubCommand } from './family';
+import { parseClock, parseQsubReply, qsubLaunch, queues, readQsubCommand, timeQuery } from './family';
 import { nodes } from './pbsNodes';
 
 const SERVER_DOWN = 162;
@@ -33,6 +33,7 @@ export const pbs: Scheduler = {
   detection: 'qstat --version 2>&1 | grep ^pbs_version',
   nodes,
   queues,
+  timeQuery,
 
   jobs: {
     // With -u, qstat prints a table that cuts ids short. With -x and history off, it hides even running jobs.

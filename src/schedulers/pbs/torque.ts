@@ -1,6 +1,6 @@
 import { XMLParser } from 'fast-xml-parser';
 import { positive, type ComputeNode, type Job, type JobRequest, type JobState, type Scheduler } from '../scheduler';
-import { nodeState, parseMib, parseQsubReply, qsubLaunch, queues, readQsubCommand } from './family';
+import { nodeState, parseMib, parseQsubReply, qsubLaunch, queues, readQsubCommand, timeQuery } from './family';
 
 const SERVER_DOWN = 111;
 const UNKNOWN_JOB = 153;
@@ -36,6 +36,7 @@ export const torque: Scheduler = {
   },
 
   queues,
+  timeQuery,
   launch: (name, request) => qsubLaunch(name, request, nodeSpecification(request), ['-x']),
   parseSubmission: (result) => parseQsubReply(result, SERVER_DOWN),
   readCommand: readQsubCommand,

@@ -25,6 +25,7 @@ export const slurm: Scheduler = {
   queues,
   accounts,
   ending,
+  timeQuery: `squeue -h -j "$SLURM_JOB_ID" -o 'left %L'`,
   readCommand,
 
   launch(name, request) {

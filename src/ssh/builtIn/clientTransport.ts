@@ -5,14 +5,16 @@ import { keepTail } from '../tail';
 import { Refusal, TERMINAL_TYPE, type Session, type Target, type Transport } from '../transport';
 import { ChannelStream } from './channelStream';
 
-export const KEEPALIVE = { keepaliveInterval: 10_000, keepaliveCountMax: 3 };
+/** ssh2 would give up on replies that are merely stuck behind a download, so it only asks, and any data counts. */
+export const KEEPALIVE = { keepaliveInterval: 3000, keepaliveCountMax: Infinity };
 const ADMINISTRATIVELY_PROHIBITED = 1;
 
 /** The channels of an ssh2 client that has logged in over `carrier`. */
 export class ClientTransport implements Transport {
   private readonly lifetime = new AbortController();
   readonly ended = this.lifetime.signal;
-  private heardAt = performance.now();
+  /** Counted in ticks, so that the time that this computer sleeps is not held against the server. */
+  silentSeconds = 0;
 
   constructor(
     readonly client: Transport['client'],
@@ -22,12 +24,10 @@ export class ClientTransport implements Transport {
     // When an inner hop dies, 'end' is all that ssh2 emits.
     const end = (): void => this.lifetime.abort();
     ssh.on('close', end).on('end', end).on('error', end);
-    carrier.on('data', () => (this.heardAt = performance.now()));
-  }
-
-  get isSilent(): boolean {
-    // OpenSSH keeps its keep-alives to itself.
-    return this.client !== 'OpenSSH' && performance.now() - this.heardAt > 2 * KEEPALIVE.keepaliveInterval;
+    // OpenSSH keeps its keep-alives to itself, and ends when they go unanswered.
+    if (client === 'OpenSSH') return;
+    const clock = setInterval(() => (this.silentSeconds += 1), 1000);
+    carrier.on('data', () => (this.silentSeconds = 0)).once('close', () => clearInterval(clock));
   }
 
   async openSession(command: string, hasTerminal: boolean, signal: AbortSignal): Promise<Session> {

@@ -10,7 +10,7 @@ import { OpenStreams } from './openStreams';
 /** This computer, reached with no SSH at all. */
 export class LocalShell implements Transport {
   readonly client = 'a local shell';
-  readonly isSilent = false;
+  readonly silentSeconds = 0;
   private readonly lifetime = new AbortController();
   readonly ended = this.lifetime.signal;
   private readonly streams = new OpenStreams();

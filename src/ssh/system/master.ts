@@ -20,7 +20,8 @@ export const PLAIN_LOGIN = [
   'ClearAllForwardings=yes',
   'PermitLocalCommand=no',
   'LogLevel=INFO',
-  'ServerAliveInterval=10',
+  'ServerAliveInterval=3',
+  'ServerAliveCountMax=3',
 ].flatMap((option) => ['-o', option]);
 
 /** A script that logs in with `ssh ARGS`, and announces the control socket. It runs here, or on a login node. */

@@ -15,7 +15,7 @@ const OPENED = 'master session id';
 /** A login that the user has open in a terminal. Each channel is an `ssh` process, which cannot harm it. */
 export class UsersMaster implements Transport {
   readonly client = 'your ControlMaster';
-  readonly isSilent = false;
+  readonly silentSeconds = 0;
   private readonly lifetime = new AbortController();
   readonly ended = this.lifetime.signal;
   private readonly channels = new OpenStreams();

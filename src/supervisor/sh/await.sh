@@ -3,11 +3,16 @@
 # Waiting here rather than on the laptop saves a round trip for each look.
 : "${dir:?}" "${looks:?}" "${pause:?}"
 
+# An ending counts even when the disk had no room to say more.
+is_bare_ending() {
+  case ${1##*/} in ended | exit) [ -e "$1" ] && [ ! -s "$1" ] ;; *) false ;; esac
+}
+
 while :; do
   for file in "$@"; do
     path=$dir/$file
     refresh "${path%/*}"
-    if is_published "$path"; then
+    if is_published "$path" || is_bare_ending "$path"; then
       echo "$file"
       sed '$d' "$path"
       exit

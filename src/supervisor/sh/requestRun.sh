@@ -1,13 +1,14 @@
 # shellcheck shell=sh
 # Prints the name of the live run for $key in $dir. Requests a new one if there is none, or if
 # $replace is set.
-: "${dir:?}" "${key:?}" "${request:?}" "${replace?}"
+: "${dir:?}" "${key:?}" "${request:?}" "${replace?}" "${label?}"
 
 trap '' HUP PIPE
 number=0
 while number=$((number + 1)); do
   run=$dir/runs/$key.$number
   if error=$(mkdir "$run" 2>&1); then
+    [ -z "$label" ] || publish "$run/label" "$label"
     publish "$run/request" "$request" || { rm -rf "$run" && exit 1; }
     echo "$key.$number"
     exit

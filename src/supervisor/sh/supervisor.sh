@@ -7,36 +7,15 @@ EXIT_NO_DIRECTORY=72
 EXIT_CANNOT_WRITE=73
 EXIT_TERMINATED=143
 
-# The processes that have this line in their environment, those that left the process tree included.
-processes_with() {
-  grep -lzxsF "$1" /proc/[0-9]*/environ | cut -d/ -f3
-}
-
-end_processes_with() {
-  for signal in TERM 0 0 0 0 0 KILL; do
-    pids=$(processes_with "$1")
-    [ -n "$pids" ] || return 0
-    # shellcheck disable=SC2086
-    kill -s "$signal" $pids 2>/dev/null
-    [ "$signal" = TERM ] || sleep 1
-  done
-}
-
-is_collecting() {
-  for pid in $(processes_with "RP_ALLOCATION=$dir"); do
-    case $(cat "/proc/$pid/comm" 2>/dev/null) in
-      amplxe-runss | vtune) return 0 ;;
-    esac
-  done
-  return 1
-}
-
 # supervise RUN
 supervise() {
   sed '$d' "$1/request" >"$1/start.sh"
   RP_ALLOCATION=$dir RP_RUN=$1 bash -l "$1/start.sh"
-  publish "$1/exit" $?
-  end_processes_with "RP_RUN=$1"
+  status=$?
+  # A collection that the tool has started is worth more than tidiness, and ends with the job at the latest.
+  [ -n "$(collectors_with "RP_RUN=$1")" ] || end_processes_with "RP_RUN=$1"
+  # On a full disk, an empty file still says that it has ended.
+  publish "$1/exit" $status || touch "$1/exit"
 }
 
 serve_requests() {
@@ -88,10 +67,13 @@ while [ ! -e "$dir/ended" ] && [ -d "/proc/${RP_LEADER:-self}" ]; do
   serve_requests
   if [ $((ticks % BUSY_CHECK_TICKS)) -eq 0 ] || [ "$idle" -ge "$idle_limit" ]; then
     touch -c "$dir/pulse"
-    if is_collecting; then busy=yes && touch "$dir/busy"; else busy= && rm -f "$dir/busy"; fi
+    busy=$(collectors_with "RP_ALLOCATION=$dir")
+    if [ -n "$busy" ]; then touch "$dir/busy"; else rm -f "$dir/busy"; fi
+    [ -z "$busy" ] || watch_walltime "$busy"
+    echo "$idle" >"$dir/idle"
   fi
   stamp=$(stat -c %y - <"$dir/lease")
-  if [ "$stamp" != "$last_stamp" ] || [ -n "$busy" ]; then
+  if [ "$stamp" != "$last_stamp" ] || [ -n "$busy" ] || [ -e "$dir/keep" ]; then
     idle=0
   elif [ "$idle" -ge "$idle_limit" ]; then
     publish "$dir/ended" idle

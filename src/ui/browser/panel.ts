@@ -1,7 +1,7 @@
 // The panel's own page: it holds the frame, shows notices, and stands between the tool and the extension.
-import type { FromFrame, FromPanel, Notice, ToPanel } from '../panel/messages';
+import type { FromFrame, FromPanel, Notice, PanelState, ToPanel } from '../panel/messages';
 
-declare function acquireVsCodeApi(): { postMessage(message: FromPanel): void };
+declare function acquireVsCodeApi(): { postMessage(message: FromPanel): void; setState(state: PanelState): void };
 
 const extension = acquireVsCodeApi();
 let frame: HTMLIFrameElement | undefined;
@@ -47,6 +47,7 @@ function showNotice(notice: Notice | undefined): void {
 
 function fromExtension(message: ToPanel): void {
   if (message.type === 'load') load(message.url);
+  else if (message.type === 'remember') extension.setState(message.state);
   else if (message.type === 'notice') showNotice(message.notice);
   else clipboardReader?.postMessage(message, { targetOrigin: toolOrigin ?? '/' });
 }

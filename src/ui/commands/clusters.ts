@@ -39,7 +39,7 @@ export async function removeCluster(services: Services, target: Target): Promise
   const cluster = await pickCluster(services, target, 'Cluster to remove');
   const detail = 'Its settings are deleted. Its jobs and results stay on the cluster.';
   if (!cluster || !(await confirm(`Remove ${cluster.name}?`, detail, 'Remove'))) return;
-  for (const gui of services.guis.live) if (gui.cluster === cluster) gui.dispose();
+  for (const gui of services.guis.live) if (gui.cluster === cluster) gui.close();
   await services.clusters.remove(cluster);
 }
 

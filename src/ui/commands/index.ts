@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
 import { showProblem } from '../problems';
 import { reconnect, reloadGui, showActions } from './actions';
+import { keep, releaseWhenIdle, reserveFollowOn, showJobLog } from './allocation';
 import { addCluster, editClusters, refresh, removeCluster } from './clusters';
 import { copyDiagnosisReport, diagnoseAgain, diagnoseConnection } from './diagnose';
-import { filterNodes, profileOnNodes, showJobLog } from './nodes';
+import { filterNodes, profileOnNodes } from './nodes';
 import { openGui, openInBrowser, profileOnCluster, profileOnDevCloud, resetPassphrase, startAgain } from './open';
 import { reserve, useJob, viewResults } from './reserve';
 import { stop } from './stop';
@@ -20,6 +21,7 @@ const HANDLERS: Readonly<Record<string, Handler>> = {
   diagnoseConnection,
   editClusters,
   filterNodes,
+  keep,
   openGui,
   openInBrowser,
   openTerminal,
@@ -30,9 +32,11 @@ const HANDLERS: Readonly<Record<string, Handler>> = {
   profileOnNode: profileOnNodes,
   reconnect,
   refresh,
+  releaseWhenIdle,
   reloadGui,
   removeCluster,
   reserve,
+  reserveFollowOn,
   resetPassphrase,
   showActions,
   showJobLog,

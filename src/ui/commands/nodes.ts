@@ -1,5 +1,4 @@
 import * as vscode from 'vscode';
-import { Allocation } from '../../clusters/allocation';
 import { listQueues } from '../../clusters/inventory';
 import { requestForKind, requestForNode } from '../../clusters/nodeKinds';
 import { vtuneOn } from '../../workflows/tools';
@@ -25,15 +24,4 @@ export async function filterNodes({ tree }: Services): Promise<void> {
     value: tree.filter,
   });
   if (filter !== undefined) tree.setFilter(filter.trim());
-}
-
-export async function showJobLog({ documents }: Services, { cluster, allocation, ended }: Target): Promise<void> {
-  const known = allocation ?? ended;
-  if (!cluster || !known) return;
-  const log = await withProgress(cluster.name, `reading the log of job ${known.job}`, async (signal) => {
-    await cluster.connect(signal);
-    return new Allocation(cluster, known).readLog(signal);
-  });
-  const heading = ended ? `Job ${ended.job} has ended${ended.reason ? `: ${ended.reason}` : ''}.\n\n` : '';
-  await documents.show(`Job ${known.job}.log`, heading + (log || 'It has written no log.\n'));
 }

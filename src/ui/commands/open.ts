@@ -1,11 +1,16 @@
 import * as vscode from 'vscode';
-import { Problem } from '../../base/problem';
+import { isProblem, Problem } from '../../base/problem';
+import { Allocation } from '../../clusters/allocation';
+import type { Cluster } from '../../clusters/cluster';
 import { DEVCLOUD } from '../../clusters/presets';
 import { listAliases } from '../../clusters/hosts';
-import { vtuneOn } from '../../workflows/tools';
+import type { Placement } from '../../clusters/placement';
+import type { LiveAllocation } from '../../clusters/status';
+import { runningTools, vtuneOn, vtuneViewerOn } from '../../workflows/tools';
+import { withProgress } from '../cancellation';
 import type { Gui } from '../gui';
 import { confirm } from '../prompter';
-import { pickCluster, pickGui, placementOf, type Services, type Target } from './target';
+import { pickCluster, pickGui, pickOne, placementOf, type Services, type Target } from './target';
 
 export async function profileOnDevCloud(services: Services): Promise<void> {
   const { alias, name } = DEVCLOUD;
@@ -29,12 +34,19 @@ export async function openInBrowser(services: Services, target: Target): Promise
 
 export async function startAgain({ guis }: Services, { gui }: Target): Promise<void> {
   if (!gui) return;
-  const { tool, placement } = gui.session;
-  // An allocation that was picked by hand may be the very thing that has ended.
+  const { tool, placement, state } = gui.session;
+  const hasEnded = state.phase === 'ended' || isProblem(state.problem, 'job-ended');
+  const isOneAllocation = 'allocation' in placement || 'resume' in placement;
+  const fresh: Placement | undefined = tool.id === vtuneViewerOn(gui.cluster).id ? { onLoginNode: true } : undefined;
+  // A tool that has crashed leaves its node to be used again.
+  const same =
+    state.allocationName !== undefined && isProblem(state.problem, 'tool-exited')
+      ? { resume: state.allocationName }
+      : placement;
   await guis.open(
     gui.cluster,
     tool.needsRestart ? vtuneOn(gui.cluster) : tool,
-    'allocation' in placement ? undefined : placement,
+    hasEnded && isOneAllocation ? fresh : same,
   );
 }
 
@@ -65,10 +77,25 @@ async function findOrOpen(services: Services, target: Target): Promise<Gui | und
     // Opening it again mends a lost tunnel, and waits for nothing when it is still starting.
     return gui && services.guis.open(gui.cluster, { ...gui.session.tool, needsRestart: false });
   }
-  if (allocation) return openVtune(services, target);
+  if (allocation && cluster) return joinOrStart(services, cluster, allocation);
 
   void vscode.window
     .showInformationMessage('No GUI is open in this window.', 'Profile on Cluster…')
     .then((choice) => choice && vscode.commands.executeCommand('remoteProfiler.profileOnCluster'));
   return undefined;
+}
+
+/** A GUI that another window or laptop has started there, or else VTune. */
+async function joinOrStart({ guis }: Services, cluster: Cluster, allocation: LiveAllocation): Promise<Gui | undefined> {
+  const running = await withProgress(cluster.name, 'looking for running tools', async (signal) => {
+    await cluster.connect(signal);
+    return runningTools(new Allocation(cluster, allocation), signal);
+  });
+  const isLoginNode = allocation.record.scheduler !== cluster.scheduler.id;
+  const tools = running.length > 0 ? running : [isLoginNode ? vtuneViewerOn(cluster) : vtuneOn(cluster)];
+  const choice = await pickOne(
+    tools.map((tool) => ({ label: tool.title, tool })),
+    'GUI to open',
+  );
+  return choice && guis.open(cluster, choice.tool, { allocation });
 }

@@ -39,10 +39,11 @@ export async function reserve(services: Services, target: Target): Promise<void>
   else await reserveOnly(cluster, request);
 }
 
-async function reserveOnly(cluster: Cluster, request: JobRequest): Promise<void> {
-  const { allocation, isNew } = await withProgress(cluster.name, 'reserving a node', (signal) =>
-    reserveOn(cluster, signal, request),
-  );
+export async function reserveOnly(cluster: Cluster, request: JobRequest, besides?: string): Promise<void> {
+  const { allocation, isNew } = await withProgress(cluster.name, 'reserving a node', async (signal) => {
+    await cluster.connect(signal);
+    return reserveOn(cluster, signal, request, besides);
+  });
   if (!isNew) {
     inform(`You have job ${allocation.job} for that request already.`);
     return;

@@ -4,7 +4,7 @@ import type { Cluster } from '../../clusters/cluster';
 import { otherUseOf } from '../../clusters/lease';
 import { release } from '../../clusters/release';
 import { liveAllocations, type LiveAllocation } from '../../clusters/status';
-import { listAllocations } from '../../workflows/allocations';
+import { listAllocations, postponeStop } from '../../workflows/allocations';
 import { withProgress } from '../cancellation';
 import { confirm } from '../prompter';
 import { pickOne, type Services, type Target } from './target';
@@ -52,25 +52,28 @@ async function stopJob({ guis }: Services, cluster: Cluster, job: string): Promi
     .filter((gui) => gui.cluster === cluster && gui.session.state.job === job)
     .map(({ session }) => session);
 
-  await withProgress(cluster.name, `stopping job ${job}`, async (signal) => {
-    const isTheJob = (live: LiveAllocation): boolean => live.job === job;
-    await cluster.connect(signal);
-    // What is known already is enough, so that Stop also works while the scheduler is down.
-    const known = cluster.poller.latest && liveAllocations(cluster.poller.latest).find(isTheJob);
-    const live = known ?? (await listAllocations(cluster, signal)).find(isTheJob);
-    const allocation = live && new Allocation(cluster, live);
-    if (
-      allocation &&
-      !(await isAgreed(
-        allocation,
-        sessions.map(({ tool }) => tool.title),
-      ))
-    )
-      return;
+  const isTheJob = (live: LiveAllocation): boolean => live.job === job;
+  // What is known already is enough, so that Stop also works while the scheduler is down.
+  const known = cluster.poller.latest && liveAllocations(cluster.poller.latest).find(isTheJob);
+  const name = known?.record.name ?? sessions[0]?.state.allocationName;
+  const detachAll = (): void => sessions.forEach((session) => session.detach());
 
-    signal.throwIfAborted();
-    for (const session of sessions) session.detach();
-    if (allocation) await release(allocation);
+  await withProgress(cluster.name, `stopping job ${job}`, async (signal) => {
+    try {
+      await cluster.connect(signal);
+      const live = known ?? (await listAllocations(cluster, signal)).find(isTheJob);
+      const allocation = live && new Allocation(cluster, live);
+      const tools = sessions.map(({ tool }) => tool.title);
+      if (allocation && !(await isAgreed(allocation, tools))) return;
+
+      signal.throwIfAborted();
+      detachAll();
+      if (allocation) await release(allocation);
+    } catch (error) {
+      if (signal.aborted || name === undefined) throw error;
+      detachAll();
+      throw await postponeStop(cluster, job, name, error);
+    }
   });
 }
 

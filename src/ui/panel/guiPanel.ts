@@ -1,5 +1,7 @@
 import * as vscode from 'vscode';
+import type { Cluster } from '../../clusters/cluster';
 import type { GuiSession } from '../../workflows/guiSession';
+import { labelOf } from '../../workflows/tools';
 import { hasIntegratedBrowser, openInSystemBrowser } from '../browsers';
 import type { Gui } from '../gui';
 import { showProblem } from '../problems';
@@ -9,6 +11,11 @@ import { noticeFor, type FrameState } from './notices';
 
 /** A frame that is blocked says nothing at all, so silence is the only sign of it. */
 const FRAME_SILENCE_MS = 5000;
+
+export const VIEW_TYPE = 'remoteProfiler.gui';
+
+/** Where in the secret store a panel's tool is kept. */
+export const toolKey = ({ config }: Cluster, toolId: string): string => `tool.v1:${config.host}:${toolId}`;
 
 /** A webview that frames one page of a tool. */
 export class GuiPanel {
@@ -25,14 +32,14 @@ export class GuiPanel {
     /** Where in the tool the frame is. Undefined means the start page. */
     public path: string | undefined,
     onClosed: () => void,
+    restored?: vscode.WebviewPanel,
   ) {
     const { extensionUri } = gui;
-    this.panel = vscode.window.createWebviewPanel('remoteProfiler.gui', gui.title, vscode.ViewColumn.Active, {
-      enableScripts: true,
-      enableForms: true,
-      retainContextWhenHidden: true,
-      localResourceRoots: ['dist', 'media'].map((folder) => vscode.Uri.joinPath(extensionUri, folder)),
-    });
+    const localResourceRoots = ['dist', 'media'].map((folder) => vscode.Uri.joinPath(extensionUri, folder));
+    const options = { enableScripts: true, enableForms: true, retainContextWhenHidden: true, localResourceRoots };
+    this.panel = restored ?? vscode.window.createWebviewPanel(VIEW_TYPE, gui.title, vscode.ViewColumn.Active, options);
+    // A restored panel still has the paths of the version that made it.
+    if (restored) restored.webview.options = options;
     this.panel.iconPath = vscode.Uri.joinPath(extensionUri, 'media', 'icon.png');
     this.panel.webview.html = panelHtml(this.panel.webview, extensionUri);
     this.panel.webview.onDidReceiveMessage((message: FromPanel) => {
@@ -80,10 +87,19 @@ export class GuiPanel {
     const url = session.entryUrl('frame', this.path);
     this.loaded = { session, origin: new URL(url).origin };
     this.post({ type: 'load', url });
+    this.remember(session);
     this.setFrame('loading');
     this.silence = setTimeout(() => {
       this.setFrame('silent');
     }, FRAME_SILENCE_MS);
+  }
+
+  private remember({ cluster, tool, state }: GuiSession): void {
+    void cluster.environment.secrets.store(toolKey(cluster, tool.id), JSON.stringify(labelOf(tool)));
+    this.post({
+      type: 'remember',
+      state: { format: 1, cluster: cluster.name, tool: tool.id, allocation: state.allocationName ?? '' },
+    });
   }
 
   private setFrame(frame: FrameState): void {

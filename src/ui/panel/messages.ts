@@ -1,7 +1,14 @@
 // What the extension, the panel's own page and the framed tool say to one another.
 
 export type PanelAction =
-  'reload' | 'reconnect' | 'startAgain' | 'diagnoseConnection' | 'showLog' | 'integratedBrowser' | 'systemBrowser';
+  | 'reload'
+  | 'reconnect'
+  | 'startAgain'
+  | 'diagnoseConnection'
+  | 'showJobLog'
+  | 'showLog'
+  | 'integratedBrowser'
+  | 'systemBrowser';
 
 export interface Notice {
   /** A banner leaves the tool's page in view. A screen replaces it. */
@@ -12,7 +19,16 @@ export interface Notice {
   readonly actions: readonly { readonly action: PanelAction; readonly label: string }[];
 }
 
+/** What VS Code keeps of a panel across a reload. The tool's command may hold a secret, and is kept apart. */
+export interface PanelState {
+  readonly format: 1;
+  readonly cluster: string;
+  readonly tool: string;
+  readonly allocation: string;
+}
+
 export type ToPanel =
+  | { readonly type: 'remember'; readonly state: PanelState }
   | { readonly type: 'load'; readonly url: string }
   | { readonly type: 'notice'; readonly notice: Notice | undefined }
   | ClipboardText;

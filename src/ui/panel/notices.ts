@@ -1,6 +1,5 @@
-import { isConnectionProblem } from '../../base/problem';
+import { isConnectionProblem, isProblem, needsUser } from '../../base/problem';
 import { describeState, type GuiState } from '../../workflows/guiState';
-import { needsUser } from '../../workflows/tunnel';
 import { sentence } from '../plainText';
 import type { Notice, PanelAction } from './messages';
 
@@ -13,6 +12,7 @@ const LABELS: Readonly<Record<PanelAction, string>> = {
   startAgain: 'Start Again',
   diagnoseConnection: 'Diagnose',
   showLog: 'Show Log',
+  showJobLog: 'Show Its Log',
   integratedBrowser: 'Open in Integrated Browser',
   systemBrowser: 'Open in Browser',
 };
@@ -31,6 +31,20 @@ export function noticeFor(
   const waiting = { layout: 'screen', isWaiting: true, detail: '', actions: [] } as const;
   const help: PanelAction[] = problem && isConnectionProblem(problem) ? ['diagnoseConnection', 'showLog'] : ['showLog'];
 
+  if (phase === 'failed' && problem && isConnectionProblem(problem)) {
+    const actions = [{ action: 'startAgain', label: LABELS.reconnect } as const, ...offer(...help)];
+    return { layout: 'screen', isWaiting: false, title: `${tool} is not connected`, detail: problem.message, actions };
+  }
+  if (isProblem(problem, 'tool-exited')) {
+    const actions = [{ action: 'startAgain', label: 'Restart' } as const, ...offer('showJobLog')];
+    return {
+      layout: 'screen',
+      isWaiting: false,
+      title: `${tool} has stopped, but its node is still yours`,
+      detail: problem.message,
+      actions,
+    };
+  }
   if (phase === 'ended' || phase === 'failed') {
     return {
       layout: 'screen',

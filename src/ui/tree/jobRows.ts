@@ -10,6 +10,7 @@ import {
   type EndedAllocation,
   type LiveAllocation,
 } from '../../clusters/status';
+import { describeNewer } from '../../clusters/tidy';
 import { firstRows, row, staleRow } from './items';
 
 const MOST_OTHER_JOBS = 20;
@@ -27,6 +28,9 @@ export function jobRows(cluster: Cluster): vscode.TreeItem[] {
     ...stale,
     ...liveAllocations(latest).map((allocation) => allocationRow(cluster, allocation)),
     ...firstRows(otherJobs(latest), MOST_OTHER_JOBS, (job) => otherJobRow(cluster, job, latest.takenAt)),
+    ...latest.entries
+      .filter(({ newerFormat }) => newerFormat)
+      .map((entry) => row('From a newer version', 'info', describeNewer(entry))),
     ...endedAllocations(latest)
       .filter(({ wasStopped, joules }) => !wasStopped || joules !== undefined)
       .map((ended) => endedRow(cluster, ended)),
@@ -41,7 +45,7 @@ function allocationRow(cluster: Cluster, allocation: LiveAllocation): vscode.Tre
   const item = row(title, isHopeless ? 'error' : ICONS[state], description, [job, note].filter(Boolean).join('\n'));
   return Object.assign(item, {
     id: `allocation:${cluster.name}:${directory}`,
-    contextValue: 'allocation',
+    contextValue: allocation.isKept ? 'allocation.kept' : 'allocation',
     cluster,
     allocation,
   });

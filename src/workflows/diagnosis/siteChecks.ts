@@ -1,5 +1,5 @@
 import { Problem } from '../../base/problem';
-import { commandLine } from '../../base/shell';
+import { commandLine, quote } from '../../base/shell';
 import { lastLines, linesOf } from '../../base/text';
 import type { Cluster } from '../../clusters/cluster';
 import { liveAllocations } from '../../clusters/status';
@@ -62,7 +62,9 @@ export function checkScheduler(list: Checklist, cluster: Cluster): Promise<boole
 export async function checkSoftware(list: Checklist, cluster: Cluster): Promise<void> {
   const place = `the login node of ${cluster.name}`;
   async function afterSetup(script: string): Promise<{ stdout: string; stderr: string }> {
-    const command = commandLine(['bash', '-l', '-c', `${setupScript(cluster.config.setup)}\n${script}`]);
+    // On standard input, since other users can read a command line, and set-up lines may hold a secret.
+    const text = `${setupScript(cluster.config.setup)}\n${script}`;
+    const command = `printf %s ${quote(text)} | bash -l -c 'eval "$(cat <&3)"' 3<&0 </dev/null`;
     return (await cluster.logIn(list.signal)).run(command, { signal: list.signal });
   }
 

@@ -3,7 +3,7 @@
 // referrer is sent, and the first request for the token spends it.
 import { spawn } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
-import { existsSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import { hostname } from 'node:os';
 import { text } from 'node:stream/consumers';
@@ -72,7 +72,7 @@ export function createGui({ key, cert, passphraseFile, flags }) {
         return response.end(JSON.stringify({ node: hostname(), flags }));
       case 'POST /api/collect':
         if (!flags['enable-server-profiling']) return refuse(403, 'Server profiling is off');
-        return response.end(String(startCollector()));
+        return response.end(String(startCollector(`${flags['data-directory']}/r${Date.now()}`)));
       default:
         return refuse(404, 'Not found');
     }
@@ -95,8 +95,6 @@ export function createGui({ key, cert, passphraseFile, flags }) {
 }
 
 /** A process with the name of VTune's collector, outside the server's process tree. */
-function startCollector() {
-  const collector = `${mkdtempSync('/tmp/collector-')}/amplxe-runss`;
-  symlinkSync('/bin/sleep', collector);
-  return spawn(collector, ['600'], { detached: true, stdio: 'ignore' }).pid;
+function startCollector(result) {
+  return spawn('/opt/lab/vtune/amplxe-runss', [result], { detached: true, stdio: 'ignore' }).pid;
 }

@@ -1,0 +1,40 @@
+# shellcheck shell=sh
+# Stops a collection early enough for its result to be finalised, whether or not a client is there.
+: "${time_query?}" "${walltime?}"
+
+QUERY_SECONDS=300
+started_at=$(date +%s) asked_at=0 interrupted=''
+deadline=${walltime:+$((started_at + walltime))}
+
+# $time_query prints "left DURATION", and perhaps "used DURATION" to take off that.
+seconds_left() {
+  timeout 30 bash -l -c "echo; $time_query" </dev/null 2>/dev/null | awk '
+    ($1 == "left" || $1 == "used") && $2 ~ /^[0-9:-]+$/ {
+      n = split($2, part, /[:-]/)
+      seconds[$1] = part[n] + 60 * part[n - 1] + 3600 * part[n - 2] + 86400 * part[n - 3]
+    }
+    END { if ("left" in seconds) print seconds["left"] - seconds["used"] }'
+}
+
+# watch_walltime COLLECTORS, as collectors_with prints them.
+watch_walltime() {
+  now=$(date +%s)
+  # Asked again now and then, since a time limit can be changed.
+  if [ -n "$time_query" ] && [ $((now - asked_at)) -ge $QUERY_SECONDS ]; then
+    asked_at=$now left=$(seconds_left)
+    [ -z "$left" ] || deadline=$((now + left))
+  fi
+  [ -n "$deadline" ] || return 0
+
+  # A tenth of the job, between half a minute and five.
+  margin=$(((deadline - started_at) / 10))
+  margin=$((margin < 30 ? 30 : margin > 300 ? 300 : margin))
+  sampler=$(echo "$1" | grep amplxe-runss)
+  # Only once, and only while it samples: a second Ctrl+C would cut the finalising short.
+  if [ $((deadline - now)) -le $margin ] && [ -n "$sampler" ] && [ "$sampler" != "$interrupted" ]; then
+    interrupted=$sampler
+    echo 'The walltime is nearly over, so the collection is being stopped.'
+    # shellcheck disable=SC2046
+    kill -s INT $(echo "$1" | cut -d' ' -f1)
+  fi
+}
