@@ -34,16 +34,18 @@ function shellcheck() {
   run(['shellcheck', ...scripts.trim().split('\n')]);
 }
 
-/** These tests mostly wait for the scheduler, so each file gets a lab of its own, several at a time. */
-const LABS_AT_ONCE = 4;
+/** These tests mostly wait, so each file gets a lab of its own, several at a time. */
+function inLabs(folder, labsAtOnce, env) {
+  const files = readdirSync(join(root, folder)).map((name) => join(folder, name));
+  const largestFirst = files.sort((a, b) => statSync(join(root, b)).size - statSync(join(root, a)).size);
+  return runEach(largestFirst, labsAtOnce, (file) => inLab(mocha(file), { env }));
+}
 
 async function cluster() {
-  const files = readdirSync(join(root, 'test/cluster')).map((name) => join('test/cluster', name));
-  const largestFirst = files.sort((a, b) => statSync(join(root, b)).size - statSync(join(root, a)).size);
   const directory = mkdtempSync(join(tmpdir(), 'rp-installed-'));
   try {
     installClis(directory);
-    await runEach(largestFirst, LABS_AT_ONCE, (file) => inLab(mocha(file), { env: { INSTALLED_CLIS: directory } }));
+    await inLabs('test/cluster', 6, { INSTALLED_CLIS: directory });
   } finally {
     rmSync(directory, { recursive: true, force: true });
   }
@@ -85,7 +87,7 @@ const levels = {
       }),
   },
   cluster: { run: cluster, obstacle: noLab },
-  editor: { run: () => run(inLab(mocha('test/editor'))), obstacle: noLab },
+  editor: { run: () => inLabs('test/editor', 2), obstacle: noLab },
   slow: { run: wants('slow') ? startSlow() : undefined },
 };
 

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 
 /** Hides the values of URL parameters that sign someone in. */
 export function redact(text: string): string {
-  return text.replace(/\b([\w-]*(?:token|pw|password|passphrase|secret|key)=)[^\s&"']+/gi, '$1…');
+  return text.replace(/((?:token|pw|password|passphrase|secret|key)=)[^\s&"']+/gi, '$1…');
 }
 
 export function linesOf(text: string): string[] {

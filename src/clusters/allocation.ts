@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { Problem } from '../base/problem';
 import { lastLines, redact } from '../base/text';
@@ -15,9 +16,12 @@ import {
 import { allocationsRoot } from '../supervisor/layout';
 import { labelsScript, parseLabels } from '../supervisor/runFiles';
 import type { Cluster } from './cluster';
+import type { Snapshot } from './poller';
 import { endReason, liveAllocations, type LiveAllocation } from './status';
 
 type Identity = Pick<LiveAllocation, 'directory' | 'record' | 'job'>;
+
+const REASON_PAUSES_MS = [1000, 2000];
 
 /** A job with the supervisor in it, and the directory through which the two sides talk. */
 export class Allocation {
@@ -55,9 +59,7 @@ export class Allocation {
     const live = liveAllocations(snapshot).find(({ record }) => record.name === this.record.name);
     if (live && live.state !== 'ending') return live;
 
-    const words = endReason(snapshot, this.record.name) ?? '';
-    const isStillRunning = snapshot.jobs.some(({ id, state }) => id === this.record.adopted && state === 'running');
-    throw new Problem('job-ended', { place: this.cluster.name, job: this.job, words, isStillRunning });
+    throw await this.explainEnd(snapshot, signal);
   }
 
   /** The first of `files` that is published within `seconds`. Paths are relative to the directory. */
@@ -82,5 +84,26 @@ export class Allocation {
 
   async readLog(signal: AbortSignal): Promise<string> {
     return redact(stripVTControlCharacters((await this.cluster.run(logScript(this.path), signal)).stdout));
+  }
+
+  private async explainEnd(first: Snapshot, signal: AbortSignal): Promise<Problem> {
+    const { cluster, job, record } = this;
+    const place = cluster.name;
+    let snapshot = first;
+    // A scheduler says why only when the job's processes are gone.
+    const isSettling = (): boolean =>
+      endReason(snapshot, record.name) === undefined && snapshot.jobs.some(({ id }) => id === job);
+    for (const pause of REASON_PAUSES_MS) {
+      if (!isSettling()) break;
+      await delay(pause, undefined, { signal });
+      snapshot = await cluster.poller.snapshot(signal).catch(() => snapshot);
+    }
+
+    const words = endReason(snapshot, record.name) ?? '';
+    if (snapshot.entries.some((entry) => entry.record?.name === record.name && entry.ending === 'full')) {
+      return new Problem('state-unwritable', { place, words: `job ${job} has ended, as ${words}` });
+    }
+    const isStillRunning = snapshot.jobs.some(({ id, state }) => id === record.adopted && state === 'running');
+    return new Problem('job-ended', { place, job, words, isStillRunning });
   }
 }

@@ -31,6 +31,7 @@ const RECENT_COUNT = 3;
 
 const ENDINGS = new Map([
   ['released', 'it was stopped'],
+  ['full', 'the disk that holds its directory is full'],
   ['idle', 'nobody had used it for a while'],
 ]);
 
@@ -109,7 +110,8 @@ export function endedAllocations(snapshot: Snapshot): EndedAllocation[] {
 export function endReason({ entries, jobs, endings }: Snapshot, name: string): string | undefined {
   const entry = entries.find(({ record }) => record?.name === name);
   const job = entry && jobOf(entry, jobs);
-  const reason = ENDINGS.get(entry?.ending ?? '') ?? job?.reason ?? endings.get(name)?.reason;
+  const reason =
+    ENDINGS.get(entry?.ending ?? '') ?? (job?.state === 'ended' ? job.reason : undefined) ?? endings.get(name)?.reason;
   const hasVanished = entry?.hasStarted === false && !job;
   return (
     reason ??

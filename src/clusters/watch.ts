@@ -43,6 +43,7 @@ export class ClusterWatch implements Disposable {
       this.readNews();
       this.wake();
     });
+    this.readNews();
     this.wake();
   }
 

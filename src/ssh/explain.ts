@@ -22,7 +22,8 @@ export function explainDenial(place: string, words: string): Problem | undefined
 }
 
 /** The problem that an ssh's last words name, if any. It may be speaking of a gateway on the way to the hop. */
-export function explainSsh(stderr: string, { hop, place, pinnedKeys }: Attempt): Problem | undefined {
+export function explainSsh(output: string, { hop, place, pinnedKeys }: Attempt): Problem | undefined {
+  const stderr = lastLines(output, 40);
   const placeOf = (host: string): string =>
     [hop.hostname, ...hop.hostKeyNames].includes(host) ? place : `${host}, on the way to ${place},`;
 

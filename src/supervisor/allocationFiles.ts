@@ -51,7 +51,7 @@ export interface AllocationEntry {
   readonly host: string | undefined;
   readonly slurmNode: string | undefined;
   readonly isBusy: boolean;
-  /** "released" or "idle", once the job has been told to end. */
+  /** "released", "idle", "full" or "terminated", once the job is to end. */
   readonly ending: string | undefined;
 }
 
@@ -64,6 +64,8 @@ export function parseListing(stdout: string): AllocationEntry[] {
     const stored = tryParseJson(json.join('|'));
     const record = recordSchema.safeParse(stored).data;
     const ageSeconds = Number(age) || 0;
+    // On a full disk, the file that says why is empty.
+    const bareEnding = flags.includes('full') ? 'full' : 'released';
     return {
       directory,
       record,
@@ -78,8 +80,7 @@ export function parseListing(stdout: string): AllocationEntry[] {
       host,
       slurmNode,
       isBusy: flags.includes('busy'),
-      // On a full disk the file is empty, and only a release makes it so.
-      ending: flags.includes('ended') ? ending || 'released' : undefined,
+      ending: flags.includes('ended') ? ending || bareEnding : undefined,
     };
   });
 }

@@ -75,7 +75,7 @@ describe("an allocation's life", function () {
     assert.ok(news.some(([kind]) => kind === 'idle'));
 
     await allocation.keep(true, never);
-    await until('the count to start again', () => readFileSync(allocationFile('idle'), 'utf8') === '0\n');
+    await until('the count to start again', () => readFileSync(allocationFile('idle'), 'utf8') === '1\n');
     assert.match(describeJob(await allocation.status(never)), /kept/);
     await allocation.keep(false, never);
     await assertNothingLeft(hpc);

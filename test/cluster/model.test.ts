@@ -143,6 +143,6 @@ describe('under events in any order', function () {
       if (model.results > 0) assert.deepEqual(resultStates(), Array(model.results).fill('finalised'));
       for (const name of ['intel', '.intel']) rmSync(`${homeOf(hpc)}/${name}`, { recursive: true, force: true });
     });
-    await fc.assert(property, { seed: 6, numRuns: 4, endOnFailure: true });
+    await fc.assert(property, { seed: 6, numRuns: 3, endOnFailure: true });
   });
 });

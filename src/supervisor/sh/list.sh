@@ -16,7 +16,7 @@ now=$(date +%s) here=$(uname -n)
 stat -c '%Y %n' "$dir"/*.* 2>/dev/null | while read -r changed allocation; do
   [ -d "$allocation" ] || continue
   flags='' idle='' ending='' reply='' host='' pid='' node='' record=''
-  for flag in busy ended job keep node; do
+  for flag in busy ended full job keep node; do
     [ ! -e "$allocation/$flag" ] || flags="$flags $flag"
   done
   {

@@ -36,6 +36,7 @@ serve_requests() {
 # once, which must not interrupt the search for them.
 finish() {
   trap '' HUP INT TERM
+  [ -e "$dir/ended" ] || publish "$dir/ended" terminated
   end_processes_with "RP_ALLOCATION=$dir"
   rm -f "$dir/pulse"
 }
@@ -58,7 +59,11 @@ trap 'finish; exit $EXIT_TERMINATED' HUP INT TERM
 [ -z "$directory" ] || cd "$directory" || exit $EXIT_NO_DIRECTORY
 serve_requests
 echo "$(uname -n) $$ ${SLURMD_NODENAME-}" >"$dir/pulse"
-publish "$dir/node" "$(machine_name && host_keys 2>/dev/null)" || exit $EXIT_CANNOT_WRITE
+publish "$dir/node" "$(machine_name && host_keys 2>/dev/null)" || {
+  # Empty files need no room.
+  touch "$dir/full" "$dir/ended"
+  exit $EXIT_CANNOT_WRITE
+}
 
 # Only a change of the lease's stamp counts, never its value: the machines' clocks may differ.
 ticks=0 idle=0 last_stamp=
