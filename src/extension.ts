@@ -10,10 +10,17 @@ import { registerRestorer } from './ui/panel/restore';
 import { editorPrompter } from './ui/prompter';
 import { StatusBar } from './ui/statusBar';
 import { ClusterTree } from './ui/tree/clusterTree';
+import { windowName } from './ui/windowName';
 
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel('Remote Profiler', { log: true });
-  const clusters = new ClusterList({ log, prompter: editorPrompter, secrets: context.secrets }, context.globalState);
+  const environment = {
+    log,
+    prompter: editorPrompter,
+    secrets: context.secrets,
+    clientName: windowName(context.workspaceState),
+  };
+  const clusters = new ClusterList(environment, context.globalState);
   const requests = new LastRequests(context.globalState);
   const guis = new GuiList(context.extension, requests);
   const tree = new ClusterTree(clusters, requests);

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { Command } from 'commander';
 import { isConnectionProblem, Problem, toProblem } from '../base/problem';
 import { Cluster } from '../clusters/cluster';
@@ -75,7 +76,12 @@ export async function withCluster(
 
   const output = new Output(json ?? false);
   const log = terminalLogger(verbose ?? false);
-  const cluster = new Cluster(config, { log, prompter: terminalPrompter, secrets: fileStore() });
+  const cluster = new Cluster(config, {
+    log,
+    prompter: terminalPrompter,
+    secrets: fileStore(),
+    clientName: randomUUID(),
+  });
   const signal = interruption(new Problem('cancelled', { place: cluster.name, step: `running "${command.name()}"` }));
 
   try {

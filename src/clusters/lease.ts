@@ -5,10 +5,6 @@ import type { Allocation } from './allocation';
 
 const LONGEST_RENEWAL_MS = 30_000;
 
-/** Starts the name of each of this process's clients. */
-export const PROCESS_NAME = randomBytes(6).toString('hex');
-let clientCount = 0;
-
 export interface OtherUse {
   /** A collection is running. */
   readonly isBusy: boolean;
@@ -17,14 +13,17 @@ export interface OtherUse {
 }
 
 /** What ending the allocation would take from others. `ownClients` do not count as others. */
-export async function otherUseOf({ cluster, path }: Allocation, ownClients = PROCESS_NAME): Promise<OtherUse> {
+export async function otherUseOf(
+  { cluster, path }: Allocation,
+  ownClients = cluster.environment.clientName,
+): Promise<OtherUse> {
   const { stdout } = await cluster.run(usersScript(path, ownClients));
   return { isBusy: stdout.includes('busy'), isShared: stdout.includes('shared') };
 }
 
 /** Keeps an allocation from ending itself, for as long as `isWanted` says so. */
 export class Lease {
-  readonly client = `${PROCESS_NAME}-${++clientCount}-`;
+  readonly client: string;
   private readonly timer: NodeJS.Timeout;
   private renewal: Promise<void>;
   private leaving: Promise<void> | undefined;
@@ -33,6 +32,7 @@ export class Lease {
     private readonly allocation: Allocation,
     isWanted: () => boolean,
   ) {
+    this.client = `${allocation.cluster.environment.clientName}-${randomBytes(4).toString('hex')}`;
     const renew = (): Promise<void> => this.tell(renewScript(allocation.path, this.client));
     this.renewal = renew();
     this.timer = setInterval(

@@ -2,7 +2,6 @@ import { isProblem, messageOf, Problem } from '../base/problem';
 import { isNamedBy } from '../clusters/adopt';
 import { Allocation } from '../clusters/allocation';
 import type { Cluster } from '../clusters/cluster';
-import { PROCESS_NAME } from '../clusters/lease';
 import { releaseLater } from '../clusters/pendingReleases';
 import { cancelJob, release } from '../clusters/release';
 import { liveAllocations, type LiveAllocation } from '../clusters/status';
@@ -16,7 +15,7 @@ export interface Released {
 
 /** For a Stop that could not reach the cluster. Resolves with the problem to show. */
 export async function postponeStop(cluster: Cluster, job: string, name: string, error: unknown): Promise<Problem> {
-  await releaseLater(cluster, { name, clients: PROCESS_NAME });
+  await releaseLater(cluster, { name, clients: cluster.environment.clientName });
   return isProblem(error, 'release-failed')
     ? error
     : new Problem('release-failed', { place: cluster.name, job, words: messageOf(error) });
