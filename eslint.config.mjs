@@ -11,10 +11,11 @@ const LAYERS = {
   schedulers: ['base'],
   tools: ['base'],
   proxy: ['base'],
+  results: ['base'],
   clusters: ['schedulers', 'supervisor', 'ssh', 'base'],
-  workflows: ['clusters', 'proxy', 'tools', 'schedulers', 'supervisor', 'ssh', 'base'],
-  cli: ['workflows', 'clusters', 'base'],
-  ui: ['workflows', 'clusters', 'base'],
+  workflows: ['clusters', 'proxy', 'results', 'tools', 'schedulers', 'supervisor', 'ssh', 'base'],
+  cli: ['workflows', 'clusters', 'results', 'base'],
+  ui: ['workflows', 'clusters', 'results', 'base'],
 };
 
 const layerRules = Object.entries(LAYERS).map(([layer, allowed]) => {

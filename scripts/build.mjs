@@ -1,3 +1,4 @@
+import { copyFileSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { nodeBundle } from './lib/bundle.mjs';
@@ -13,6 +14,16 @@ await Promise.all([
     ...common,
     bundle: true,
     target: 'chrome120',
-    entryPoints: ['src/ui/browser/panel.ts', 'src/ui/browser/frame.ts'],
+    entryPoints: ['src/ui/browser/panel.ts', 'src/ui/browser/frame.ts', 'src/ui/browser/result.ts'],
   }),
 ]);
+
+// speedscope is used as it is released, with its licences, under names that have no hash.
+const [speedscope, target] = ['node_modules/speedscope', 'dist/speedscope'].map((path) => join(root, path));
+mkdirSync(target, { recursive: true });
+copyFileSync(join(speedscope, 'LICENSE'), join(target, 'LICENSE'));
+for (const name of readdirSync(join(speedscope, 'dist/release')).filter((file) =>
+  /^speedscope-|woff2$|LICENSE/.test(file),
+)) {
+  copyFileSync(join(speedscope, 'dist/release', name), join(target, name.replace(/^speedscope-\w+/, 'speedscope')));
+}

@@ -3,7 +3,7 @@ import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { runEach, runQuietly } from './lib/background.mjs';
-import { codeServer, condaSteps, openSsh10, webTools } from './lib/conda.mjs';
+import { codeServer, condaSteps, nsight, oldNsight, openSsh10, webTools } from './lib/conda.mjs';
 import { debianSteps, isDebian } from './lib/debian.mjs';
 import { installClis } from './lib/installClis.mjs';
 import { inLab, labObstacle } from './lib/lab.mjs';
@@ -71,6 +71,7 @@ const noLab = wants('cluster', 'editor') ? labObstacle() : undefined;
 const environments = [
   ...(wants('host', 'editor') ? [codeServer] : []),
   ...(wants('cluster') && !noLab ? [openSsh10] : []),
+  ...(wants('cluster', 'editor') && !noLab ? [nsight, oldNsight] : []),
   ...(wants('editor') && !noLab ? [webTools] : []),
 ];
 await setUp([npmStep(), ...(isDebian ? [...debianSteps(), ...condaSteps(environments)] : [])]);

@@ -7,7 +7,10 @@ import { GuiList } from './ui/guiList';
 import { JobNews } from './ui/jobNews';
 import { LastRequests } from './ui/lastRequests';
 import { registerRestorer } from './ui/panel/restore';
+import { ProfileTasks } from './ui/profile/tasks';
 import { editorPrompter } from './ui/prompter';
+import { ResultList } from './ui/results/resultList';
+import { ResultViews } from './ui/results/resultViews';
 import { StatusBar } from './ui/statusBar';
 import { ClusterTree } from './ui/tree/clusterTree';
 import { windowName } from './ui/windowName';
@@ -23,16 +26,23 @@ export function activate(context: vscode.ExtensionContext): void {
   const clusters = new ClusterList(environment, context.globalState);
   const requests = new LastRequests(context.globalState);
   const guis = new GuiList(context.extension, requests);
-  const tree = new ClusterTree(clusters, requests);
+  const results = new ResultList(clusters, context.globalState);
+  const views = new ResultViews(context.extensionUri);
+  const tree = new ClusterTree(clusters, requests, results);
   const documents = new Documents();
   const diagnoses = new DiagnosisPanel(context.extensionUri);
+  const tasks: ProfileTasks = new ProfileTasks(() => services, context.workspaceState);
+  const services = { clusters, guis, tree, diagnoses, documents, requests, results, views, tasks, log };
 
   // Disposed in this order, so the log is still there while the others close.
   context.subscriptions.push(
-    ...registerCommands({ clusters, guis, tree, diagnoses, documents, requests, log }),
+    ...registerCommands(services),
     new StatusBar(guis),
     registerRestorer(clusters, guis),
     new JobNews(clusters, guis, tree, context.globalState),
+    tasks,
+    views,
+    results,
     documents,
     diagnoses,
     tree,

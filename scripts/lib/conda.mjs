@@ -18,6 +18,14 @@ export const webTools = {
 /** Unlike Debian 12's, this one has post-quantum ML-KEM, and shuts out addresses whose logins fail. */
 export const openSsh10 = { prefix: join(cache, 'openssh-10'), packages: ['openssh=10'] };
 
+/** Only their command lines are run, so the GUI's libraries are left out. The driver's library needs no GPU to load. */
+export const nsight = {
+  prefix: join(cache, 'nsight-2026.1'),
+  packages: ['nsight-compute=2026.1', 'cuda-compat-impl=595.45.04'],
+  flags: ['--no-deps'],
+};
+export const oldNsight = { ...nsight, prefix: join(cache, 'nsight-2024.3'), packages: ['nsight-compute=2024.3'] };
+
 const findInstaller = () =>
   ['micromamba', 'mamba', 'conda'].map(findProgram).find(Boolean) ??
   (existsSync(downloadedMicromamba) ? downloadedMicromamba : undefined);
@@ -42,9 +50,10 @@ async function downloadMicromamba() {
 const doneMarker = ({ prefix }) => join(prefix, '.complete');
 
 function create(environment) {
-  const { prefix, packages } = environment;
+  const { prefix, packages, flags = [] } = environment;
   rmSync(prefix, { recursive: true, force: true });
-  run([findInstaller(), 'create', '-q', '-y', '-p', prefix, '--override-channels', '-c', 'conda-forge', ...packages], {
+  const channels = ['--override-channels', '-c', 'conda-forge'];
+  run([findInstaller(), 'create', '-q', '-y', '-p', prefix, ...channels, ...flags, ...packages], {
     env: { MAMBA_ROOT_PREFIX: join(cache, 'mamba'), ...process.env },
   });
   writeFileSync(doneMarker(environment), '');

@@ -20,6 +20,7 @@ const SERVERS = [
   ...['openssh-server', 'munge', 'slurmctld', 'slurmd', 'slurm-client'],
   ...['libpam-oath', 'oathtool', 'krb5-kdc', 'krb5-admin-server', 'krb5-user', 'nftables'],
   ...['zsh', 'tcsh', 'fish'],
+  ...['linux-perf', 'binutils', 'gcc', 'g++', 'gfortran', 'make', 'mpich', 'libmpich-dev', 'locales'],
 ];
 
 const digest = createHash('sha256').update(SERVERS.join()).digest('hex').slice(0, 8);

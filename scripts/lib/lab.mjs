@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { codeServer, openSsh10, webTools } from './conda.mjs';
+import { codeServer, nsight, oldNsight, openSsh10, webTools } from './conda.mjs';
 import { isDebian, unpackedServers } from './debian.mjs';
 import { asRoot, findProgram, isRoot, root } from './system.mjs';
 
@@ -28,6 +28,8 @@ export function inLab(command, { env = {}, isDemo = false } = {}) {
     CODE_SERVER_PREFIX: codeServer.prefix,
     WEB_TOOLS_PREFIX: webTools.prefix,
     OPENSSH_10_PREFIX: openSsh10.prefix,
+    NSIGHT_PREFIX: nsight.prefix,
+    OLD_NSIGHT_PREFIX: oldNsight.prefix,
     ...env,
   };
   return asRoot([

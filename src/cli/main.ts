@@ -1,16 +1,21 @@
 import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../package.json';
 import { allocations, release } from './allocations';
+import { ncuAttach } from './attach';
+import { addCollectOptions, addLaunchOptions, collectResult, readSpec } from './collect';
 import { doctor } from './doctor';
 import { nodes } from './nodes';
 import { open } from './open';
 import { addSharedOptions, withCluster, type Options } from './options';
 import { resolve } from './resolve';
+import { report, results } from './results';
 
 const EXIT_USAGE = 2;
 
 const program = new Command('remote-profiler')
-  .description('Open VTune, or any web tool, on a compute node. CLUSTER is an alias from your ssh config.')
+  .description(
+    'Profile programs, and open VTune or any web tool, on a compute node. CLUSTER is an alias from your ssh config.',
+  )
   .version(version)
   .showHelpAfterError('(add --help for the options)')
   .exitOverride();
@@ -51,6 +56,31 @@ clusterCommand('release')
 clusterCommand('nodes')
   .description("list the cluster's nodes")
   .action((host: string, _options: Options, command: Command) => withCluster(host, command, nodes));
+
+addCollectOptions(clusterCommand('collect'))
+  .description('profile COMMAND in a job; {profiler} marks where the tool goes, as in: srun -n4 {profiler} ./app')
+  .action((host: string, words: string[], _options: Options, command: Command) => {
+    const spec = readSpec(words, command);
+    return withCluster(host, command, (context) => collectResult(context, spec, command.opts()));
+  });
+
+addLaunchOptions(clusterCommand('ncu-attach'))
+  .description('start COMMAND suspended in a job, for Nsight Compute here to attach to; its port there has no login')
+  .action((host: string, words: string[], options: Options, command: Command) => {
+    const spec = readSpec(words, command, 'ncu');
+    return withCluster(host, command, (context) => ncuAttach(context, spec, options));
+  });
+
+clusterCommand('results')
+  .description('list results, those collected by hand included')
+  .action((host: string, _options: Options, command: Command) => withCluster(host, command, results));
+
+clusterCommand('report')
+  .description("print a result's hottest functions, kernels, lines and ranks; one with no summary gets it in a job")
+  .argument('<path>')
+  .action((host: string, path: string, options: Options, command: Command) =>
+    withCluster(host, command, (context) => report(context, path, options)),
+  );
 
 clusterCommand('doctor')
   .description('check each link from here to a compute node; reserves nothing')

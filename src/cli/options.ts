@@ -31,7 +31,7 @@ export interface Context {
 
 export const EXIT_FAILED = 1;
 
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function addSharedOptions(command: Command): Command {
   return command
@@ -39,21 +39,22 @@ export function addSharedOptions(command: Command): Command {
     .option('--verbose', 'print the log on stderr')
     .option('--scheduler <name>', 'slurm, pbs, torque or none (default: detected)')
     .option('--state-directory <path>', 'where allocations are kept on the cluster (default: ~/.remote-profiler)')
-    .option('--setup <line>', 'a shell line to run before the tool, such as "module load vtune" (repeatable)', collect)
-    .option('--allow-route <name>', 'your yes to the route "exec" or "job" (repeatable)', collect)
+    .option('--setup <line>', 'a shell line to run before the tool, such as "module load vtune" (repeatable)', repeated)
+    .option('--allow-route <name>', 'your yes to the route "exec" or "job" (repeatable)', repeated)
     .option('--queue <name>', 'queue or partition')
     .option('--account <name>', 'account or project to charge')
     .option('--walltime <duration>', 'such as 90m, 2h or 1:30:00')
     .option('--nodes <count>', 'number of nodes', Number)
     .option('--tasks <count>', 'number of tasks over all nodes', Number)
     .option('--gpus <count>', 'GPUs on each node', Number)
-    .option('--feature <name>', 'a property that the node must have (repeatable)', collect)
+    .option('--feature <name>', 'a property that the node must have (repeatable)', repeated)
     .option('--scheduler-args <arguments>', 'more arguments for sbatch or qsub, quoted as in a shell')
     .option('--node <name>', 'one particular node')
     .option('--interactive', 'use salloc or qsub -I, for a queue that refuses batch jobs')
     .option('--submit-directory <path>', 'the directory to submit from (default: your home)')
     .option('--job <id>', 'use a job that you already have; leaving never cancels it')
     .option('--idle-release <duration>', 'end the job after this long with no client (default: 60m)')
+    .option('--results-directory <path>', 'where the other tools keep results (default: ~/remote-profiler-results)')
     .option('--vtune-data-directory <path>', 'where VTune keeps results (default: ~/intel/vtune/projects)');
 }
 
@@ -96,9 +97,9 @@ export async function withCluster(
   }
 }
 
-function optionName(field: string): string {
+export function optionName(field: string): string {
   const [name = ''] = field.split('.');
   if (name === 'host') return 'CLUSTER';
-  const singular = name === 'features' || name === 'allowRoutes' ? name.slice(0, -1) : name;
+  const singular = ['features', 'allowRoutes', 'knobs'].includes(name) ? name.slice(0, -1) : name;
   return `--${singular.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }

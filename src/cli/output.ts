@@ -2,13 +2,23 @@ import type { Problem } from '../base/problem';
 
 /** Prints each fact for a person, or as a line of JSON for a script. */
 export class Output {
-  constructor(private readonly isJson: boolean) {
+  constructor(readonly isJson: boolean) {
     // A reader that has gone, such as `head`, must not keep the node from being released.
     for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
   }
 
   line(fields: Readonly<Record<string, unknown>>, text: string): void {
     process.stdout.write(`${this.isJson ? JSON.stringify(fields) : text}\n`);
+  }
+
+  /** A line that a person can do without, if it has no text. */
+  step(fields: Readonly<Record<string, unknown>>, text: string): void {
+    if (this.isJson || text !== '') this.line(fields, text);
+  }
+
+  /** What a remote program prints. It stays out of the JSON. */
+  relay(text: string): void {
+    (this.isJson ? process.stderr : process.stdout).write(text);
   }
 
   /** Words that only a person needs. */

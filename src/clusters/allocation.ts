@@ -17,6 +17,7 @@ import { allocationsRoot } from '../supervisor/layout';
 import { labelsScript, parseLabels } from '../supervisor/runFiles';
 import type { Cluster } from './cluster';
 import type { Snapshot } from './poller';
+import { requestSchema, toRequest } from './request';
 import { endReason, liveAllocations, type LiveAllocation } from './status';
 
 type Identity = Pick<LiveAllocation, 'directory' | 'record' | 'job'>;
@@ -47,6 +48,12 @@ export class Allocation {
   /** Whether Remote Profiler submitted the job, and so may cancel it. */
   get ownsJob(): boolean {
     return this.record.scheduler !== none.id && this.record.adopted === undefined;
+  }
+
+  /** Whether no other user's job can be on its node. */
+  get isExclusive(): boolean {
+    const { data } = requestSchema.safeParse(this.record.request);
+    return data !== undefined && this.scheduler.isExclusive(toRequest(data));
   }
 
   /** Rejects with "job-ended" once the job is over, or has been told to end. */

@@ -21,6 +21,7 @@ export interface ClusterConfig {
   /** When undefined, the user is asked about each route that needs consent. */
   readonly allowedRoutes: readonly string[] | undefined;
   readonly vtuneDataDirectory: string;
+  readonly resultsDirectory: string;
 }
 
 /** The fields of one entry of `remoteProfiler.clusters`. The command line's options mirror them. */
@@ -36,6 +37,7 @@ export const clusterSchema = z.strictObject({
   stateDirectory: z.optional(path),
   allowRoutes: z.optional(z.array(z.enum(['exec', 'job']))),
   vtuneDataDirectory: z.optional(path),
+  resultsDirectory: z.optional(path),
 });
 
 export interface Mistake {
@@ -69,5 +71,6 @@ export function toConfig(settings: z.output<typeof clusterSchema>): ClusterConfi
     stateDirectory: settings.stateDirectory ?? '~/.remote-profiler',
     allowedRoutes: settings.allowRoutes,
     vtuneDataDirectory: settings.vtuneDataDirectory ?? '~/intel/vtune/projects',
+    resultsDirectory: settings.resultsDirectory ?? '~/remote-profiler-results',
   };
 }

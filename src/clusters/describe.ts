@@ -39,8 +39,11 @@ export function describeJob(job: Partial<Omit<LiveAllocation, 'state'>> & { stat
     : joined([isHopeless ? 'can never run' : state, reason, startsAt && formatStart(startsAt)]);
 }
 
+export function describeEnergy(joules: number): string {
+  const wattHours = joules / 3600;
+  return wattHours >= 1000 ? `${(wattHours / 1000).toFixed(1)} kWh` : `${wattHours.toFixed(1)} Wh`;
+}
+
 export function describeEnding({ reason, joules }: EndedAllocation): string {
-  const wattHours = (joules ?? 0) / 3600;
-  const energy = wattHours >= 1000 ? `${(wattHours / 1000).toFixed(1)} kWh` : `${wattHours.toFixed(1)} Wh`;
-  return joined(['ended', reason, joules && energy]);
+  return joined(['ended', reason, joules && describeEnergy(joules)]);
 }

@@ -42,17 +42,34 @@ export function reserve(
 ): Promise<Reservation> {
   const { scheduler } = cluster;
   if (scheduler === none) return reserveLoginNode(cluster, signal);
-  async function make(directory: string): Promise<Allocation | undefined> {
-    try {
-      return await launch(cluster, scheduler, request, directory);
-    } catch (error) {
-      if (request.isInteractive || !isProblem(error, 'submit-refused') || !BATCH_REFUSED.test(error.message))
-        throw error;
-      cluster.environment.log.info(`Asking for an interactive job instead. ${error.message}`);
-      return launch(cluster, scheduler, { ...request, isInteractive: true }, directory);
-    }
+  return findOrMake(
+    cluster,
+    keyOf(scheduler, request),
+    signal,
+    (directory) => submitRequest(cluster, request, directory),
+    besides,
+  );
+}
+
+/** A job that no other request finds. */
+export function reserveAlone(cluster: Cluster, signal: AbortSignal, request: JobRequest): Promise<Reservation> {
+  if (cluster.scheduler === none) return reserveLoginNode(cluster, signal);
+  return findOrMake(cluster, digestOf(newName()), signal, (directory) => submitRequest(cluster, request, directory));
+}
+
+async function submitRequest(
+  cluster: Cluster,
+  request: JobRequest,
+  directory: string,
+): Promise<Allocation | undefined> {
+  const { scheduler, environment } = cluster;
+  try {
+    return await launch(cluster, scheduler, request, directory);
+  } catch (error) {
+    if (request.isInteractive || !isProblem(error, 'submit-refused') || !BATCH_REFUSED.test(error.message)) throw error;
+    environment.log.info(`Asking for an interactive job instead. ${error.message}`);
+    return launch(cluster, scheduler, { ...request, isInteractive: true }, directory);
   }
-  return findOrMake(cluster, keyOf(scheduler, request), signal, make, besides);
 }
 
 /** A supervisor on the login node itself. */

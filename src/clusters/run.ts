@@ -1,6 +1,14 @@
 import { isProblem, Problem } from '../base/problem';
 import { lastLines } from '../base/text';
-import { requestRunScript, stopRunScript, type RunRequest } from '../supervisor/runFiles';
+import {
+  followScript,
+  interruptScript,
+  parseRunNews,
+  requestRunScript,
+  stopRunScript,
+  type RunNews,
+  type RunRequest,
+} from '../supervisor/runFiles';
 import type { Allocation } from './allocation';
 
 /** One thing that the supervisor runs in an allocation. */
@@ -42,7 +50,22 @@ export class Run {
     return this.allocation.lastLinesOf(`${this.directory}/output`, signal);
   }
 
+  /** Waits a few seconds for output past `offset`, or for more notes. */
+  async readFrom(offset: number, knownNotes: number, signal: AbortSignal): Promise<RunNews> {
+    return parseRunNews(
+      (await this.allocation.cluster.run(followScript(this.path, offset, knownNotes), signal)).stdout,
+    );
+  }
+
+  async interrupt(): Promise<void> {
+    await this.allocation.cluster.run(interruptScript(this.path));
+  }
+
   async stop(): Promise<void> {
-    await this.allocation.cluster.run(stopRunScript(`${this.allocation.path}/${this.directory}`));
+    await this.allocation.cluster.run(stopRunScript(this.path));
+  }
+
+  private get path(): string {
+    return `${this.allocation.path}/${this.directory}`;
   }
 }

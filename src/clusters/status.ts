@@ -31,6 +31,7 @@ const RECENT_COUNT = 3;
 
 const ENDINGS = new Map([
   ['released', 'it was stopped'],
+  ['finished', 'its collection was done'],
   ['full', 'the disk that holds its directory is full'],
   ['idle', 'nobody had used it for a while'],
 ]);
@@ -100,7 +101,7 @@ export function endedAllocations(snapshot: Snapshot): EndedAllocation[] {
         job: job ?? name,
         reason: endReason(snapshot, name),
         joules,
-        wasStopped: ending === 'released',
+        wasStopped: ending === 'released' || ending === 'finished',
       };
     })
     .slice(0, RECENT_COUNT);

@@ -7,14 +7,14 @@ export interface Listener {
   close(): void;
 }
 
-const TRIES = 10;
 const NO_IPV6 = ['EADDRNOTAVAIL', 'EAFNOSUPPORT'];
 
 /**
- * Listens on one port of both loopback addresses. Browsers try ::1 first for *.localhost, so a
+ * Listens on the first of `ports` that is free on both loopback addresses; 0 is any.
+ * Browsers try ::1 first for *.localhost, so a
  * stranger who held that one would be sent the secret name and its cookie.
  */
-export async function listenOnLoopback(preferredPort: number, accept: (socket: Socket) => void): Promise<Listener> {
+export async function listenOnLoopback(ports: readonly number[], accept: (socket: Socket) => void): Promise<Listener> {
   const sockets = new Set<Socket>();
 
   async function listen(host: string, port: number): Promise<Server> {
@@ -26,14 +26,14 @@ export async function listenOnLoopback(preferredPort: number, accept: (socket: S
     return server;
   }
 
-  for (let attempt = 1; ; attempt++) {
+  for (let attempt = 0; ; attempt++) {
     const servers: Server[] = [];
     const close = (): void => {
       for (const server of servers) server.close();
       for (const socket of sockets) socket.destroy();
     };
     try {
-      const first = await listen('127.0.0.1', attempt === 1 ? preferredPort : 0);
+      const first = await listen('127.0.0.1', ports[attempt] ?? 0);
       servers.push(first);
       const { port } = first.address() as AddressInfo;
       try {
@@ -44,7 +44,7 @@ export async function listenOnLoopback(preferredPort: number, accept: (socket: S
       return { port, close };
     } catch (error) {
       close();
-      if (attempt === TRIES) throw error;
+      if (attempt >= ports.length - 1) throw error;
     }
   }
 }

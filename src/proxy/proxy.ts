@@ -16,6 +16,8 @@ import { Relay } from './relay';
 import { SignIn } from './signIn';
 import { Upstream } from './upstream';
 
+const RANDOM_PORT_TRIES = 9;
+
 export interface ProxyOptions {
   readonly endpoint: Endpoint;
   readonly dial: Dial;
@@ -59,7 +61,8 @@ export class GuardedProxy {
     const memory = await ProxyMemory.load(options.secrets, options.memoryKey, options.log);
     // An upload may take as long as it takes.
     const server = createServer({ requestTimeout: 0 });
-    const listener = await listenOnLoopback(memory.value.port, (socket) => server.emit('connection', socket));
+    const ports = [memory.value.port, ...Array<number>(RANDOM_PORT_TRIES).fill(0)];
+    const listener = await listenOnLoopback(ports, (socket) => server.emit('connection', socket));
     const proxy = new GuardedProxy(options, listener, memory);
     server.on('request', proxy.onRequest).on('upgrade', proxy.onUpgrade);
     // A port that was only taken today, by another window, is worth coming back to.

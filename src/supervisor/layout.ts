@@ -8,6 +8,11 @@ export function allocationsRoot(stateDirectory: string): string {
   return `${stateDirectory.replace(/\/+$/, '')}/allocations`;
 }
 
+/** Where the summaries of results that were collected by hand are kept. */
+export function summariesRoot(stateDirectory: string): string {
+  return `${stateDirectory.replace(/\/+$/, '')}/summaries`;
+}
+
 /** One of the scripts in sh/, with the helpers, variables and arguments that it expects. */
 export function script(
   text: string,

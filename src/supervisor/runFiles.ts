@@ -1,6 +1,7 @@
 import { quote } from '../base/shell';
 import { linesOf, tryParseJson } from '../base/text';
 import { script } from './layout';
+import followSh from './sh/follow.sh';
 import listToolsSh from './sh/listTools.sh';
 import publishSh from './sh/publish.sh';
 import requestRunSh from './sh/requestRun.sh';
@@ -14,6 +15,8 @@ export interface RunRequest {
   readonly script: string;
   /** Stop a live run with this key instead of sharing it. */
   readonly replace: boolean;
+  /** It is work, which keeps the job alive. After the `last` work the job ends, unless something else runs in it. */
+  readonly work?: 'busy' | 'last';
   /** What it is, for another window or laptop to find it by. */
   readonly label?: unknown;
 }
@@ -26,7 +29,13 @@ export function setupScript(lines: readonly string[]): string {
 export function requestRunScript(allocationPath: string, run: RunRequest): string {
   const request = ['exec >>"$RP_RUN/output" 2>&1', setupScript(run.setup), publishSh, run.script].join('\n');
   const label = run.label === undefined ? '' : JSON.stringify(run.label);
-  return script(requestRunSh, allocationPath, { key: run.key, request, label, replace: run.replace ? 'yes' : '' });
+  return script(requestRunSh, allocationPath, {
+    key: run.key,
+    request,
+    label,
+    work: run.work ?? '',
+    replace: run.replace ? 'yes' : '',
+  });
 }
 
 export const stopRunScript = (runPath: string): string => script('touch "$dir/stop"', runPath);
@@ -38,4 +47,32 @@ export function parseLabels(stdout: string): { key: string; label: unknown }[] {
     const [name = '', ...json] = line.split(' ');
     return { key: name.slice(0, name.lastIndexOf('.')), label: tryParseJson(json.join(' ')) };
   });
+}
+
+/** Asks a piece of work to finish early, and keep what it has. */
+export const interruptScript = (runPath: string): string => script('touch "$dir/interrupt"', runPath);
+
+export interface RunNews {
+  readonly hasEnded: boolean;
+  /** Undefined until it has ended, and on a full disk. */
+  readonly status: number | undefined;
+  /** Lines that it has left for the client. */
+  readonly notes: readonly string[];
+  readonly step: string;
+  /** Why it would not go on, as a problem's code and a detail. Empty if it has not refused. */
+  readonly refusal: string;
+  readonly output: Buffer;
+}
+
+export const followScript = (runPath: string, offset: number, knownNotes: number): string =>
+  script(followSh, runPath, { offset, known_notes: knownNotes });
+
+export function parseRunNews(stdout: string): RunNews {
+  const [, ended = '', step = '', refusal = '', notes = '', ...base64] = stdout.split('\n');
+  return {
+    hasEnded: ended !== '',
+    status: /\d$/.test(ended) ? Number(ended.split(' ')[1]) : undefined,
+    ...{ step, refusal, notes: notes.split('|').slice(0, -1) },
+    output: Buffer.from(base64.join(''), 'base64'),
+  };
 }

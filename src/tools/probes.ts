@@ -12,6 +12,9 @@ export interface ToolProbe {
 
 export const TOOL_PROBES: readonly ToolProbe[] = [
   { id: 'vtune', title: 'VTune', isExpected: true, find: `${findVtuneSh}program=\${backend:+\${backend%/*}/vtune}` },
+  { id: 'perf', title: 'perf', isExpected: false, find: 'program=$(type -P perf)' },
+  { id: 'ncu', title: 'Nsight Compute', isExpected: false, find: 'program=$(type -P ncu)' },
+  { id: 'nsys', title: 'Nsight Systems', isExpected: false, find: 'program=$(type -P nsys)' },
   { id: 'tensorboard', title: 'TensorBoard', isExpected: false, find: 'program=$(type -P tensorboard)' },
 ];
 

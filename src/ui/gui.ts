@@ -37,12 +37,15 @@ export class Gui {
     this.updatePanels();
   }
 
-  async show(where: OpenIn = readOpenIn()): Promise<void> {
+  /** With no `path`, it stays on the page that it is on. */
+  async show(where: OpenIn = readOpenIn(), path?: string): Promise<void> {
     if (where === 'panel') {
-      (this.panels[0] ?? this.openPanel()).reveal();
+      const [main] = this.panels;
+      if (main && path !== undefined) main.goTo(path);
+      (main ?? this.openPanel(path)).reveal();
       return;
     }
-    const url = this.session.entryUrl('tab', this.activePanel?.path);
+    const url = this.session.entryUrl('tab', path ?? this.activePanel?.path);
     await (where === 'integratedBrowser' ? openInIntegratedBrowser(url) : openInSystemBrowser(url));
   }
 

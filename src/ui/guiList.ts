@@ -3,7 +3,7 @@ import { digestOf } from '../base/digest';
 import { Emitter } from '../base/emitter';
 import type { Cluster } from '../clusters/cluster';
 import type { Placement } from '../clusters/placement';
-import { liveAllocations } from '../clusters/status';
+import { liveAllocations, type LiveAllocation } from '../clusters/status';
 import type { GuiSession } from '../workflows/guiSession';
 import { describeState, isOpening, isOver } from '../workflows/guiState';
 import type { GuiTool } from '../workflows/tools';
@@ -18,6 +18,7 @@ export class GuiList implements vscode.Disposable {
   private readonly changed = new Emitter();
   readonly onDidChange = this.changed.on;
   private readonly all: Gui[] = [];
+  private readonly restorations = new WeakMap<Gui, Promise<void>>();
 
   constructor(
     private readonly extension: vscode.Extension<unknown>,
@@ -37,6 +38,8 @@ export class GuiList implements vscode.Disposable {
   async open(cluster: Cluster, tool: GuiTool, placement?: Placement): Promise<Gui | undefined> {
     await checkLoopbackIsShared(this.extension);
     let gui = this.find(cluster, tool);
+    // Its job may turn out to be over, and then this click is for a new one.
+    if (gui && gui.session.state.job === undefined) await this.restorations.get(gui);
     if (!gui) {
       gui = new Gui(cluster, tool, placement ?? this.usualPlacement(cluster), this.extension.extensionUri);
       this.all.push(gui);
@@ -61,10 +64,23 @@ export class GuiList implements vscode.Disposable {
     this.all.push(gui);
     const { session } = gui;
     session.onDidChange(() => this.changed.fire());
-    session.open(new AbortController().signal, 'background').then(
+    const restoration = session.open(new AbortController().signal, 'background').then(
       () => reportFailureOf(session),
       () => undefined,
     );
+    this.restorations.set(gui, restoration);
+  }
+
+  /** The node that a GUI is using or, for work, any that is held: a second tool needs no second job. */
+  usualPlacement(cluster: Cluster, takesAny = false): Placement {
+    const jobs = this.live.filter((gui) => gui.cluster === cluster).map(({ session }) => session.state.job);
+    const { latest } = cluster.poller;
+    const held = (latest ? liveAllocations(latest) : []).filter(
+      ({ state, record }) => state !== 'ending' && record.scheduler !== 'none',
+    );
+    const isIdle = ({ state, isBusy }: LiveAllocation): boolean => takesAny && state === 'running' && !isBusy;
+    const allocation = held.find(({ job }) => jobs.includes(job)) ?? held.find(isIdle);
+    return allocation ? { allocation } : { request: this.requests.usualFor(cluster) };
   }
 
   reconnect({ cluster, session }: Gui): Promise<void> {
@@ -77,16 +93,6 @@ export class GuiList implements vscode.Disposable {
 
   private find(cluster: Cluster, tool: GuiTool): Gui | undefined {
     return this.all.find((gui) => gui.cluster === cluster && gui.session.tool.id === tool.id);
-  }
-
-  /** The node that another GUI is using, if there is one, so that a second tool needs no second job. */
-  private usualPlacement(cluster: Cluster): Placement {
-    const jobs = this.live.filter((gui) => gui.cluster === cluster).map(({ session }) => session.state.job);
-    const { latest } = cluster.poller;
-    const allocation = (latest ? liveAllocations(latest) : []).find(
-      ({ job, state, record }) => jobs.includes(job) && state !== 'ending' && record.scheduler !== 'none',
-    );
-    return allocation ? { allocation } : { request: this.requests.usualFor(cluster) };
   }
 
   private async follow(gui: Gui): Promise<void> {

@@ -28,6 +28,8 @@ export function showProblem(error: unknown, log: Logger, cluster?: Cluster): voi
     ...(code === 'submit-refused' || code === 'job-unrunnable'
       ? [{ title: 'Reserve…', command: 'remoteProfiler.reserve' }]
       : []),
+    ...(code === 'no-space' ? [{ title: 'Choose Directory…', command: 'remoteProfiler.chooseResultsDirectory' }] : []),
+    ...(code.endsWith('-forbidden') ? [{ title: 'Copy the Request', command: 'remoteProfiler.copyText' }] : []),
     ...(code === 'preset-not-configured' ? [{ title: 'Add Cluster', command: 'remoteProfiler.addCluster' }] : []),
     ...(isConnectionProblem(problem) ? [{ title: 'Diagnose', command: 'remoteProfiler.diagnoseConnection' }] : []),
     { title: 'Show Log', command: 'remoteProfiler.showLog' },
@@ -35,5 +37,8 @@ export function showProblem(error: unknown, log: Logger, cluster?: Cluster): voi
   const text = `${message}${/[.!?]$/.test(message) ? '' : '.'} Try: ${remedy}`;
   void vscode.window
     .showErrorMessage(plain(text), ...actions)
-    .then((action) => action && vscode.commands.executeCommand(action.command, { cluster }));
+    .then(
+      (action) =>
+        action && vscode.commands.executeCommand(action.command, { cluster, text: /"(.*)"/.exec(remedy)?.[1] }),
+    );
 }

@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
 import { Problem } from '../base/problem';
 import { parseClusterConfig, type ClusterConfig } from '../clusters/config';
-import type { RequestSettings } from '../clusters/request';
 
 export const CLUSTERS_SETTING = 'remoteProfiler.clusters';
 
@@ -55,16 +54,15 @@ export async function removeClusterSetting(name: string): Promise<void> {
   if (index >= 0) await writeClusters(clusterEntries().toSpliced(index, 1));
 }
 
-/** A cluster that is listed with no entry of its own gets one. */
-export function savePreset(
+/** Changes some fields of a cluster's entry. One that is listed with no entry of its own gets one. */
+export function changeCluster(
   { name, host }: ClusterConfig,
-  presetName: string,
-  request: RequestSettings,
+  fieldsFor: (entry: { presets?: object }) => object,
 ): Thenable<void> {
   const entries = clusterEntries();
   const index = indexOf(name);
-  const entry = (entries[index] ?? { host }) as { presets?: object };
-  const changed = { ...entry, presets: { ...entry.presets, [presetName]: request } };
+  const entry = entries[index] ?? { host };
+  const changed = { ...entry, ...fieldsFor(entry) };
   return writeClusters(index < 0 ? [...entries, changed] : entries.with(index, changed));
 }
 
@@ -93,4 +91,11 @@ export function readWebTools(): NamedTool[] {
 export function readOpenIn(): OpenIn {
   const value = userValue('remoteProfiler.openIn');
   return value === 'integratedBrowser' || value === 'systemBrowser' ? value : 'panel';
+}
+
+export function readNsightDirectories(): string[] {
+  const place = 'remoteProfiler.nsightDirectories';
+  const value = userValue(place);
+  if (Array.isArray(value) && value.every((each) => typeof each === 'string')) return value;
+  throw new Problem('settings-invalid', { place, words: 'expected a list of directories' });
 }

@@ -151,8 +151,7 @@ export class GuiSession {
 
     const tunnel = { run, route, proxy, node, tool: tool.title };
     await step('checking', () => mendAndCheck(tunnel, initiative, signal));
-    const { placement } = this;
-    const isAlone = 'request' in placement && cluster.scheduler.isExclusive(placement.request);
+    const isAlone = run.allocation.isExclusive;
     // A GUI that comes back unasked has been through this.
     if (initiative === 'user')
       await checkExposure({ cluster, tool, node, proxy, isAlone, isAgreed: options.isExposureAgreed ?? false }, signal);

@@ -31,8 +31,9 @@ describe('doctor', () => {
 
     assert.deepEqual([status, problems, lastJobNumber(hpc)], [0, [], jobsBefore]);
     assert.deepEqual(Object.keys(checks), [
-      ...['config', 'hop:1', 'hop:2', 'shell', 'home', 'scheduler', 'tool:vtune', 'tool:tensorboard'],
-      ...['jobs', 'web-tools', 'terminal', 'login-ssh', 'job'].map((feature) => `programs:${feature}`),
+      ...['config', 'hop:1', 'hop:2', 'shell', 'home', 'scheduler', 'tool:vtune', 'tool:perf'],
+      ...['tool:ncu', 'tool:nsys', 'tool:tensorboard'],
+      ...['jobs', 'web-tools', 'profiling', 'terminal', 'login-ssh', 'job'].map((feature) => `programs:${feature}`),
       'route',
     ]);
     assert.equal(checks.config.message, 'u200@jump.example → u200@hpc-login');

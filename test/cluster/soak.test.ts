@@ -82,11 +82,13 @@ describe('descriptors, channels, timers, remote processes and the heap stay flat
   it(`over ${COUNTS.reconnects} reconnects`, async () => {
     const cluster = quietCluster();
     const session = await openSession(cluster);
-    await assertFlat(cluster, COUNTS.reconnects, async (index) => {
+    const reconnect = async (index) => {
       dropSessions(['jump.example', 'hpc-login', 'cn01'][index % 3]);
       await until('the loss', () => session.state.phase === 'lost');
       await until('the tunnel', () => session.state.phase === 'ready');
-    });
+    };
+    // The health check's own connection comes and goes.
+    await assertFlat(cluster, COUNTS.reconnects, reconnect, { nodeSockets: 2 });
   });
 
   it(`over ${COUNTS.requests} requests, a tenth of them aborted`, async () => {

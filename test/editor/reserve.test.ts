@@ -69,10 +69,10 @@ describe('reserving, in VS Code', () => {
     await editor.restartWith({ 'remoteProfiler.clusters': [{ host: 'pbs' }] });
     await editor.openSidebar();
     await editor.treeItem('Connect to see').click();
+    await editor.treeItem('Job ').waitFor();
     await editor.treeItem('Queues').click();
-    await editor.treeItem(/^Nodes/).click();
-
     await shows(editor.treeItem('debug'), /up to 1h and 2 nodes/);
+    await editor.treeItem(/^Nodes/).click();
     await shows(editor.treeItem('features=spr'), /1 of 2 free/);
     await shows(editor.treeItem('cn01').locator('.label-description'), `offline · ${text}`);
     await shows(editor.treeItem('Job ').locator('.label-description'), `${text} · held`);

@@ -17,7 +17,7 @@ describe('surviving, in VS Code', function () {
   this.timeout(180_000);
   const editor = useEditor(
     { 'remoteProfiler.clusters': [{ host: 'hpc', walltime: '9m', schedulerArgs: '-w cn01' }] },
-    { '.vscode/settings.json': JSON.stringify(WORKSPACE_SETTINGS) },
+    { files: { '.vscode/settings.json': JSON.stringify(WORKSPACE_SETTINGS) } },
   );
   useLab();
 

@@ -96,6 +96,8 @@ describe('in VS Code, with the packaged extension', () => {
     editFile(authorizedKeys, () => keys);
     await editor.panel.getByRole('button', { name: 'Reconnect' }).click();
     await editor.panel.locator('#notice').waitFor({ state: 'hidden' });
+    // The new page takes the focus, so it has to be there before anything is typed.
+    await editor.tool.locator('#socket').evaluate((old) => old.remove());
     await editor.command('Remote Profiler: Reload GUI');
     await assertHealthy(hpc);
 

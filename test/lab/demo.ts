@@ -1,14 +1,18 @@
 import { startCodeServer, VSIX } from '../support/codeServer';
 
 async function demo() {
-  const { url } = await startCodeServer({ vsix: VSIX });
+  const settings = { 'remoteProfiler.clusters': [{ host: 'devcloud' }, { host: 'hpc', nodes: 2, tasks: 4 }] };
+  const { url } = await startCodeServer({ vsix: VSIX, settings, folder: '/run/lab/stencil' });
   console.log(`
 The lab is up. Open this in Chrome or Chromium on this machine:
 
     ${url}
 
 Open Remote Profiler in the activity bar, and click "Profile on DevCloud".
-Add Cluster offers "hpc" (Slurm) and "pbs", both behind a jump host. The lab's VTune is a stand-in.
+The lab's VTune is a stand-in. Add Cluster also offers "pbs".
+
+For the real perf on a real MPI program, open stencil.c and press Ctrl+Shift+F6.
+Delete the line that it marks, and press it again.
 
 That address needs no password, so other users of this machine can open it too.
 Ctrl+C ends the demo and removes the lab.`);

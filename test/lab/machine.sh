@@ -38,11 +38,14 @@ make_private_machine() {
 
   share_conda_environment web-tools "${WEB_TOOLS_PREFIX:-}"
   share_conda_environment openssh-10 "${OPENSSH_10_PREFIX:-}"
+  share_conda_environment nsight "${NSIGHT_PREFIX:-}"
+  share_conda_environment old-nsight "${OLD_NSIGHT_PREFIX:-}"
 
   # Installing the packages would have made these links.
   for daemon in /usr/sbin/slurm*-wlm; do
     [ ! -e "$daemon" ] || ln -sf "$daemon" "${daemon%-wlm}"
   done
+  for daemon in mpicc mpiexec; do ln -sf "$daemon.mpich" "/usr/bin/$daemon"; done
   # Only the Slurm site puts these back on its PATH.
   mkdir "$LAB/kit/slurm"
   mv /usr/bin/{sbatch,scancel,scontrol,sinfo,squeue,srun,salloc,sacct} "$LAB/kit/slurm/"

@@ -32,7 +32,7 @@ async function freePort() {
 }
 
 /** Real VS Code, as code-server, with a profile of its own that is deleted when it stops. */
-export async function startCodeServer({ vsix = undefined, settings = {}, files = {} } = {}) {
+export async function startCodeServer({ vsix = undefined, settings = {}, files = {}, folder = undefined } = {}) {
   const prefix = process.env.CODE_SERVER_PREFIX;
   if (!prefix)
     throw new Error('Run this through "npm test", "npm run demo" or "npm run lab", which install code-server.');
@@ -74,5 +74,5 @@ export async function startCodeServer({ vsix = undefined, settings = {}, files =
     if (server.exitCode !== null) throw new Error(readFileSync(log, 'utf8'));
     return fetch(`http://127.0.0.1:${port}/healthz`).catch(() => undefined);
   });
-  return { port, directory, settingsFile, url: `http://localhost:${port}/?folder=${workspace}`, stop };
+  return { port, directory, settingsFile, url: `http://localhost:${port}/?folder=${folder ?? workspace}`, stop };
 }

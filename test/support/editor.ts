@@ -14,10 +14,10 @@ export class Editor {
   context: BrowserContext;
   page: Page;
 
-  async start(settings, files) {
+  async start(settings, workspace) {
     this.server = await startCodeServer({
       vsix: VSIX,
-      files,
+      ...workspace,
       settings: { 'workbench.colorTheme': 'Dark Modern', ...settings },
     });
     this.context = await startBrowser(join(this.server.directory, 'browser'));
@@ -123,9 +123,9 @@ export class Editor {
 }
 
 /** One editor for a suite. A test that fails leaves a screenshot. */
-export function useEditor(settings = {}, files = {}) {
+export function useEditor(settings = {}, workspace = {}) {
   const editor = new Editor();
-  before(() => editor.start(settings, files));
+  before(() => editor.start(settings, workspace));
   after(() => editor.stop());
   afterEach(async function () {
     if (this.currentTest.state === 'failed') console.log(await editor.screenshot(`failed ${this.currentTest.title}`));

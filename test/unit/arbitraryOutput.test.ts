@@ -2,12 +2,14 @@ import fc from 'fast-check';
 import { lastLines } from '../../src/base/text';
 import { groupByKind } from '../../src/clusters/nodeKinds';
 import { endedAllocations, liveAllocations } from '../../src/clusters/status';
+import { parseResults } from '../../src/results/result';
+import { parseSummary } from '../../src/results/summary';
 import { detection, schedulers } from '../../src/schedulers';
 import { explainSsh } from '../../src/ssh/explain';
 import { frame } from '../../src/ssh/framing';
 import { parsePublicKeys } from '../../src/ssh/keys/identity';
 import { parseAwaited, parseListing, parseMachine } from '../../src/supervisor/allocationFiles';
-import { parseLabels } from '../../src/supervisor/runFiles';
+import { parseLabels, parseRunNews } from '../../src/supervisor/runFiles';
 import { parseProbe } from '../../src/tools/probes';
 import { parseReady } from '../../src/tools/ready';
 import { anonymise } from '../../src/workflows/diagnosis/report';
@@ -38,6 +40,7 @@ const PARSERS = {
   "a job's files": (text) =>
     [parseAwaited, parseMachine, parseReady, parsePublicKeys, parseProbe].map((parse) => parse(text)),
   labels: (text) => parseLabels(text).map(({ label }) => toolFromLabel(label)),
+  results: (text) => [parseResults(text, []), parseSummary(`format\t1\n${text}\nEND\n`), parseRunNews(text)],
   "ssh's words": (text) => [explainSsh(text, attempt), frame('').unframe(text, text)],
   'quoted output': (text) => anonymise(lastLines(text), new Map([['a', 'b']])),
 };

@@ -5,6 +5,7 @@ import { catalogue } from '../../src/base/catalogue';
 import { clusterSchema, parseClusterConfig } from '../../src/clusters/config';
 import { schedulers } from '../../src/schedulers';
 import { torque } from '../../src/schedulers/pbs/torque';
+import { specSchema } from '../../src/workflows/results/spec';
 
 const doc = (name) => readFileSync(`${__dirname}/../../docs/${name}.md`, 'utf8');
 const settings = manifest.contributes.configuration.properties;
@@ -59,8 +60,16 @@ describe('the manifest and the docs', () => {
     );
   });
 
+  it("offer exactly a task's fields", () => {
+    assert.deepEqual(Object.keys(manifest.contributes.taskDefinitions[0].properties), [
+      'cluster',
+      ...Object.keys(specSchema.shape),
+    ]);
+  });
+
   it('let no workspace set a host or a command', () => {
-    for (const { scope } of Object.values(settings)) assert.equal(scope, 'application');
+    const open = Object.keys(settings).filter((name) => settings[name].scope !== 'application');
+    assert.deepEqual(open, ['remoteProfiler.pathMappings']);
   });
 
   it('describe every setting, field and command', () => {

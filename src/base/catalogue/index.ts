@@ -1,5 +1,7 @@
+import { collectionProblems } from './collection';
 import { connectionProblems } from './connection';
 import { quoting, type At, type Explanation, type Said } from './explanation';
+import { gpuProblems } from './gpu';
 import { jobProblems } from './job';
 import { toolProblems } from './tool';
 
@@ -8,6 +10,8 @@ export const catalogue = {
   ...connectionProblems,
   ...jobProblems,
   ...toolProblems,
+  ...collectionProblems,
+  ...gpuProblems,
   cancelled: ({ place, step }: At & { step: string }): Explanation => ({
     cause: `Cancelled on ${place} while ${step}.`,
     remedy: 'Start again when you are ready.',

@@ -7,8 +7,14 @@ EXIT_NO_DIRECTORY=72
 EXIT_CANNOT_WRITE=73
 EXIT_TERMINATED=143
 
+interrupt_work() {
+  live_runs work | while read -r run; do touch "$run/interrupt"; done
+}
+
 # supervise RUN
 supervise() {
+  # When the job is signalled, this stays to say how the run has ended.
+  trap : TERM
   sed '$d' "$1/request" >"$1/start.sh"
   RP_ALLOCATION=$dir RP_RUN=$1 bash -l "$1/start.sh"
   status=$?
@@ -16,6 +22,14 @@ supervise() {
   [ -n "$(collectors_with "RP_RUN=$1")" ] || end_processes_with "RP_RUN=$1"
   # On a full disk, an empty file still says that it has ended.
   publish "$1/exit" $status || touch "$1/exit"
+  if grep -qsx last "$1/work" && [ -z "$(live_runs request)" ]; then publish "$dir/ended" finished; fi
+}
+
+# live_runs FILE: those that have this file and have not ended.
+live_runs() {
+  for run in "$dir"/runs/*; do
+    [ ! -e "$run/$1" ] || [ -e "$run/exit" ] || echo "$run"
+  done
 }
 
 serve_requests() {
@@ -37,6 +51,10 @@ serve_requests() {
 finish() {
   trap '' HUP INT TERM
   [ -e "$dir/ended" ] || publish "$dir/ended" terminated
+  interrupt_work
+  # It is summarising what it has.
+  grace=$COLLECTOR_GRACE_TENTHS
+  while [ $((grace -= 1)) -gt 0 ] && [ -n "$(live_runs work)" ] && [ -n "$(processes_with "RP_ALLOCATION=$dir")" ]; do sleep 0.1; done
   end_processes_with "RP_ALLOCATION=$dir"
   rm -f "$dir/pulse"
 }
@@ -72,9 +90,9 @@ while [ ! -e "$dir/ended" ] && [ -d "/proc/${RP_LEADER:-self}" ]; do
   serve_requests
   if [ $((ticks % BUSY_CHECK_TICKS)) -eq 0 ] || [ "$idle" -ge "$idle_limit" ]; then
     touch -c "$dir/pulse"
-    busy=$(collectors_with "RP_ALLOCATION=$dir")
+    busy=$(collectors_with "RP_ALLOCATION=$dir")$(live_runs work)
     if [ -n "$busy" ]; then touch "$dir/busy"; else rm -f "$dir/busy"; fi
-    [ -z "$busy" ] || watch_walltime "$busy"
+    [ -z "$busy" ] || watch_walltime
     echo "$idle" >"$dir/idle"
   fi
   stamp=$(stat -c %y - <"$dir/lease")

@@ -5,4 +5,7 @@
 
 refresh "$dir" "$dir/clients"
 [ ! -e "$dir/busy" ] || echo busy
+for work in "$dir"/runs/*/work; do
+  [ ! -e "$work" ] || [ -e "${work%/*}/exit" ] || [ -e "${work%/*}/interrupt" ] || echo busy
+done
 [ -z "$(find "$dir/clients" -type f -mmin -2 ! -name "$client*")" ] || echo shared

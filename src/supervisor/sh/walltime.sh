@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 # Stops a collection early enough for its result to be finalised, whether or not a client is there.
-: "${time_query?}" "${walltime?}"
+: "${dir:?}" "${time_query?}" "${walltime?}"
 
 QUERY_SECONDS=300
 started_at=$(date +%s) asked_at=0 interrupted=''
@@ -16,7 +16,6 @@ seconds_left() {
     END { if ("left" in seconds) print seconds["left"] - seconds["used"] }'
 }
 
-# watch_walltime COLLECTORS, as collectors_with prints them.
 watch_walltime() {
   now=$(date +%s)
   # Asked again now and then, since a time limit can be changed.
@@ -29,12 +28,17 @@ watch_walltime() {
   # A tenth of the job, between half a minute and five.
   margin=$(((deadline - started_at) / 10))
   margin=$((margin < 30 ? 30 : margin > 300 ? 300 : margin))
-  sampler=$(echo "$1" | grep amplxe-runss)
+  [ $((deadline - now)) -le $margin ] || return 0
+  # A collection of ours stops its own tool.
+  [ -z "$(live_runs work)" ] || { interrupt_work && return; }
+
+  collectors=$(collectors_with "RP_ALLOCATION=$dir")
+  sampler=$(echo "$collectors" | grep amplxe-runss)
   # Only once, and only while it samples: a second Ctrl+C would cut the finalising short.
-  if [ $((deadline - now)) -le $margin ] && [ -n "$sampler" ] && [ "$sampler" != "$interrupted" ]; then
+  if [ -n "$sampler" ] && [ "$sampler" != "$interrupted" ]; then
     interrupted=$sampler
     echo 'The walltime is nearly over, so the collection is being stopped.'
     # shellcheck disable=SC2046
-    kill -s INT $(echo "$1" | cut -d' ' -f1)
+    kill -s INT $(echo "$collectors" | cut -d' ' -f1)
   fi
 }

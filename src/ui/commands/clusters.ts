@@ -53,11 +53,12 @@ export async function editClusters({ clusters }: Services, { cluster }: Target):
 }
 
 /** From the view's title it refreshes what is connected. Only a named cluster is logged in to. */
-export async function refresh({ clusters, tree }: Services, target: Target): Promise<void> {
+export async function refresh({ clusters, tree, results }: Services, target: Target): Promise<void> {
   const chosen = target.cluster ? [target.cluster] : clusters.all.filter(({ isConnected }) => isConnected);
   await Promise.all(
     chosen.map((cluster) => {
       tree.expire(cluster);
+      results.changed(cluster);
       return withProgress(cluster.name, 'listing jobs', (signal) => listAllocations(cluster, signal));
     }),
   );

@@ -4,9 +4,12 @@ import { reconnect, reloadGui, showActions } from './actions';
 import { keep, releaseWhenIdle, reserveFollowOn, showJobLog } from './allocation';
 import { addCluster, editClusters, refresh, removeCluster } from './clusters';
 import { copyDiagnosisReport, diagnoseAgain, diagnoseConnection } from './diagnose';
+import { downloadResult, openInNsight } from './download';
 import { filterNodes, profileOnNodes } from './nodes';
 import { openGui, openInBrowser, profileOnCluster, profileOnDevCloud, resetPassphrase, startAgain } from './open';
+import { attachNcu, profileAgain, profileProgram } from './profile';
 import { reserve, useJob, viewResults } from './reserve';
+import * as results from './results';
 import { stop } from './stop';
 import type { Services, Target } from './target';
 import { openTerminal } from './terminal';
@@ -15,21 +18,28 @@ import { openWebTool } from './webTool';
 type Handler = (services: Services, target: Target) => unknown;
 
 const HANDLERS: Readonly<Record<string, Handler>> = {
+  ...results,
   addCluster,
+  attachNcu,
   copyDiagnosisReport,
+  copyText: (_services, { text }) => vscode.env.clipboard.writeText(text ?? ''),
   diagnoseAgain,
   diagnoseConnection,
+  downloadResult,
   editClusters,
   filterNodes,
   keep,
   openGui,
   openInBrowser,
+  openInNsight,
   openTerminal,
   openWebTool,
+  profileAgain,
   profileOnCluster,
   profileOnDevCloud,
   profileOnKind: profileOnNodes,
   profileOnNode: profileOnNodes,
+  profileProgram,
   reconnect,
   refresh,
   releaseWhenIdle,

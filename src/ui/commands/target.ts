@@ -4,12 +4,16 @@ import type { ComputeNode } from '../../clusters/inventory';
 import type { NodeKind } from '../../clusters/nodeKinds';
 import type { Placement } from '../../clusters/placement';
 import type { EndedAllocation, LiveAllocation } from '../../clusters/status';
+import type { Result } from '../../results/result';
 import type { ClusterList } from '../clusterList';
 import type { DiagnosisPanel } from '../diagnosis/diagnosisPanel';
 import type { Documents } from '../documents';
 import type { Gui } from '../gui';
 import type { GuiList } from '../guiList';
 import type { LastRequests } from '../lastRequests';
+import type { ProfileTasks } from '../profile/tasks';
+import type { ResultList } from '../results/resultList';
+import type { ResultViews } from '../results/resultViews';
 import type { ClusterTree } from '../tree/clusterTree';
 
 /** What the commands work with. */
@@ -20,6 +24,9 @@ export interface Services {
   readonly diagnoses: DiagnosisPanel;
   readonly documents: Documents;
   readonly requests: LastRequests;
+  readonly results: ResultList;
+  readonly views: ResultViews;
+  readonly tasks: ProfileTasks;
   readonly log: vscode.LogOutputChannel;
 }
 
@@ -33,7 +40,9 @@ export interface Target {
   readonly queue?: string;
   readonly nodeKind?: NodeKind;
   readonly node?: ComputeNode;
+  readonly result?: Result;
   readonly gui?: Gui;
+  readonly text?: string;
 }
 
 export const placementOf = ({ allocation }: Target): Placement | undefined => allocation && { allocation };

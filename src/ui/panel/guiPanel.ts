@@ -80,6 +80,11 @@ export class GuiPanel {
     });
   }
 
+  goTo(path: string): void {
+    this.path = path;
+    this.load();
+  }
+
   /** Each load needs an entry URL of its own, because one works only once. */
   load(): void {
     const { session } = this.gui;

@@ -7,7 +7,7 @@ import { toSettings } from '../../clusters/request';
 import { preview } from '../../clusters/reserve';
 import { caveatOf } from '../../clusters/status';
 import type { Documents } from '../documents';
-import { savePreset } from '../settings';
+import { changeCluster } from '../settings';
 import { FIELDS, shownValue } from './editors';
 
 export interface Order {
@@ -79,5 +79,6 @@ async function saveAsPreset({ config }: Cluster, request: JobRequest): Promise<u
         ? { message: 'This replaces the preset of that name.', severity: vscode.InputBoxValidationSeverity.Warning }
         : undefined,
   });
-  if (name?.trim()) await savePreset(config, name.trim(), toSettings(request));
+  if (name?.trim())
+    await changeCluster(config, ({ presets }) => ({ presets: { ...presets, [name.trim()]: toSettings(request) } }));
 }

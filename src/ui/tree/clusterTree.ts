@@ -7,6 +7,8 @@ import { describeRequest } from '../../clusters/request';
 import { liveAllocations } from '../../clusters/status';
 import type { ClusterList } from '../clusterList';
 import type { LastRequests } from '../lastRequests';
+import type { ResultList } from '../results/resultList';
+import { resultRows } from '../results/resultRows';
 import { actionRow, Collapsed, Expanded, Group } from './items';
 import { jobRows } from './jobRows';
 import { kindRows, queueRows } from './nodeRows';
@@ -25,8 +27,11 @@ export class ClusterTree implements vscode.TreeDataProvider<vscode.TreeItem>, vs
   constructor(
     private readonly clusters: ClusterList,
     private readonly requests: LastRequests,
+    private readonly results: ResultList,
   ) {
-    this.listener = clusters.onDidChange(() => this.redraw());
+    this.listener = vscode.Disposable.from(
+      ...[clusters, results].map((source) => source.onDidChange(() => this.redraw())),
+    );
   }
 
   getTreeItem(item: vscode.TreeItem): vscode.TreeItem {
@@ -80,7 +85,14 @@ export class ClusterTree implements vscode.TreeDataProvider<vscode.TreeItem>, vs
     const nodes = async (): Promise<vscode.TreeItem[]> =>
       kindRows(cluster, await this.nodes.get(cluster, [isConnected, ...allocations].join()), this.filter);
 
+    const results = async (): Promise<vscode.TreeItem[]> => resultRows(cluster, await this.results.listing(cluster));
+
     const inventory = [
+      Object.assign(new Group('Results', 'flame', Collapsed, results), {
+        id: `results:${name}`,
+        contextValue: 'results',
+        cluster,
+      }),
       ...(hasQueues
         ? [Object.assign(new Group('Queues', 'list-ordered', Collapsed, queues), { id: `queues:${name}` })]
         : []),

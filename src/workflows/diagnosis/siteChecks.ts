@@ -24,6 +24,12 @@ const FEATURES = [
     programs: ['awk', 'head', 'openssl', 'timeout', 'wc'],
     ifMissing: warning,
   },
+  {
+    id: 'profiling',
+    feature: 'hot lines',
+    programs: ['addr2line', 'base64', 'readelf', 'sha256sum'],
+    ifMissing: warning,
+  },
   { id: 'terminal', feature: 'a terminal', programs: ['stty', 'tty'], ifMissing: warning },
   { id: 'login-ssh', feature: 'the route "login-ssh"', programs: ['mktemp', 'ssh'], ifMissing: warning },
   { id: 'job', feature: 'the route "job"', programs: ['ssh-keygen', 'sshd'], ifMissing: warning },

@@ -11,3 +11,6 @@ module() {
     return 1
   fi
 }
+
+# The nodes share a kernel, but must not try to share memory.
+export UCX_TLS=tcp,self

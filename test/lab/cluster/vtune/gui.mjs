@@ -1,11 +1,12 @@
 // The stand-in's web server. These are assumptions, each the hard case: framing is forbidden, the
 // cookie is Secure, HttpOnly and SameSite=Strict, Origin is checked, redirects are absolute, no
-// referrer is sent, and the first request for the token spends it.
+// referrer is sent, the first request for the token spends it, and a login forgets the page that was asked for.
 import { spawn } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import { hostname } from 'node:os';
+import { basename } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { WebSocketServer } from 'ws';
 
@@ -21,6 +22,10 @@ export function createGui({ key, cert, passphraseFile, flags }) {
   const hasCookie = (request, value) => request.headers.cookie?.split('; ').includes(`session=${value}`);
   const isSignedIn = (request) => passphraseHash() && hasCookie(request, digest(passphraseHash()));
   const originOf = (request) => `https://${request.headers.host}`;
+  const isResult = (path) => {
+    const directory = decodeURIComponent(path).replace(/^\/ui/, flags['data-directory']);
+    return path.startsWith('/ui/') && existsSync(`${directory}/${basename(directory)}.vtune`);
+  };
 
   async function answer(request, response) {
     const { pathname, searchParams } = new URL(request.url, originOf(request));
@@ -74,7 +79,7 @@ export function createGui({ key, cert, passphraseFile, flags }) {
         if (!flags['enable-server-profiling']) return refuse(403, 'Server profiling is off');
         return response.end(String(startCollector(`${flags['data-directory']}/r${Date.now()}`)));
       default:
-        return refuse(404, 'Not found');
+        return isResult(pathname) ? send('ui.html') : refuse(404, 'Not found');
     }
   }
 

@@ -1,5 +1,7 @@
 const show = (id, text) => (document.getElementById(id).textContent = text);
 
+show('result', location.pathname.slice('/ui/'.length));
+
 const socket = new WebSocket(`${location.origin.replace('http', 'ws')}/ws`);
 socket.onmessage = ({ data }) => show('socket', data);
 socket.onclose = () => show('socket', 'Closed');

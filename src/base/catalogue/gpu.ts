@@ -1,0 +1,47 @@
+import { quoting, type At, type Explanation, type Said } from './explanation';
+
+export const gpuProblems = {
+  'driver-missing': ({ place }: At): Explanation => ({
+    cause: `Nsight Compute found no CUDA driver that it can use on ${place}.`,
+    remedy:
+      'Reserve a node with a GPU (gpus, or --gpus), keep CUDA\'s "stubs" directory out of LD_LIBRARY_PATH, and load a CUDA no newer than the driver.',
+  }),
+  'counters-forbidden': ({ place }: At): Explanation => ({
+    cause: `${place} lets only administrators read the GPU's counters (ERR_NVGPUCTRPERM).`,
+    remedy: `Use nsys, which needs none. Or send this to your administrator: "To profile my kernels with Nsight Compute on ${place}, I need the nvidia module's option NVreg_RestrictProfilingToAdminUsers=0. Could you set it, or name a queue that has it?"`,
+  }),
+  'counters-busy': ({ place }: At): Explanation => ({
+    cause: `Another program holds the GPU's counters on ${place}: usually DCGM, the site's monitoring.`,
+    remedy:
+      'If your site allows it, set "before" to "dcgmi profile --pause" and "after" to "dcgmi profile --resume". Otherwise ask how to get a node without it.',
+  }),
+  'profiler-locked': ({ place }: At): Explanation => ({
+    cause: `Nsight Compute cannot use its lock file on ${place}, which another user may have left.`,
+    remedy: 'Give it a directory of your own: add "export TMPDIR=$(mktemp -d)" to "before".',
+  }),
+  'no-kernels': ({ place }: At): Explanation => ({
+    cause: `The program used CUDA on ${place}, but no kernel was profiled.`,
+    remedy: 'Check the kernel filter and the launches to skip, that the job has a GPU, and the output for CUDA errors.',
+  }),
+  'cuda-unused': ({ place }: At): Explanation => ({
+    cause: `The program ran to its end on ${place} without calling CUDA.`,
+    remedy: 'Check that it was built for the GPU, and that {profiler} stands just before the program that uses it.',
+  }),
+  'report-damaged': ({ place, words }: Said): Explanation => ({
+    cause: quoting(`A report on ${place} could not be read`, words),
+    remedy:
+      'It was probably cut short by a killed job or a full disk, whatever Nsight says about versions: collect it again. If a newer Nsight wrote it, load that one in "setup".',
+  }),
+  'nsight-mismatch': ({ place, remote, local }: At & { remote: string; local: string }): Explanation => ({
+    cause: `${place} has Nsight Compute ${remote} and this computer has ${local}, so its list of processes would stay empty.`,
+    remedy: `Install ${remote} here, or load ${local} in the cluster's "setup". Collecting a report works with any two.`,
+  }),
+  'nsight-missing': ({ place, tool }: At & { tool: string }): Explanation => ({
+    cause: `${tool} was not found on ${place}.`,
+    remedy: "Install it from NVIDIA's site, or add its directory to the setting remoteProfiler.nsightDirectories.",
+  }),
+  'ports-taken': ({ place }: At): Explanation => ({
+    cause: `All the ports that Nsight Compute looks at (49152 to 49214) are taken on ${place}.`,
+    remedy: 'Choose fewer ranks, or end another attach session.',
+  }),
+} as const;

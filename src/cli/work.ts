@@ -1,0 +1,26 @@
+import { describeJob } from '../clusters/describe';
+import type { WorkOptions } from '../workflows/results/work';
+import { placementOf, type Context, type Options } from './options';
+
+/** A job that is made for the command line ends with its work. */
+export function workOptions({ cluster, output, signal }: Context, options: Options, isQuiet = false): WorkOptions {
+  let last = '';
+  return {
+    placement: placementOf(cluster, options),
+    keepsJob: false,
+    stop: signal,
+    detach: new AbortController().signal,
+    progress: {
+      onOutput: (text) => output.relay(text),
+      onStep(state, { job, node, ...facts } = { job: '' }) {
+        const words = state === 'queued' ? `job ${job} is ${describeJob({ state, ...facts })}` : state;
+        if (words !== last && !isQuiet)
+          output.step(
+            { state, job: job === '' ? undefined : job, node, reason: facts.reason },
+            node ? '' : `${cluster.name}: ${words}`,
+          );
+        last = words;
+      },
+    },
+  };
+}

@@ -1,0 +1,80 @@
+/** A kernel's launches, or an NVTX range's or OS call's instances. The share is of those of its kind. */
+export interface Span {
+  readonly name: string;
+  readonly nanoseconds: number;
+  readonly share: number;
+  readonly count: number;
+}
+
+/** Only Nsight Compute measures more than its time. */
+export interface Kernel extends Span {
+  /** Those of its longest launch. */
+  readonly grid: string | undefined;
+  readonly block: string | undefined;
+  readonly registers: number | undefined;
+  /** Percentages of the peak, weighted by each launch's time. */
+  readonly compute: number | undefined;
+  readonly memory: number | undefined;
+  readonly occupancy: number | undefined;
+}
+
+export interface Advice {
+  /** The most that following it could take off the kernel's time, in percent. */
+  readonly speedUp: number;
+  readonly rule: string;
+  readonly kernel: string;
+  readonly text: string;
+}
+
+/** Each list has its largest first. */
+export interface GpuSummary {
+  readonly kernels: readonly Kernel[];
+  readonly ranges: readonly Span[];
+  readonly calls: readonly Span[];
+  readonly advice: readonly Advice[];
+}
+
+const text = (field = ''): string | undefined => (field === '' ? undefined : field);
+const figure = (field = ''): number | undefined => (field === '' ? undefined : Number(field));
+
+export function readGpuRows(rowsOf: (kind: string) => string[][]): GpuSummary {
+  function spans<T>(kind: string, readRest: (fields: string[]) => T): (Span & T)[] {
+    const rows = rowsOf(kind);
+    const total = rows.reduce((sum, [, , time]) => sum + (Number(time) || 0), 0);
+    return rows
+      .map(([, name = '', time, count, ...rest]) => {
+        const nanoseconds = Number(time) || 0;
+        return { name, nanoseconds, share: nanoseconds / total || 0, count: Number(count) || 0, ...readRest(rest) };
+      })
+      .sort((a, b) => b.nanoseconds - a.nanoseconds);
+  }
+
+  return {
+    kernels: spans('kernel', ([grid, block, compute, memory, occupancy, registers]) => ({
+      grid: text(grid),
+      block: text(block),
+      compute: figure(compute),
+      memory: figure(memory),
+      occupancy: figure(occupancy),
+      registers: figure(registers),
+    })),
+    ranges: spans('range', () => ({})),
+    calls: spans('call', () => ({})),
+    advice: rowsOf('advice')
+      .map(([, speedUp, rule = '', kernel = '', words = '']) => ({
+        speedUp: Number(speedUp) || 0,
+        rule,
+        kernel,
+        text: words,
+      }))
+      .sort((a, b) => b.speedUp - a.speedUp),
+  };
+}
+
+export function formatNanoseconds(nanoseconds: number): string {
+  const size = Math.abs(nanoseconds);
+  const [divisor, unit] = size >= 1e9 ? [1e9, 's'] : size >= 1e6 ? [1e6, 'ms'] : [1e3, 'µs'];
+  return `${(nanoseconds / divisor).toFixed(2)} ${unit}`;
+}
+
+export const describeAdvice = ({ speedUp, kernel }: Advice): string => `Up to ${speedUp.toFixed(1)}% off ${kernel}`;

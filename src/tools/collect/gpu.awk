@@ -1,0 +1,43 @@
+# Adds up the GPU tools' rows, ahead of summarise.awk:
+#   kernel RANK NANOSECONDS LAUNCHES NAME [GRID BLOCK COMPUTE MEMORY OCCUPANCY REGISTERS]
+#   range|call NANOSECONDS COUNT NAME
+#   stall SAMPLES FILE NUMBER
+
+$1 == "kernel" {
+  rank_total[$2] += $3 / 1e9
+  gpu_seconds += $3 / 1e9
+  nanoseconds[$5] += $3
+  launches[$5] += $4
+  if ($3 >= longest[$5]) {
+    longest[$5] = $3
+    shape[$5] = $6 OFS $7
+    registers[$5] = $11
+  }
+  # Percentages are weighted by time.
+  for (n = 8; n <= 10; n++) if ($n != "") weighted[$5, n] += $n * $3
+  next
+}
+$1 == "range" || $1 == "call" {
+  span_total[$1 OFS $4] += $2
+  span_count[$1 OFS $4] += $3
+  next
+}
+$1 == "stall" {
+  stalls[$3 OFS $4] += $2
+  stall_sum += $2
+  next
+}
+
+function percentage(name, column) {
+  return (name, column) in weighted && nanoseconds[name] ? sprintf("%.2f", weighted[name, column] / nanoseconds[name]) : ""
+}
+
+END {
+  for (name in nanoseconds) {
+    printf "kernel\t%s\t%.0f\t%d\t%s\t", name, nanoseconds[name], launches[name], shape[name]
+    print percentage(name, 8), percentage(name, 9), percentage(name, 10), registers[name]
+  }
+  for (key in span_total) printf "%s\t%.0f\t%.0f\n", key, span_total[key], span_count[key]
+  # A line's seconds are the kernels' time, shared out by its stall samples.
+  for (key in stalls) line_sum += line_total[key] = gpu_seconds * stalls[key] / stall_sum
+}

@@ -1,0 +1,7 @@
+import { ncu } from './ncu';
+import { nsys } from './nsys';
+import { perf } from './perf';
+import type { Profiler } from './profiler';
+import { vtune } from './vtune';
+
+export const profilers: readonly Profiler[] = [perf, vtune, ncu, nsys];

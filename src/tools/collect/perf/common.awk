@@ -1,0 +1,11 @@
+# Not every awk has strtonum.
+function hex(text,    at, value) {
+  sub(/^0x/, "", text)
+  for (at = 1; at <= length(text); at++) value = value * 16 + index("0123456789abcdef", substr(text, at, 1)) - 1
+  return value + 0
+}
+
+# A clock's period is in nanoseconds. Of any other event, only the rate of its samples is known.
+function seconds_of(period, event) {
+  return event ~ /-clock/ ? period / 1e9 : 1 / 999
+}

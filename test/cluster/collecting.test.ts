@@ -1,0 +1,208 @@
+import assert from 'node:assert/strict';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { download } from '../../src/workflows/results/download';
+import { flawOf } from '../../src/workflows/results/problems';
+import { deleteResult, findResult, listResults, readSummary, vtunePathOf } from '../../src/workflows/results/store';
+import { runCli } from '../support/cli';
+import { assertProblem, never } from '../support/environment';
+import {
+  assertNothingLeft,
+  dropSessions,
+  homeOf,
+  lastJobNumber,
+  on,
+  queueOf,
+  scratch,
+  SITES,
+  useLab,
+} from '../support/lab';
+import { profile, project, SPIN, startProfile } from '../support/profiling';
+import { newCluster } from '../support/sessions';
+import { until } from '../support/until';
+
+const { hpc, pbs } = SITES;
+const BUSY = `bash -c 'for ((i = 0; i < 50000; i++)); do :; done'`;
+const resultsInHome = () => readdirSync(`${homeOf(hpc)}/remote-profiler-results`);
+
+describe('collecting', () => {
+  useLab();
+
+  it('runs again in the job that is held, and keeps the order of build, before, command and after', async () => {
+    const cluster = newCluster({ host: 'hpc' });
+    const task = { build: 'echo +1', before: 'export N=3; echo +2', command: `echo +$N; ${BUSY}`, after: 'echo +4' };
+    const runs = [await profile(cluster, task), await profile(cluster, task)];
+    assert.deepEqual(runs[1].output.match(/^\+\d/gm), ['+1', '+2', '+3', '+4']);
+    assert.deepEqual(
+      runs.map(({ result }) => result.record.job),
+      [...queueOf(hpc), ...queueOf(hpc)],
+    );
+    assert.equal(resultsInHome().length, 2);
+  });
+
+  it('needs no laptop once it is scheduled, and its own job ends with it', async () => {
+    const args = ['--tool', 'perf', '--own-job', '--detach', '--scheduler-args=--hold', '--', 'sh', '-c', BUSY];
+    const { status, lines } = await runCli('collect', 'hpc', ...args);
+    const { state, job, result } = lines.at(-1);
+    assert.deepEqual([status, state], [0, 'scheduled']);
+    on(hpc.login, `scontrol release ${job}`);
+    await assertNothingLeft(hpc);
+
+    const [listed] = (await runCli('results', 'hpc')).lines;
+    assert.deepEqual([listed.tool, listed.state], ['perf', 'complete']);
+    assert.ok(listed.path.endsWith(result.replace('~', '')));
+    const [{ functions, ranks, kernels }] = (await runCli('report', 'hpc', listed.path)).lines;
+    assert.equal(functions.reduce((sum, { share }) => sum + share, 0).toFixed(2), '1.00');
+    assert.deepEqual([ranks.map(({ rank }) => rank), kernels], [[0], []]);
+    assert.equal(lastJobNumber(hpc), Number(job));
+  });
+
+  it('works from the command line on PBS, and frees the node', async () => {
+    const { status, lines, stderr } = await runCli(
+      'collect',
+      'pbs',
+      '--tool',
+      'perf',
+      '--',
+      'sh',
+      '-c',
+      `${BUSY}; pwd`,
+    );
+    assert.deepEqual([status, lines.at(-1).state], [0, 'done']);
+    assert.match(stderr, /^\/home\/u300$/m);
+    await assertNothingLeft(pbs);
+  });
+
+  it("takes the user's job script, with its directives and its mark", async () => {
+    const cwd = project({ 'job.sh': `#!/bin/bash\n#SBATCH -N 2 -n 2 # two\nsrun {profiler} ${BUSY}\n` });
+    const { summary } = await profile(newCluster({ host: 'hpc' }), { cwd, command: 'sbatch job.sh' });
+    assert.deepEqual(summary.ranks.map(({ rank }) => rank).sort(), [0, 1]);
+    await assertNothingLeft(hpc);
+  });
+
+  it("starts every rank in the user's own job", async () => {
+    const job = on(hpc.login, `sbatch --parsable -N 2 -n 4 -o /dev/null --wrap 'sleep 300'`, hpc.user).stdout.trim();
+    const task = { command: `srun {profiler} ${BUSY}` };
+    const { summary } = await profile(newCluster({ host: 'hpc' }), task, { placement: { job }, keepsJob: false });
+    assert.deepEqual(summary.ranks.map(({ rank }) => rank).sort(), [0, 1, 2, 3]);
+    assert.deepEqual(queueOf(hpc), [job]);
+  });
+
+  const ENDINGS = {
+    'the user stops it': (run) => run.stop(),
+    'its job is cancelled': () => on(hpc.login, `scancel -u ${hpc.user}`),
+    'it is stopped after a dropped link': (run) => (dropSessions(hpc.login), run.stop()),
+  };
+  for (const [when, end] of Object.entries(ENDINGS)) {
+    it(`keeps a partial result when ${when}`, async () => {
+      const cluster = newCluster({ host: 'hpc' });
+      const run = startProfile(cluster, { command: `{profiler} bash -c "${BUSY}; exec ${SPIN}"` });
+      await until('the program to run', () => run.output.includes('spinning'));
+      end(run);
+      const { result, summary } = await run.done;
+      assert.equal(result.state, 'partial');
+      assert.ok(summary.seconds > 0);
+    });
+  }
+
+  it('flags a program that fails, and an empty profile', async () => {
+    const cluster = newCluster({ host: 'hpc' });
+    const flawIn = async (task) => {
+      const { result, summary } = await profile(cluster, task);
+      return flawOf(result, summary, 'hpc');
+    };
+    assert.match((await flawIn({ command: `${BUSY}; exit 3` })).message, /partial.*status 3/s);
+    assert.equal((await flawIn({ command: BUSY, ranks: [7] })).code, 'profile-empty');
+  });
+
+  it('refuses what cannot work, with the reason, and leaves no result', async () => {
+    const refusal = `#!/bin/sh\necho 'Access to performance monitoring is limited.' >&2; exit 255`;
+    const cwd = project({ 'job.sh': '#!/bin/sh\n# {no mark}\nsrun ./app\n', perf: refusal });
+    const refuses = (task, problem, settings = {}) =>
+      assertProblem(profile(newCluster({ host: 'hpc', ...settings }), { cwd, command: 'true', ...task }), ...problem);
+
+    await refuses({ command: 'mpirun -n 2 ./app' }, ['launcher-unmarked', /mpirun/, /\{profiler\}/]);
+    assert.deepEqual(queueOf(hpc), []);
+    await refuses({ command: './job.sh' }, ['launcher-unmarked', /job\.sh/]);
+    await refuses({ build: 'gcc nothing.c' }, ['build-failed', /nothing\.c: No such file/]);
+    await refuses({ command: 'srun {profiler} ./missing' }, ['program-not-found', /\.\/missing on cn0/]);
+    await refuses({ cwd: '/nowhere' }, ['directory-missing', /\/nowhere/]);
+    await refuses({}, ['no-space', /only 1 MB/], { resultsDirectory: '/run/lab/small' });
+    await refuses({}, ['perf-forbidden', /is limited/, /administrator/], { setup: [`PATH=${cwd}:$PATH`] });
+    assert.deepEqual(readdirSync('/run/lab/small'), []);
+    assert.throws(resultsInHome, /ENOENT/);
+  });
+
+  for (const shape of ['tab', 'comma']) {
+    it(`reads VTune's reports with ${shape}s, for each rank`, async () => {
+      const cwd = project();
+      const cluster = newCluster({ host: 'hpc', nodes: 2, tasks: 2, setup: [`export STANDIN_VTUNE=${shape}`] });
+      const task = { tool: 'vtune', analysis: 'threading', knobs: { 'sampling-mode': 'hw' }, toolArgs: `-x 'a b'` };
+      const { result, summary } = await profile(cluster, { ...task, cwd, command: 'mpiexec -n 2 {profiler} true' });
+
+      assert.deepEqual(
+        summary.functions.map(({ name, seconds, max, isWaiting }) => [name, seconds, max, isWaiting]),
+        [
+          ['solve<int, "a">', 4, 2.5, false],
+          ['PMPI_Barrier', 0.5, 0.25, true],
+        ],
+      );
+      assert.deepEqual(
+        summary.lines.map(({ file, line, seconds }) => [file, line, seconds]),
+        [[`${cwd}/stencil.c`, 12, 4]],
+      );
+      const link = await vtunePathOf(cluster, result, never);
+      assert.match(link, /^\/ui\/[^/]+-vtune-\w+\/rank-0\/result\.cn01$/);
+      const marker = `${homeOf(hpc)}/intel/vtune/projects/${link.slice('/ui/'.length)}/result.cn01.vtune`;
+      assert.deepEqual(JSON.parse(readFileSync(marker, 'utf8')).args.slice(0, 6), [
+        ...['-collect', 'threading', '-knob', 'sampling-mode=hw', '-x', 'a b'],
+      ]);
+    });
+  }
+
+  it('lists, reports and deletes a VTune result that was collected by hand', async () => {
+    const path = `/home/${hpc.user}/intel/vtune/projects/mine/r000hs`;
+    on(hpc.login, `mkdir -p ${path} && touch ${path}/r000hs.vtune ${path}/../notes`, hpc.user);
+    const [{ functions }] = (await runCli('report', 'hpc', path)).lines;
+    assert.equal(functions[0].seconds, 1.5);
+    await assertNothingLeft(hpc);
+
+    const cluster = newCluster({ host: 'hpc' });
+    await cluster.connect(never);
+    const [result, ...others] = await listResults(cluster, never);
+    assert.deepEqual([result.path, result.tool, others], [path, 'vtune', []]);
+    assert.equal((await readSummary(cluster, result, never)).seconds, 1.75);
+    await deleteResult(cluster, result, never);
+    assert.deepEqual(readdirSync(`${homeOf(hpc)}/intel/vtune/projects/mine`), ['notes']);
+    await assertProblem(findResult(cluster, path, never), 'result-unreadable', /no result there/);
+  });
+
+  it('downloads a result, goes on where it stopped, and notices damage', async () => {
+    const [remote, parent] = [project(), scratch()];
+    const folder = `${parent}/project`;
+    const name = `rank-0/a 'b' é.data`;
+    mkdirSync(`${remote}/rank-0`);
+    writeFileSync(`${remote}/${name}`, Buffer.alloc(40e6, 'sample'));
+    const cluster = newCluster({ host: 'hpc' });
+    await cluster.connect(never);
+    const fetch = (onProgress = () => undefined, signal = never) =>
+      download(cluster, remote, parent, onProgress, signal);
+
+    const stopping = new AbortController();
+    await assert.rejects(fetch((bytes) => bytes > 10e6 && stopping.abort(), stopping.signal));
+    const part = `${folder}/${name}.part`;
+    const kept = statSync(part).size;
+    assert.ok(kept > 0 && !existsSync(`${folder}/${name}`));
+    const seen = [];
+    await fetch((bytes) => seen.push(bytes));
+    assert.ok(!seen.some((bytes) => bytes > 1e4 && bytes < kept));
+    assert.ok(readFileSync(`${folder}/${name}`).equals(readFileSync(`${remote}/${name}`)));
+
+    writeFileSync(`${remote}/late`, 'right');
+    writeFileSync(`${folder}/late.part`, 'wr');
+    await assertProblem(fetch(), 'download-failed', /checksum/);
+    await fetch();
+    assert.equal(readFileSync(`${folder}/late`, 'utf8'), 'right');
+    writeFileSync(`${folder}/late`, 'mine');
+    await assertProblem(fetch(), 'download-failed', /is another file/);
+  });
+});

@@ -1,0 +1,159 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { globSync } from 'tinyglobby';
+import { flawOf } from '../../src/workflows/results/problems';
+import { listReports } from '../../src/workflows/results/store';
+import { runCli } from '../support/cli';
+import { never } from '../support/environment';
+import { on, SITES, useLab } from '../support/lab';
+import { BUILD_CUDA_PROGRAM, LOAD_DRIVER, LOAD_TOOLS, ncu, NSIGHT, SAMPLES } from '../support/nsight';
+import { profile, project, startProfile, summaryOf } from '../support/profiling';
+import { newCluster } from '../support/sessions';
+import { until } from '../support/until';
+
+const METRICS = {
+  nanoseconds: 'gpu__time_duration.sum',
+  compute: 'sm__throughput.avg.pct_of_peak_sustained_elapsed',
+  memory: 'gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed',
+  occupancy: 'sm__warps_active.avg.pct_of_peak_sustained_active',
+  registers: 'launch__registers_per_thread',
+};
+
+/** From ncu's raw page as text, which the product does not read. */
+async function ncusOwn(report) {
+  const metrics = [...Object.values(METRICS), 'smsp__pcsamp_sample_count', 'group:smsp__pcsamp_warp_stall_reasons'];
+  const text = await ncu('-i', report, '--page', 'raw', '--print-units', 'base', '--metrics', metrics.join());
+  return text
+    .split(/^ {2}(?=\S.*, Context )/m)
+    .slice(1)
+    .map((launch) => {
+      const [, name, grid, block] = /^(.*) (\(.*?\))x(\(.*?\)), Context/.exec(launch);
+      const valueOf = (metric) => Number(new RegExp(`${metric} .*?(\\S+)$`, 'm').exec(launch)[1]);
+      const figures = Object.entries(METRICS).map(([field, metric]) => [field, valueOf(metric)]);
+      const stalls = [...launch.matchAll(/issue_stalled_\w+ .*?(\d+)$/gm)].reduce((sum, [, n]) => sum + Number(n), 0);
+      return { kernel: { name, grid, block, count: 1, ...Object.fromEntries(figures) }, stalls };
+    });
+}
+
+describe('real Nsight, with no GPU', () => {
+  useLab();
+
+  it("gives ncu's own figures for its six sample reports and a merged one, under a German locale", async function () {
+    this.timeout(400_000);
+    const cwd = project();
+    const samples = globSync(`${SAMPLES}/*/*.ncu-rep`, { absolute: true });
+    assert.equal(samples.length, 6);
+    mkdirSync(`${cwd}/in`);
+    for (const sample of samples) copyFileSync(sample, `${cwd}/in/${basename(sample)}`);
+    execFileSync(`${NSIGHT}/extras/ReportUtils/ReportMergeTool`, [
+      '-i',
+      `${cwd}/in`,
+      '-o',
+      `${cwd}/all`,
+      '-r',
+      'concat',
+    ]);
+
+    const german = `export LOCPATH=${cwd} LC_ALL=de_DE.UTF-8`;
+    const inGerman = `localedef -i de_DE -f UTF-8 ${cwd}/de_DE.UTF-8; ${german}; ${NSIGHT}/ncu -i ${samples[0]}`;
+    assert.match(on('cn01', inGerman, SITES.hpc.user).stdout, /Duration +[mu]s +\d+,\d\d$/m);
+
+    const cluster = newCluster({ host: 'hpc', setup: [LOAD_TOOLS, german] });
+    const launches = await Promise.all(samples.map(async (sample) => (await ncusOwn(sample))[0]));
+    const cases = [...samples.map((path, index) => [path, [launches[index]]]), [`${cwd}/all.ncu-rep`, launches]];
+    for (const [path, own] of cases) {
+      const { kernels, lines } = await summaryOf(cluster, path);
+      assert.deepEqual(
+        kernels.map(({ share: _share, ...kernel }) => kernel),
+        own.map(({ kernel }) => kernel).sort((a, b) => b.nanoseconds - a.nanoseconds),
+      );
+      // The smallest lines are left out of a summary.
+      const [ours, theirs] = [lines.map((line) => line.stallSamples), own.map(({ stalls }) => stalls)].map((counts) =>
+        counts.reduce((a, b) => a + b),
+      );
+      assert.ok(ours <= theirs && ours > 0.99 * theirs, `${path}: ${ours} of ${theirs} stall samples`);
+    }
+  });
+
+  it('reports advice and lines from the command line, and a report that is cut short', async () => {
+    const path = `${project()}/mine.ncu-rep`;
+    const whole = readFileSync(`${SAMPLES}/sharedBankConflicts/transposeCoalesced.ncu-rep`);
+    writeFileSync(path, whole.subarray(0, whole.length / 2));
+    const report = async () => (await runCli('report', 'hpc', path, '--setup', LOAD_TOOLS)).lines.at(-1);
+    assert.equal((await report()).code, 'report-damaged');
+
+    writeFileSync(path, whole);
+    const { advice, lines } = await report();
+    const globalSpeedUps = (await ncu('-i', path)).match(/(?<=Est\. Speedup: )[\d.]+/g).map(Number);
+    assert.equal(advice[0].speedUp, Math.max(...globalSpeedUps));
+    assert.deepEqual(
+      lines.slice(0, 3).map(({ line }) => line),
+      [88, 95, 79],
+    );
+    assert.match(lines[0].text, /^tile\[threadIdx\.y/);
+  });
+
+  it("explains an ncu run that measures nothing, in ncu's real words", async () => {
+    const cwd = project();
+    const codeOf = async (task, setup) => {
+      const cluster = newCluster({ host: 'hpc', setup: [LOAD_TOOLS, ...setup] });
+      const { result, summary } = await profile(cluster, { tool: 'ncu', cwd, ...task });
+      return flawOf(result, summary, 'hpc').code;
+    };
+    const options = { set: 'full', kernels: 'regex:a|b', launchSkip: 2, launchCount: 3, toolArgs: '--set basic' };
+    assert.equal(await codeOf({ command: 'true' }, []), 'driver-missing');
+    assert.equal(await codeOf({ command: 'true' }, [LOAD_DRIVER]), 'cuda-unused');
+    assert.equal(
+      await codeOf({ build: BUILD_CUDA_PROGRAM, command: './app', ...options }, [LOAD_DRIVER]),
+      'no-kernels',
+    );
+    assert.equal(await codeOf({ command: './app 3' }, [LOAD_DRIVER]), 'program-failed');
+  });
+
+  it('knows the complaints that need a GPU, when a stand-in makes them', async () => {
+    const COMPLAINTS = {
+      'counters-forbidden': 'ERR_NVGPUCTRPERM - The user does not have permission',
+      'counters-busy': 'Profiling failed because a driver resource was unavailable.',
+      'profiler-locked': 'Failed to open lock file /tmp/nsight-compute-lock for writing',
+    };
+    const cwd = project({ ncu: '#!/bin/sh\necho "==ERROR== $WORDS"; exit 1' });
+    const cluster = newCluster({ host: 'hpc', setup: [`PATH=${cwd}:$PATH`] });
+    for (const [code, words] of Object.entries(COMPLAINTS)) {
+      const task = { tool: 'ncu', before: `export WORDS='${words}'`, command: 'true' };
+      const { result, summary } = await profile(cluster, task);
+      assert.equal(flawOf(result, summary, 'hpc').code, code);
+    }
+  });
+
+  const NVTX = { tool: 'nsys', build: `gcc -I ${NSIGHT}/host/target-linux-x64/nvtx/include -o app ranges.c` };
+
+  it("collects an NVTX program's ranges and OS calls with nsys, with a report for each rank", async () => {
+    const cwd = project({}, { name: '100%h' });
+    const cluster = newCluster({ host: 'hpc', nodes: 2, tasks: 2, setup: [LOAD_TOOLS], resultsDirectory: cwd });
+    const { result, summary } = await profile(cluster, { ...NVTX, cwd, command: 'srun {profiler} ./app' });
+    const [{ name, count, nanoseconds }] = summary.ranges;
+    assert.deepEqual([name, count, summary.version], ['solve, "inner"', 6, '2026.1.0.0']);
+    assert.ok(nanoseconds >= 6 * 50e6);
+    assert.equal(summary.calls.find((call) => call.name === 'usleep').count, 6);
+    assert.equal(flawOf(result, summary, 'hpc'), undefined);
+
+    const reports = await listReports(cluster, result, never);
+    assert.deepEqual(
+      reports,
+      [0, 1].map((rank) => `${result.path}/rank-${rank}/report.nsys-rep`),
+    );
+    writeFileSync(`${cwd}/cut.nsys-rep`, readFileSync(reports[0]).subarray(0, 20_000));
+    assert.match((await summaryOf(cluster, `${cwd}/cut.nsys-rep`)).flaw, /^report-damaged cut\.nsys-rep/);
+  });
+
+  it('keeps what nsys has when it is stopped', async () => {
+    const cluster = newCluster({ host: 'hpc', setup: [LOAD_TOOLS] });
+    const run = startProfile(cluster, { ...NVTX, cwd: project(), command: './app pause' });
+    await until('the program to pause', () => run.output.includes('pausing'));
+    run.stop();
+    const { result, summary } = await run.done;
+    assert.deepEqual([result.state, summary.ranges[0].count], ['partial', 3]);
+  });
+});

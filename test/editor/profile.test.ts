@@ -1,0 +1,142 @@
+import assert from 'node:assert/strict';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { shows, useEditor } from '../support/editor';
+import { assertNothingLeft, homeOf, on, queueOf, SITES } from '../support/lab';
+import { resultView } from '../support/resultView';
+import { until } from '../support/until';
+
+const { hpc } = SITES;
+const FOLDER = '/run/lab/stencil';
+
+describe('the profiling loop, in VS Code', () => {
+  const editor = useEditor({ 'remoteProfiler.clusters': [{ host: 'hpc', nodes: 2, tasks: 4 }] }, { folder: FOLDER });
+
+  const { section, figures, showsHeat } = resultView(editor);
+
+  it('marks the hot line of a four-rank MPI program, and names the slow rank', async () => {
+    await editor.page.getByRole('treeitem', { name: 'stencil.c' }).dblclick();
+    await editor.page.locator('.view-line', { hasText: 'needless' }).click();
+    await editor.page.keyboard.press('Control+Shift+F6');
+    await shows(editor.panel.locator('.note'), /Rank 3 is the slowest/);
+    await showsHeat(/weight = 1 \/ weight; "\d+\.\d+ s · \d+\.\d%"/);
+    await shows(editor.page.locator('.xterm-rows'), /of\s4\sis\sdone/);
+    await editor.screenshot('profile');
+  });
+
+  it('follows an edit, and Profile Again shows the fix in seconds, in the same job', async () => {
+    const jobs = queueOf(hpc);
+    await editor.page.locator('.view-line', { hasText: /1\s\/\sweight/ }).click();
+    await editor.page.keyboard.press('Control+Shift+K');
+    await showsHeat(/"stale: the old line 12 took/);
+    await showsHeat(/cells\[i \+ 1\] \+ 1\) \/ 3; "\d/);
+
+    await editor.page.keyboard.press('Control+Shift+F6');
+    await section('Change since').waitFor();
+    const [[fixedBefore, fixedNow], [before, now]] = [
+      await figures('Change since', 'weigh'),
+      await figures('Change since', 'smooth'),
+    ];
+    assert.ok(fixedNow < fixedBefore / 5, `${fixedBefore} to ${fixedNow}`);
+    assert.ok(now > before / 2 && now < before * 2, `${before} to ${now}`);
+    assert.deepEqual(queueOf(hpc), jobs);
+    await editor.screenshot('profile again');
+  });
+
+  it("still names the old result's own lines, which lead to the editor by keyboard", async () => {
+    await editor.openSidebar();
+    await editor.treeItem('Results').click();
+    await until('both results', async () => (await editor.treeItem(/^stencil/).count()) === 2);
+    await editor
+      .treeItem(/^stencil/)
+      .last()
+      .click();
+    await section('Lines')
+      .getByRole('button', { name: /stencil\.c:12.*1 \/ weight/ })
+      .waitFor();
+    await section('Lines')
+      .getByRole('button', { name: /stencil\.c:19/ })
+      .press('Enter');
+    await shows(editor.page.locator('[id="status.editor.selection"]'), /Ln 18,/);
+  });
+
+  it('draws the flame graph', async () => {
+    await editor.panel.getByRole('button', { name: 'Flame Graph' }).click();
+    await editor.page.getByRole('tab', { name: 'Flame Graph' }).waitFor();
+    await until('speedscope', () =>
+      editor.panel
+        .getByText('Sandwich')
+        .click({ timeout: 2000 })
+        .then(
+          () => true,
+          () => false,
+        ),
+    );
+    await editor.panel.getByText('weigh', { exact: true }).waitFor();
+    await editor.panel.getByText('Left Heavy').click();
+    await editor.screenshot('flame graph');
+    await editor.command('View: Close Editor');
+  });
+
+  it('shows 50,000 functions a few at a time, with their names as text', async () => {
+    const directory = `${homeOf(hpc)}/remote-profiler-results/large`;
+    const names = ['<img src=x onerror=alert(1)>', ...Array.from({ length: 49_999 }, (_, n) => `f${n}`)];
+    const rows = names.map((name, n) => `function\t${1 / (n + 1)}\t0\t0\t0\t0\tapp\t${name}\n`);
+    const record = { format: 1, tool: 'perf', command: './large', cwd: '~', job: '0', allocation: '' };
+    mkdirSync(directory);
+    writeFileSync(`${directory}/result.json`, JSON.stringify(record));
+    writeFileSync(`${directory}/status`, '0 1 0\n');
+    writeFileSync(`${directory}/summary.tsv`, `format\t1\nrank\t0\t12\t0\t1\n${rows.join('')}END\n`);
+
+    await editor.command('Remote Profiler: Open Result');
+    await editor.pick('large');
+    await shows(section('Functions').locator('tbody th').first(), names[0]);
+    assert.ok((await editor.panel.locator('tr').count()) < 50);
+    await editor.panel.getByRole('searchbox').fill('f49998');
+    await shows(section('Functions').locator('tbody th'), 'f49998');
+
+    await editor.panel.getByRole('button', { name: 'Export as CSV' }).click();
+    await editor.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
+    const csv = `${FOLDER}/large.csv`;
+    await until('the CSV', () => existsSync(csv) && readFileSync(csv, 'utf8').includes('"f49998"'));
+  });
+
+  it('Profile Program… saves a task, and its result opens in VTune', async () => {
+    await editor.command('Remote Profiler: Profile Program');
+    await editor.pick('VTune');
+    await editor.page.locator('.quick-input-message', { hasText: 'The command' }).waitFor();
+    await editor.quickInput.fill('srun true');
+    await editor.answer('This would profile srun', 'true');
+    await editor.answer('The directory', '~/stencil');
+    await editor.pick('and save it as a task');
+    await shows(section('Functions').locator('tbody th'), 'solve<int, "a">');
+    const { tasks } = JSON.parse(readFileSync(`${FOLDER}/.vscode/tasks.json`, 'utf8'));
+    assert.deepEqual([tasks.length, tasks[1].tool, tasks[1].cwd], [2, 'vtune', '~/stencil']);
+
+    await editor.panel.getByRole('button', { name: 'Open in VTune' }).click();
+    await editor.page.getByRole('tab', { name: 'VTune on hpc' }).waitFor();
+    await editor.tool.locator('input[name=passphrase]').fill('correct-horse-9');
+    await editor.tool.locator('input[name=passphrase]').press('Enter');
+    await editor.tool.getByText('Welcome').waitFor();
+    await editor.command('Remote Profiler: Open in VTune');
+    await editor.pick('-true-vtune-');
+    await shows(editor.tool.locator('#result'), /-true-vtune-\w+\/rank-0\/result$/);
+    await editor.command('Remote Profiler: Stop');
+    await assertNothingLeft(hpc);
+  });
+
+  it('tells at the next connection of a collection that has ended meanwhile', async () => {
+    on(hpc.login, 'scontrol update PartitionName=compute State=DOWN');
+    await editor.command('Remote Profiler: Profile Again');
+    await shows(editor.page.locator('.xterm-rows'), /Job\s\d+\sis\squeued/);
+    await editor.page.goto('about:blank');
+    on(hpc.login, 'scontrol update PartitionName=compute State=UP');
+    await until(
+      'the result',
+      () => on(hpc.login, 'ls intel/vtune/projects/*/summary.tsv | wc -l', hpc.user).stdout > 1,
+    );
+
+    await editor.goTo(editor.server.url);
+    await editor.notification('has left a complete result').getByRole('button', { name: 'Open Result' }).click();
+    await shows(section('Functions').locator('tbody th'), 'solve<int, "a">');
+  });
+});

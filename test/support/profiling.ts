@@ -1,0 +1,51 @@
+import { cpSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { collect, summarise } from '../../src/workflows/results/collection';
+import { specSchema } from '../../src/workflows/results/spec';
+import { findResult, readSummary } from '../../src/workflows/results/store';
+import { never } from './environment';
+import { linesFrom, scratch, SITES } from './lab';
+
+/** Keeps a processor busy until it is stopped. */
+export const SPIN = `bash -c 'echo spinning; while :; do :; done'`;
+
+/** A directory of the user's that every host sees, with the sample programs' sources and these scripts. */
+export function project(scripts = {}, { name = 'project', site = SITES.hpc } = {}) {
+  const parent = scratch();
+  const directory = join(parent, name);
+  cpSync(join(__dirname, '../fixtures/programs'), directory, { recursive: true });
+  cpSync(join(__dirname, '../lab/cluster/stencil/stencil.c'), join(directory, 'stencil.c'));
+  for (const [file, text] of Object.entries(scripts)) writeFileSync(join(directory, file), text, { mode: 0o755 });
+  linesFrom(site.login, `chown -R ${site.user} ${parent}`);
+  return directory;
+}
+
+/** Starts a collection as a task would, with perf unless the task names another tool. */
+export function startProfile(cluster, task, options = {}) {
+  const [stopping, detaching] = [new AbortController(), new AbortController()];
+  const run = { output: '', steps: [], path: '', stop: () => stopping.abort(), detach: () => detaching.abort() };
+  const done = collect(cluster, specSchema.parse({ tool: 'perf', ...task }), {
+    placement: { request: cluster.config.request },
+    keepsJob: true,
+    stop: stopping.signal,
+    detach: detaching.signal,
+    progress: {
+      onStep: (step) => run.steps.push(step),
+      onOutput: (text) => (run.output += text),
+      onScheduled: (path) => (run.path = path),
+    },
+    ...options,
+  }).then(async (result) => ({ result, summary: await readSummary(cluster, result, never), output: run.output }));
+  return Object.assign(run, { done });
+}
+
+export const profile = (cluster, task, options = {}) => startProfile(cluster, task, options).done;
+
+/** Summarises what was collected by hand, in a job that stays. */
+export async function summaryOf(cluster, path) {
+  await cluster.connect(never);
+  const progress = { onStep() {}, onOutput() {} };
+  const options = { placement: { request: cluster.config.request }, keepsJob: true, progress, stop: never };
+  const result = await summarise(cluster, await findResult(cluster, path, never), { ...options, detach: never });
+  return readSummary(cluster, result, never);
+}

@@ -1,0 +1,145 @@
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import { compare } from '../../src/results/compare';
+import { toCsv } from '../../src/results/export';
+import { parseResults, predecessorOf } from '../../src/results/result';
+import { marksFor } from '../../src/results/source';
+import { describeImbalance, parseSummary } from '../../src/results/summary';
+import { joinCommand, shapeOf } from '../../src/tools/collect/command';
+
+const textOf = (rows) => `format\t1\n${rows.map((row) => `${row.join('\t')}\n`).join('')}END\n`;
+const summaryOf = (seconds: Record<string, number>) =>
+  parseSummary(
+    textOf([
+      ['rank', 0, Object.values(seconds).reduce((a, b) => a + b), 0, 1],
+      ...Object.entries(seconds).map(([name, time]) => ['function', time, time, time, 0, 0, 'app', name]),
+    ]),
+  );
+
+describe('a summary', () => {
+  it('is refused when it is cut short or newer', () => {
+    const text = textOf([['rank', 0, 1, 0, 1]]);
+    assert.equal(parseSummary(text).seconds, 1);
+    assert.equal(parseSummary(text.slice(0, -2)), undefined);
+    assert.equal(parseSummary(text.replace('1', '2')), undefined);
+  });
+
+  it('names the rank that works longest, not the one that waits', () => {
+    const ranks = (waiting) =>
+      parseSummary(
+        textOf([
+          ['rank', 0, 11, waiting, 1],
+          ['rank', 1, 10, 0, 1],
+        ]),
+      );
+    assert.match(describeImbalance(ranks(9)), /^Rank 1 .* 10\.0 s.* 6\.000 s/);
+    assert.equal(describeImbalance(ranks(0)), undefined);
+  });
+
+  it('is compared in seconds, so that what was left alone does not change', () => {
+    const changes = compare(summaryOf({ fixed: 5, alone: 1, gone: 2 }), summaryOf({ fixed: 0.25, alone: 1, new: 1 }));
+    assert.deepEqual(
+      changes.map(({ name, before, after }) => `${name} ${before} ${after}`),
+      ['fixed 5 0.25', 'gone 2 0', 'new 0 1', 'alone 1 1'],
+    );
+  });
+
+  it('is exported with no name that a spreadsheet would run', () => {
+    const csv = toCsv(summaryOf({ '=cmd|"x",y': 4, '+1': 3, '-[a b]': 2, '@x': 1 }));
+    assert.deepEqual(csv.match(/(?<=^"function",).*?(?=,"app")/gm), [`"'=cmd|""x"",y"`, `"'+1"`, `"'-[a b]"`, `"'@x"`]);
+  });
+});
+
+describe('a list of results', () => {
+  const line = (time, status, command = './a', hasSummary = 'yes') => {
+    const record = { format: 1, tool: 'perf', command, cwd: '~', job: '1', allocation: 'rp-1' };
+    return ['', time, hasSummary, status, JSON.stringify(record), '/s', `/r/${time}`].join('\t');
+  };
+
+  it('tells running from partial by whether the job lives', () => {
+    const stateWith = (live) => parseResults(line(1, '', './a', ''), live)[0].state;
+    assert.deepEqual([stateWith(['rp-1']), stateWith([])], ['running', 'partial']);
+  });
+
+  it('has the wall time and the energy, and the last whole run of the same command', () => {
+    const text = [line(1, '0 2.5 900'), line(2, '0 1 0', './b'), line(3, 'interrupted 1 0'), line(4, '0 1 0')];
+    const results = parseResults(text.join('\n'), []);
+    const { path, wallSeconds, joules } = predecessorOf(results[0], results);
+    assert.deepEqual([path, wallSeconds, joules], ['/r/1', 2.5, 900]);
+  });
+});
+
+describe('a hot line', () => {
+  const hotIn = (lines, index, file = '/home/u/proj/src/a.c') => ({
+    ...{ file, line: index + 1, text: lines[index], before: lines[index - 1] ?? '', after: lines[index + 1] ?? '' },
+    ordinal: lines.slice(0, index).filter((line) => line === lines[index]).length,
+    occurrences: lines.filter((line) => line === lines[index]).length,
+  });
+  const SOURCE = ['a', 'x = 1;', 'b', 'c', 'x = 1;', 'd'];
+  const placeOf = (index, edited) => {
+    const [mark] = marksFor([hotIn(SOURCE, index)], '/me/src/a.c', edited.join('\r\n'), {});
+    return mark.isStale ? 'stale' : mark.index;
+  };
+
+  it('is followed when it moves, or is indented', () => {
+    assert.equal(placeOf(2, ['new', 'a', 'x = 1;', '\t b ']), 3);
+    assert.equal(placeOf(4, ['new', ...SOURCE]), 5);
+  });
+
+  it('is stale when it has changed, or cannot be told from its twin', () => {
+    assert.equal(placeOf(2, SOURCE.with(2, 'B')), 'stale');
+    assert.equal(placeOf(1, SOURCE.toSpliced(1, 1)), 'stale');
+  });
+
+  it('is never put on another line, whatever is inserted or deleted', () => {
+    const source = fc.array(fc.constantFrom('a', 'b', 'c', 'd', '}'), { minLength: 1, maxLength: 12 });
+    fc.assert(
+      fc.property(source, fc.nat(), fc.nat(), fc.nat(3), fc.nat(3), (lines, hot, at, cut, added) => {
+        const index = hot % lines.length;
+        const origins = [...lines.keys()].toSpliced(at % lines.length, cut, ...Array(added).fill(-1));
+        const edited = origins.map((origin) => lines[origin] ?? 'new').join('\n');
+        const [mark] = marksFor([hotIn(lines, index)], '/me/src/a.c', edited, {});
+        assert.ok(mark.isStale || origins[mark.index] === index);
+      }),
+      { seed: 7, numRuns: 3000 },
+    );
+  });
+
+  it('goes to the file whose path ends most alike, or that a mapping names', () => {
+    const lines = ['/p/solver/util.c', '/p/io/util.c'].map((file) => hotIn(['x'], 0, file));
+    const fileFor = (path, mappings = {}) => marksFor(lines, path, 'x', mappings)[0]?.hot.file;
+    assert.equal(fileFor('/c:/work/io/util.c'), '/p/io/util.c');
+    assert.equal(fileFor('/work/util.c'), undefined);
+    assert.equal(fileFor('/c:/work/util.c', { '/p/solver': 'C:\\work' }), '/p/solver/util.c');
+  });
+});
+
+describe('a command', () => {
+  const LAUNCHERS = {
+    'srun -n 4 ./app': 'srun',
+    'cd run && OMP_NUM_THREADS=2 /opt/bin/mpiexec.hydra ./app': '/opt/bin/mpiexec.hydra',
+    'cd run;mpirun ./app': 'mpirun',
+    '(srun ./app)': 'srun',
+    "bash -c 'srun ./app'": 'srun',
+    '{profiler} mpirun ./app': 'mpirun',
+    'srun -n 4 {profiler} ./app': undefined,
+    './srun-helper --mode=fast': undefined,
+  };
+  for (const [command, launcher] of Object.entries(LAUNCHERS)) {
+    it(`${command} would profile ${launcher ?? 'the program'}`, () => {
+      assert.equal(shapeOf(command).bareLauncher, launcher);
+    });
+  }
+
+  it('has its program named only where that is sure', () => {
+    const commands = ['srun {profiler} ./app x', 'A=1 ./app', 'cd x && ./app', '$APP', '~/app'];
+    assert.deepEqual(
+      commands.map((command) => shapeOf(command).program),
+      ['./app', './app', undefined, undefined, undefined],
+    );
+  });
+
+  it("is put together from the command line's words as they were", () => {
+    assert.equal(joinCommand(['srun', '{profiler}', './a b', '$x']), `srun {profiler} './a b' '$x'`);
+  });
+});
