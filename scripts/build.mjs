@@ -9,6 +9,7 @@ const sourcemap = !common.minify;
 
 await Promise.all([
   build({ ...nodeBundle, ...common, sourcemap, entryPoints: { extension: 'src/extension.ts' } }),
+  build({ ...nodeBundle, ...common, entryPoints: ['src/ssh/keys/keyWorker.ts'] }),
   build({ ...nodeBundle, ...common, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } }),
   build({
     ...common,

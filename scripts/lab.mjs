@@ -1,11 +1,11 @@
 // `npm run lab -- COMMAND…` runs a command on the lab's laptop; with none, a shell.
-import { codeServer, condaSteps, openSsh10, webTools } from './lib/conda.mjs';
+import { codeServer, condaSteps, nsight, oldNsight, openSsh10, webTools } from './lib/conda.mjs';
 import { debianSteps } from './lib/debian.mjs';
 import { inLab, requireLab } from './lib/lab.mjs';
 import { npmStep, setUp } from './lib/setup.mjs';
 import { statusOf } from './lib/system.mjs';
 
 requireLab();
-await setUp([npmStep(), ...debianSteps(), ...condaSteps([codeServer, webTools, openSsh10])]);
+await setUp([npmStep(), ...debianSteps(), ...condaSteps([codeServer, webTools, openSsh10, nsight, oldNsight])]);
 const command = process.argv.slice(2);
 process.exitCode = statusOf(inLab(command.length > 0 ? command : ['bash']));

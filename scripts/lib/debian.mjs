@@ -6,6 +6,7 @@ import { asRoot, cache, capture, findProgram, run } from './system.mjs';
 /** Programs that start no service, by the package that has each. */
 const TOOLS = {
   chromium: 'chromium',
+  curl: 'curl',
   git: 'git',
   ip: 'iproute2',
   openssl: 'openssl',

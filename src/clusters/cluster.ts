@@ -160,7 +160,11 @@ export class Cluster {
 
   private async survey(connection: Connection, signal: AbortSignal): Promise<void> {
     const query = detection(this.config.scheduler, connection.client === 'a local shell');
-    const result = await connection.run(`${machineScript}\n${query.script}`, { signal, inLoginShell: true });
+    const answer = connection.run(`${machineScript}\n${query.script}`, { signal, inLoginShell: true });
+    // One for the next steps, and one for the lease that is taken beside them.
+    connection.warmUp();
+    connection.warmUp();
+    const result = await answer;
     const detected = query.parse(result);
     if (!detected) throw new Problem('scheduler-missing', { place: this.name });
     connection.closed.throwIfAborted();

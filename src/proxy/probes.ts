@@ -34,8 +34,6 @@ export const PROBE_AGENT = 'remote-profiler-health-check';
 /** Checks that a channel opens, that TLS matches the pin, and that HTTP answers through the proxy. */
 export async function checkHealth(upstream: Upstream, guard: Guard, signal: AbortSignal): Promise<void> {
   const { place, endpoint } = upstream;
-  (await upstream.connect(signal)).destroy();
-
   const request = new ClientRequest({
     agent: false,
     host: '127.0.0.1',
@@ -45,7 +43,8 @@ export async function checkHealth(upstream: Upstream, guard: Guard, signal: Abor
     headers: { host: guard.host, cookie: guard.cookieFor('tab'), 'user-agent': PROBE_AGENT },
   });
   const status = await ask(request, place, signal, ({ statusCode = 0 }) => statusCode);
-  if (status >= 500) throw new Problem('tool-not-answering', { place, words: `HTTP status ${status}` });
+  if (status >= 500)
+    throw upstream.failure ?? new Problem('tool-not-answering', { place, words: `HTTP status ${status}` });
 }
 
 /** Whether a stranger on the node, who has no token and no cookie, would be let in. */

@@ -147,12 +147,12 @@ export class GuardedProxy {
       sendRefusal(response);
       return;
     }
-    const { viewer, path = this.signIn.startPath } = entry;
+    const { viewer, path } = entry;
     response.setHeader('set-cookie', [
       `${this.guard.cookieFor(viewer)}; Path=/; HttpOnly; ${COOKIE_ATTRIBUTES[viewer]}`,
       ...this.cookies.missingFrom(request.headers.cookie, viewer),
     ]);
-    sendEntryPage(response, this.origin + path);
+    sendEntryPage(response, this.origin + this.signIn.pathTowards(path));
   }
 
   private countUntilClosed(use: ServerResponse | Duplex): void {

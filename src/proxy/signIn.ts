@@ -12,6 +12,13 @@ export class SignIn {
     return this.isDone ? this.endpoint.homePath : (this.endpoint.signInPath ?? this.endpoint.homePath);
   }
 
+  /** A page that is asked for before the token has been shown would only lead to a login that cannot be passed. */
+  pathTowards(wanted: string | undefined): string {
+    return wanted !== undefined && (this.isAttempted || this.endpoint.signInPath === undefined)
+      ? wanted
+      : this.startPath;
+  }
+
   /** Watches each reply. True when it turns the token down, as it will if another window spent it. */
   isTokenRefused(path: string, reply: IncomingMessage): boolean {
     const hasToken = path === this.endpoint.signInPath;

@@ -18,10 +18,12 @@ export type ConnectionChoice = 'kept' | 'new';
 export class Upstream {
   readonly host: string;
   readonly origin: string;
+  /** Why the latest try to connect failed, if it did. */
+  failure: Error | undefined;
   private readonly lifetime = new Lifetime();
   private readonly agents: Readonly<Record<ConnectionChoice, Agent>> = {
-    kept: new DialAgent(() => this.connect(this.lifetime.signal), true),
-    new: new DialAgent(() => this.connect(this.lifetime.signal), false),
+    kept: new DialAgent(() => this.open(), true),
+    new: new DialAgent(() => this.open(), false),
   };
 
   constructor(
@@ -44,8 +46,23 @@ export class Upstream {
     });
   }
 
+  close(): void {
+    this.lifetime.abort();
+    for (const agent of Object.values(this.agents)) agent.destroy();
+  }
+
+  private async open(): Promise<Duplex> {
+    try {
+      const stream = await this.connect(this.lifetime.signal);
+      this.failure = undefined;
+      return stream;
+    } catch (error) {
+      throw (this.failure = error as Error);
+    }
+  }
+
   /** A stream to the tool. Nothing can be sent on it before the certificate has been compared. */
-  connect(signal: AbortSignal): Promise<Duplex> {
+  private connect(signal: AbortSignal): Promise<Duplex> {
     const { place } = this;
     const tooSlow = (): Problem =>
       new Problem('tool-unreachable', { place, words: `no answer in ${CONNECT_SECONDS} s` });
@@ -58,11 +75,6 @@ export class Upstream {
         throw new Problem('tool-unreachable', { place, words: messageOf(error) });
       }
     });
-  }
-
-  close(): void {
-    this.lifetime.abort();
-    for (const agent of Object.values(this.agents)) agent.destroy();
   }
 
   private async secure(stream: Duplex, signal: AbortSignal): Promise<Duplex> {

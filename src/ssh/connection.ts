@@ -5,9 +5,9 @@ import { isProblem, messageOf, Problem } from '../base/problem';
 import { quote } from '../base/shell';
 import { lastLines } from '../base/text';
 import { ANNOUNCEMENT, readAnnouncement } from './announcement';
+import { CommandShells } from './commandShells';
 import type { Hop } from './config/hop';
-import { frame, inlineCommand, SHELL_COMMAND } from './framing';
-import { readReply } from './reply';
+import { inlineCommand, SHELL_COMMAND } from './framing';
 import { SessionQueue } from './sessionQueue';
 import { Refusal, type Session, type Target, type Transport } from './transport';
 
@@ -46,6 +46,7 @@ export class Connection implements Host, Gateway {
   readonly closed = this.lifetime.signal;
   private readonly alias: string;
   private readonly sessions: SessionQueue;
+  private readonly shells: CommandShells;
 
   constructor(
     readonly position: Position,
@@ -53,7 +54,8 @@ export class Connection implements Host, Gateway {
     extraPatienceSeconds = (): number => 0,
   ) {
     this.alias = position.hop.alias;
-    this.sessions = new SessionQueue(this.alias);
+    this.sessions = new SessionQueue(this.alias, () => this.shells.keepNone());
+    this.shells = new CommandShells(this.alias, (signal) => this.openShell(signal), this.closed);
     const watchdog = setInterval(() => {
       if (transport.silentSeconds >= PATIENCE_SECONDS + extraPatienceSeconds()) this.close();
     }, 1000);
@@ -73,21 +75,16 @@ export class Connection implements Host, Gateway {
     );
   }
 
-  run(script: string, { signal, inLoginShell }: RunOptions = {}): Promise<CommandResult> {
-    const framed = frame(script, inLoginShell);
-    return this.withinLimit(signal, async (limited) => {
-      const session = await this.openSession(SHELL_COMMAND, false, limited);
-      this.sessions.expectEndOf(session);
-      const stopListening = onAbort(limited, () => session.stream.destroy());
-      session.stream.end(framed.input);
-      const output = readReply(session.stream, this.alias);
-      const [stdout, stderr] = await Promise.all([output, session.stderr]).finally(stopListening);
+  run(script: string, { signal, inLoginShell = false }: RunOptions = {}): Promise<CommandResult> {
+    return this.withinLimit(signal, (limited) => this.shells.run(script, inLoginShell, limited));
+  }
 
-      const result = framed.unframe(stdout, stderr);
-      if (result) return result;
-      this.closed.throwIfAborted();
-      throw new Problem('shell-unusable', { place: this.alias, words: lastLines(stderr || stdout) });
-    });
+  /** Opens a shell ahead of the command that will need it. */
+  warmUp(): void {
+    this.openShell(this.closed).then(
+      (shell) => this.shells.keep(shell),
+      () => undefined,
+    );
   }
 
   /** Starts a script that prints an announcement and then carries data. `explain` gets its stderr if it does not. */
@@ -140,6 +137,12 @@ export class Connection implements Host, Gateway {
       if (!(error instanceof Refusal && (error.isProhibited || 'socketPath' in target))) throw error;
       throw new Problem('forwarding-prohibited', { place: this.alias, target: name });
     }
+  }
+
+  private async openShell(signal: AbortSignal): Promise<Session> {
+    const shell = await this.openSession(SHELL_COMMAND, false, signal);
+    this.sessions.expectEndOf(shell);
+    return shell;
   }
 
   private async openSession(command: string, hasTerminal: boolean, signal: AbortSignal): Promise<Session> {

@@ -20,23 +20,31 @@ export function inlineCommand(script: string): string {
 export interface FramedScript {
   /** What to send to the standard input of `SHELL_COMMAND`. */
   readonly input: string;
+  /** What the shell prints when it is ready for another. */
+  readonly lastWords: string;
   /** The script's own output, without banners. Undefined when the script did not run to its end. */
-  unframe(stdout: string, stderr: string): CommandResult | undefined;
+  unframe(output: string): CommandResult | undefined;
 }
 
+/** Standard error is sent after standard output, on the same stream, so that one mark ends both. */
 export function frame(script: string, inLoginShell = false): FramedScript {
-  const mark = `${randomBytes(12).toString('hex')}:`;
-  const marked = `printf ${mark}; printf ${mark} >&2; (\n${script}\n) </dev/null; printf ${mark}%s: $?; printf ${mark} >&2`;
+  const id = randomBytes(12).toString('hex');
+  const [mark, lastWords] = [`${id}:`, `${id}.`];
+  const marked = [
+    `rp_script() (\n${script}\n)`,
+    `printf ${mark}`,
+    `{ rp_errors=$(rp_script </dev/null 2>&1 >&3 3>&-); rp_status=$?; } 3>&1`,
+    `printf '${mark}%s${mark}%s${mark}' $rp_status "$rp_errors"`,
+  ].join('\n');
   const command = inLoginShell ? `bash -l -c 'exec /bin/sh -c "$1"' bash ${quote(marked)} </dev/null` : marked;
 
   return {
     // The braces keep a script that was cut short from running at all.
-    input: `{ ${command}\n}\n`,
-    unframe(stdout, stderr) {
-      const [, output, ending] = stdout.split(mark);
-      const status = /^(\d+):/.exec(ending ?? '')?.[1];
-      if (output === undefined || status === undefined) return undefined;
-      return { status: Number(status), stdout: output, stderr: stderr.split(mark)[1] ?? '' };
+    input: `{ ${command}\nprintf ${lastWords}\n}\n`,
+    lastWords,
+    unframe(output) {
+      const [, stdout = '', status, stderr = '', after] = output.split(mark);
+      return after === undefined ? undefined : { status: Number(status), stdout, stderr };
     },
   };
 }

@@ -1,6 +1,3 @@
-import { once } from 'node:events';
-import { connect as connectTcp } from 'node:net';
-import type { Duplex } from 'node:stream';
 import { TimeLimit } from '../base/abort';
 import type { Prompter } from '../base/environment';
 import type { Dial } from '../base/host';
@@ -12,6 +9,7 @@ import { hostKeyCheck } from './keys/hostKeys';
 import type { HopKeys } from './keys/keyring';
 import { runLocal } from './localProgram';
 import { NeedsOpenSsh, type ConnectOptions, type Login } from './login';
+import { openSocket } from './socket';
 import { logInWithOpenSsh } from './system/master';
 import { startProxyCommand } from './system/proxyCommand';
 import type { Transport } from './transport';
@@ -118,23 +116,11 @@ function streamTo({ hop, place, previous, carrier }: Leg, login: Login): Dial {
     if (carrier) return carrier(signal);
     if (hop.proxyCommand !== undefined) return startProxyCommand(hop.proxyCommand, login);
     try {
-      return await (previous ? previous.dial(hop.hostname, hop.port, signal) : openSocket(hop, signal));
+      return await (previous ? previous.dial(hop.hostname, hop.port, signal) : openSocket(hop, login.isQuiet, signal));
     } catch (error) {
       if (signal.aborted || isProblem(error)) throw error;
       // An error for several addresses at once has a code but no message.
       throw explainUnreachable(place, hop, messageOf(error) || String((error as NodeJS.ErrnoException).code));
     }
   };
-}
-
-async function openSocket({ hostname, port }: Leg['hop'], signal: AbortSignal): Promise<Duplex> {
-  // Without noDelay, each small request waits some 40 ms for an acknowledgement.
-  const socket = connectTcp({ host: hostname, port, noDelay: true });
-  try {
-    await once(socket, 'connect', { signal });
-    return socket;
-  } catch (error) {
-    socket.destroy();
-    throw error;
-  }
 }

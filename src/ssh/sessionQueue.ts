@@ -14,12 +14,17 @@ export class SessionQueue {
   private waiting = 0;
   private lastInLine: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly place: string) {}
+  /** `makeRoom` is to end the sessions that are only kept for later. */
+  constructor(
+    private readonly place: string,
+    private readonly makeRoom: () => void,
+  ) {}
 
   async open(attempt: () => Promise<Session>, signal: AbortSignal): Promise<Session> {
     const session = this.waiting === 0 ? await unlessRefused(attempt) : undefined;
     if (session) return session;
 
+    this.makeRoom();
     this.waiting += 1;
     const turn = this.lastInLine.then(() => this.keepTrying(attempt, signal));
     this.lastInLine = turn.catch(() => undefined).finally(() => (this.waiting -= 1));

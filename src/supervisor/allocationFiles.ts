@@ -97,7 +97,7 @@ export interface PublishedFile {
 
 /** Waits up to `seconds` for the first of `files`. The longer the wait, the rarer the looks. */
 export function awaitScript(path: string, files: readonly string[], seconds: number): string {
-  const pause = Math.max(0.1, seconds / 30);
+  const pause = Math.max(0.1, seconds / 50);
   return script(awaitSh, path, { looks: Math.ceil(seconds / pause) + 1, pause: pause.toFixed(2) }, files);
 }
 

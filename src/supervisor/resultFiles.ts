@@ -1,4 +1,4 @@
-import { commandLine, pathWord } from '../base/shell';
+import { commandLine, pathWord, quote } from '../base/shell';
 import { script, summariesRoot } from './layout';
 import listResultsSh from './sh/listResults.sh';
 import publishSh from './sh/publish.sh';
@@ -24,12 +24,32 @@ export function listResultsScript(
 export const readScript = (result: string, file: string): string =>
   script('refresh "$dir"; cat "$dir/$1"', result, {}, [file]);
 
-/** Prints SHA256, SIZE and NAME for each file, from the result's parent. Each record ends in a zero byte. */
-export const manifestScript = (result: string): string =>
-  script(
-    `cd "\${dir%/*}" && find -H "./\${dir##*/}" -type f -exec sh -c 'for file; do printf "%s %s %s\\0" "$(sha256sum <"$file" | cut -c-64)" "$(wc -c <"$file")" "$file"; done' sh {} +`,
+/** Prints a value and a name for each file of a result, as seen from its parent. Each ends in a zero byte. */
+const manifestScript = (result: string, action: string): string =>
+  script(`cd "\${dir%/*}/" && find -H "./\${dir##*/}" -type f ${action} && printf END`, result);
+
+export const sizesScript = (result: string): string => manifestScript(result, String.raw`-printf '%s %p\0'`);
+
+export const checksumsScript = (result: string): string =>
+  manifestScript(
     result,
+    String.raw`-exec sh -c 'for file; do printf "%.64s %s\0" "$(sha256sum <"$file")" "$file"; done' sh {} +`,
   );
+
+/** Undefined unless it is whole. */
+export function parseManifest(stdout: string): Map<string, string> | undefined {
+  const records = stdout.split('\0');
+  if (records.pop() !== 'END') return undefined;
+  return new Map(records.map((record) => [record.slice(record.indexOf(' ') + 1), record.replace(/ [^]*/, '')]));
+}
+
+/** Prints the rest of each file, one after the other. */
+export function sendScript(result: string, files: readonly { name: string; size: number; offset: number }[]): string {
+  const lines = files
+    .filter(({ size, offset }) => size > offset)
+    .map(({ name, size, offset }) => `tail -c +${offset + 1} ${quote(name)} | head -c ${size - offset}`);
+  return script(['cd "${dir%/*}/" || exit', ...lines].join('\n'), result);
+}
 
 export const deleteScript = (result: string, summaryDirectory: string): string =>
   script('rm -rf "$dir" "$1"', result, {}, [summaryDirectory]);

@@ -3,6 +3,7 @@ import { isProblem, Problem } from '../base/problem';
 import type { Allocation } from '../clusters/allocation';
 import { jobNode, type JobNode } from '../clusters/jobNode';
 import { RESTING_POLL_MS } from '../clusters/poller';
+import { Route } from '../clusters/routes/route';
 import type { Run } from '../clusters/run';
 import type { LiveAllocation } from '../clusters/status';
 import { parseReady } from '../tools/ready';
@@ -35,6 +36,13 @@ export async function awaitNode(
   onNews: (status: LiveAllocation) => void,
   signal: AbortSignal,
 ): Promise<JobNode> {
+  const known = Route.nodeOf(allocation);
+  if (known) {
+    const status = await statusIfKnown(allocation, signal, RESTING_POLL_MS);
+    if (status) onNews(status);
+    return known;
+  }
+
   let secondsRunning = 0;
   let report: string | undefined;
 

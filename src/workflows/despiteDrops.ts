@@ -2,10 +2,15 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { isConnectionProblem, isProblem, needsUser, type Problem } from '../base/problem';
 import type { Cluster } from '../clusters/cluster';
 
-export const FIRST_RETRY_MS = 1000;
+const FIRST_RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 30_000;
 
-export const nextRetryMs = (last: number): number => Math.min(last * 2, LONGEST_RETRY_MS);
+/** Pauses grow to spare the servers. While not even the first can be reached, a try costs them nothing. */
+export function nextRetryMs(last: number, { reachedHops }: Cluster, trouble: unknown): number {
+  const isOffline =
+    reachedHops.length === 0 && isProblem(trouble, 'host-unknown', 'host-unreachable', 'connection-timed-out');
+  return isOffline || last === 0 ? FIRST_RETRY_MS : Math.min(last * 2, LONGEST_RETRY_MS);
+}
 
 /**
  * Runs a step that is safe to repeat, and logs in again whenever the connection drops under it. `onTrouble`
@@ -18,12 +23,13 @@ export async function despiteDrops<T>(
   signal: AbortSignal,
 ): Promise<T> {
   let isInterrupted = false;
-  for (let pauseMs = FIRST_RETRY_MS; ; pauseMs = nextRetryMs(pauseMs)) {
+  let pauseMs = 0;
+  for (;;) {
     try {
       if (isInterrupted) {
         await cluster.connect(signal, 'background');
         isInterrupted = false;
-        pauseMs = FIRST_RETRY_MS;
+        pauseMs = 0;
         onTrouble(undefined);
       }
       return await step();
@@ -33,6 +39,7 @@ export async function despiteDrops<T>(
         throw error;
       isInterrupted = true;
       onTrouble(error);
+      pauseMs = nextRetryMs(pauseMs, cluster, error);
       await delay(pauseMs, undefined, { signal });
     }
   }

@@ -3,7 +3,7 @@ import { onAbort, withAnySignal } from '../base/abort';
 import { needsUser, Problem, toProblem } from '../base/problem';
 import { SharedTask } from '../base/sharedTask';
 import type { Initiative } from '../clusters/cluster';
-import { FIRST_RETRY_MS, nextRetryMs } from './despiteDrops';
+import { nextRetryMs } from './despiteDrops';
 import { newsOf, type GuiEvent } from './guiState';
 import { isFinal, mendAndCheck, type Tunnel } from './tunnel';
 
@@ -50,14 +50,14 @@ export class TunnelWatch {
   }
 
   private async keepChecking(): Promise<void> {
-    let retryMs = FIRST_RETRY_MS;
+    let retryMs = 0;
     for (;;) {
       if (this.trouble) {
+        retryMs = nextRetryMs(retryMs, this.tunnel.run.allocation.cluster, this.trouble);
         await delay(retryMs, undefined, { signal: this.lifetime });
-        retryMs = nextRetryMs(retryMs);
       } else {
         await this.restWhileRouteIsUp();
-        retryMs = FIRST_RETRY_MS;
+        retryMs = 0;
       }
       if (!needsUser(this.trouble)) await this.check('background', this.lifetime);
     }

@@ -23,16 +23,16 @@ const METRICS = {
 
 /** From ncu's raw page as text, which the product does not read. */
 async function ncusOwn(report) {
-  const metrics = [...Object.values(METRICS), 'smsp__pcsamp_sample_count', 'group:smsp__pcsamp_warp_stall_reasons'];
+  const metrics = [...Object.values(METRICS), 'smsp__pcsamp_sample_count'];
   const text = await ncu('-i', report, '--page', 'raw', '--print-units', 'base', '--metrics', metrics.join());
   return text
     .split(/^ {2}(?=\S.*, Context )/m)
     .slice(1)
     .map((launch) => {
       const [, name, grid, block] = /^(.*) (\(.*?\))x(\(.*?\)), Context/.exec(launch);
-      const valueOf = (metric) => Number(new RegExp(`${metric} .*?(\\S+)$`, 'm').exec(launch)[1]);
+      const valueOf = (metric) => Number(new RegExp(`${metric} .*?([\\d.]+)\\s*$`, 'm').exec(launch)[1]);
       const figures = Object.entries(METRICS).map(([field, metric]) => [field, valueOf(metric)]);
-      const stalls = [...launch.matchAll(/issue_stalled_\w+ .*?(\d+)$/gm)].reduce((sum, [, n]) => sum + Number(n), 0);
+      const stalls = valueOf('smsp__pcsamp_sample_count');
       return { kernel: { name, grid, block, count: 1, ...Object.fromEntries(figures) }, stalls };
     });
 }
@@ -51,7 +51,7 @@ describe('real Nsight, with no GPU', () => {
       '-i',
       `${cwd}/in`,
       '-o',
-      `${cwd}/all`,
+      `${cwd}/all.ncu-rep`,
       '-r',
       'concat',
     ]);
@@ -69,11 +69,11 @@ describe('real Nsight, with no GPU', () => {
         kernels.map(({ share: _share, ...kernel }) => kernel),
         own.map(({ kernel }) => kernel).sort((a, b) => b.nanoseconds - a.nanoseconds),
       );
-      // The smallest lines are left out of a summary.
+      // A summary leaves out the smallest lines, and ncu's own two counts can differ by one.
       const [ours, theirs] = [lines.map((line) => line.stallSamples), own.map(({ stalls }) => stalls)].map((counts) =>
         counts.reduce((a, b) => a + b),
       );
-      assert.ok(ours <= theirs && ours > 0.99 * theirs, `${path}: ${ours} of ${theirs} stall samples`);
+      assert.ok(Math.abs(ours / theirs - 1) < 0.01, `${path}: ${ours} of ${theirs} stall samples`);
     }
   });
 

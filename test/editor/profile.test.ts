@@ -9,17 +9,24 @@ const { hpc } = SITES;
 const FOLDER = '/run/lab/stencil';
 
 describe('the profiling loop, in VS Code', () => {
-  const editor = useEditor({ 'remoteProfiler.clusters': [{ host: 'hpc', nodes: 2, tasks: 4 }] }, { folder: FOLDER });
+  const editor = useEditor(
+    { 'remoteProfiler.clusters': [{ host: 'hpc', nodes: 2, tasks: 4 }], 'editor.minimap.enabled': false },
+    { folder: FOLDER },
+  );
 
   const { section, figures, showsHeat } = resultView(editor);
 
   it('marks the hot line of a four-rank MPI program, and names the slow rank', async () => {
+    await editor.page.setViewportSize({ width: 1600, height: 900 });
     await editor.page.getByRole('treeitem', { name: 'stencil.c' }).dblclick();
+    await editor.openSidebar();
     await editor.page.locator('.view-line', { hasText: 'needless' }).click();
     await editor.page.keyboard.press('Control+Shift+F6');
     await shows(editor.panel.locator('.note'), /Rank 3 is the slowest/);
     await showsHeat(/weight = 1 \/ weight; "\d+\.\d+ s · \d+\.\d%"/);
     await shows(editor.page.locator('.xterm-rows'), /of\s4\sis\sdone/);
+    await editor.treeItem('Results').click();
+    await editor.treeItem(/^stencil/).waitFor();
     await editor.screenshot('profile');
   });
 
@@ -43,8 +50,6 @@ describe('the profiling loop, in VS Code', () => {
   });
 
   it("still names the old result's own lines, which lead to the editor by keyboard", async () => {
-    await editor.openSidebar();
-    await editor.treeItem('Results').click();
     await until('both results', async () => (await editor.treeItem(/^stencil/).count()) === 2);
     await editor
       .treeItem(/^stencil/)
@@ -62,18 +67,12 @@ describe('the profiling loop, in VS Code', () => {
   it('draws the flame graph', async () => {
     await editor.panel.getByRole('button', { name: 'Flame Graph' }).click();
     await editor.page.getByRole('tab', { name: 'Flame Graph' }).waitFor();
-    await until('speedscope', () =>
-      editor.panel
-        .getByText('Sandwich')
-        .click({ timeout: 2000 })
-        .then(
-          () => true,
-          () => false,
-        ),
-    );
-    await editor.panel.getByText('weigh', { exact: true }).waitFor();
-    await editor.panel.getByText('Left Heavy').click();
+    await shows(editor.panel.getByText('Left Heavy'), /Left Heavy/);
     await editor.screenshot('flame graph');
+    // Its table is the one view that is not a canvas.
+    await editor.panel.getByText('Left Heavy').click();
+    await editor.page.keyboard.press('3');
+    await editor.panel.getByText('weigh', { exact: true }).waitFor();
     await editor.command('View: Close Editor');
   });
 

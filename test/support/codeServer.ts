@@ -16,6 +16,8 @@ const QUIET_SETTINGS = {
   'workbench.tips.enabled': false,
   'chat.disableAIFeatures': true,
   'git.enabled': false,
+  // So that a terminal's text is in the page.
+  'terminal.integrated.gpuAcceleration': 'off',
   'remote.autoForwardPorts': false,
   'telemetry.telemetryLevel': 'off',
   'update.mode': 'none',

@@ -13,6 +13,7 @@ export class Editor {
   server: Awaited<ReturnType<typeof startCodeServer>>;
   context: BrowserContext;
   page: Page;
+  lastIcon: string;
 
   async start(settings, workspace) {
     this.server = await startCodeServer({
@@ -26,12 +27,13 @@ export class Editor {
       origin: new URL(this.server.url).origin,
     });
     [this.page] = this.context.pages();
+    this.lastIcon = 'vsix' in workspace ? 'Extensions' : 'Remote Profiler';
     await this.goTo(this.server.url);
   }
 
   async goTo(url) {
     await this.page.goto(url);
-    await this.page.locator('.activitybar a[aria-label="Remote Profiler"]').waitFor();
+    await this.page.locator(`.activitybar a[aria-label^="${this.lastIcon}"]`).waitFor();
   }
 
   async stop() {

@@ -41,7 +41,7 @@ const PARSERS = {
     [parseAwaited, parseMachine, parseReady, parsePublicKeys, parseProbe].map((parse) => parse(text)),
   labels: (text) => parseLabels(text).map(({ label }) => toolFromLabel(label)),
   results: (text) => [parseResults(text, []), parseSummary(`format\t1\n${text}\nEND\n`), parseRunNews(text)],
-  "ssh's words": (text) => [explainSsh(text, attempt), frame('').unframe(text, text)],
+  "ssh's words": (text) => [explainSsh(text, attempt), frame('').unframe(text)],
   'quoted output': (text) => anonymise(lastLines(text), new Map([['a', 'b']])),
 };
 

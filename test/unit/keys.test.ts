@@ -35,8 +35,8 @@ describe('keys', () => {
       const { path, blob } = keygen('-N', 'open sesame', ...options);
       writeFileSync(path, readFileSync(path, 'utf8').replaceAll('\n', '\r\n'));
       const file = await readKeyFile(path);
-      assert.deepEqual([file.open(), file.open('slip')], [undefined, undefined]);
-      assert.deepEqual(publicBlobOf(file.open('open sesame')), blob);
+      assert.deepEqual([await file.open(), await file.open('slip')], [undefined, undefined]);
+      assert.deepEqual(publicBlobOf(await file.open('open sesame')), blob);
     });
   }
 

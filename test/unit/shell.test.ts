@@ -17,11 +17,11 @@ describe('remote scripts', () => {
     it(`carry any arguments, and come back without banners${inLoginShell ? ', in a login shell' : ''}`, () => {
       const property = fc.property(fc.array(awkward, { minLength: 1 }), awkward, (words, banner) => {
         const framed = frame(`printf '<%s>' ${commandLine(words)}; echo oops >&2; exit 3`, inLoginShell);
-        const { stdout, stderr } = sh(framed.input);
-        assert.deepEqual(framed.unframe(banner + stdout + banner, banner + stderr), {
+        const { stdout } = sh(framed.input);
+        assert.deepEqual(framed.unframe(banner + stdout + banner), {
           status: 3,
           stdout: words.map((word) => `<${word}>`).join(''),
-          stderr: 'oops\n',
+          stderr: 'oops',
         });
       });
       fc.assert(property, { seed: 1, numRuns: 40 });
@@ -30,9 +30,9 @@ describe('remote scripts', () => {
 
   it('do not run at all when cut short, and give no result', () => {
     const framed = frame('echo one\necho two');
-    const { stdout, stderr } = sh(framed.input.slice(0, framed.input.indexOf('echo two')));
+    const { stdout } = sh(framed.input.slice(0, framed.input.indexOf('echo two')));
     assert.equal(stdout, '');
-    assert.equal(framed.unframe(stdout, stderr), undefined);
+    assert.equal(framed.unframe(stdout), undefined);
   });
 
   it('expand ~ at the start of a path, and nothing else', () => {

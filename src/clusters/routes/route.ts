@@ -2,6 +2,7 @@ import type { Duplex } from 'node:stream';
 import { withAnySignal } from '../../base/abort';
 import { Problem } from '../../base/problem';
 import { SharedTask } from '../../base/sharedTask';
+import type { Allocation } from '../allocation';
 import type { Cluster, Initiative } from '../cluster';
 import type { JobNode } from '../jobNode';
 import { openWay } from './openWay';
@@ -30,6 +31,12 @@ export class Route {
     routesOf.set(cluster, routes.set(path, route));
     route.users += 1;
     return route;
+  }
+
+  /** The node of an allocation that this window has reached. */
+  static nodeOf({ cluster, path }: Allocation): JobNode | undefined {
+    const route = routesOf.get(cluster)?.get(path);
+    return route?.down.aborted === false ? route.node : undefined;
   }
 
   /** Undefined until it has been open. */

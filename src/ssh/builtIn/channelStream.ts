@@ -1,15 +1,24 @@
 import { Duplex } from 'node:stream';
 import type { ClientChannel } from 'ssh2';
+import { renewWindow } from './internals';
+
+/** More would be quicker on a long link, but small requests wait behind it, and a stalled reader holds it in memory. */
+const WINDOW_BYTES = 4 << 20;
 
 /**
  * An ssh2 channel with the manners of a socket. A bare channel never closes unless it is read to
  * its end, and does not report being destroyed: both leak connections on the far side.
  */
 export class ChannelStream extends Duplex {
+  private windowBytes = WINDOW_BYTES;
+
   constructor(private readonly channel: ClientChannel) {
     super({ allowHalfOpen: false });
     channel.on('data', (data: Buffer) => {
-      if (!this.destroyed && !this.push(data)) channel.pause();
+      if (this.destroyed) return;
+      // What ssh2 has buffered counts too, or a slow reader would let that grow without limit.
+      renewWindow(channel, this.windowBytes - channel.readableLength);
+      if (!this.push(data)) channel.pause();
     });
     channel.on('end', () => this.push(null));
     channel.on('error', (error: Error) => this.destroy(error));
@@ -17,6 +26,11 @@ export class ChannelStream extends Duplex {
     this.on('error', () => undefined);
     // A write that is waiting for the far side would otherwise hold the stream open for ever.
     this.once('end', () => this.destroy());
+  }
+
+  /** For a channel that carries a whole login, so that no one channel inside it can fill it. */
+  widen(): void {
+    this.windowBytes = 4 * WINDOW_BYTES;
   }
 
   override _read(): void {

@@ -21,6 +21,7 @@ export class ClientTransport implements Transport {
     private readonly ssh: Client,
     private readonly carrier: Duplex,
   ) {
+    if (carrier instanceof ChannelStream) carrier.widen();
     // When an inner hop dies, 'end' is all that ssh2 emits.
     const end = (): void => this.lifetime.abort();
     ssh.on('close', end).on('end', end).on('error', end);

@@ -1,6 +1,6 @@
 // The only file that reaches into ssh2, which is why its version is pinned.
 import { generateKeyPairSync } from 'node:crypto';
-import { utils, type AnyAuthMethod, type Client, type ParsedKey } from 'ssh2';
+import { utils, type AnyAuthMethod, type Client, type ClientChannel, type ParsedKey } from 'ssh2';
 import { RSA_HASHES, type Identity, type RsaAlgorithm } from '../keys/identity';
 import { strings, typeOf } from '../keys/wire';
 
@@ -15,6 +15,7 @@ interface Protocol {
   _onPayload(payload: Buffer): void;
   start(): void;
   parse(data: Buffer): void;
+  channelWindowAdjust(channel: number, bytes: number): void;
   authNone(user: string): void;
   authPK(user: string, key: unknown, algorithm: unknown, wantsSignature: unknown): void;
 }
@@ -105,4 +106,19 @@ export function bypassHandshake(
   protocol.parse = onData;
   protocol._cipher.encrypt = (packet) => onPayload(packet.subarray(5, packet.length - packet.readUInt8(4)));
   return (payload) => protocol._onPayload(payload);
+}
+
+interface ChannelInternals {
+  _client: Client;
+  incoming: { window: number };
+  outgoing: { id: number; state: string };
+}
+
+/** Lets the far side have `bytes` on their way. ssh2 allows 2 MB, and renews that only when half is used. */
+export function renewWindow(channel: ClientChannel, bytes: number): void {
+  const { _client, incoming, outgoing } = channel as unknown as ChannelInternals;
+  const used = bytes - incoming.window;
+  if (used < bytes / 16 || outgoing.state === 'closed' || outgoing.state === 'closing') return;
+  incoming.window = bytes;
+  protocolOf(_client).channelWindowAdjust(outgoing.id, used);
 }

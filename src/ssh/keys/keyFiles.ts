@@ -1,8 +1,12 @@
-import { createPrivateKey, type KeyObject } from 'node:crypto';
+import type { KeyObject } from 'node:crypto';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { utils } from 'ssh2';
+import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
 import { parseCertificate } from './certificate';
 import { parsePublicKeys, publicBlobOf } from './identity';
+import { parseKey } from './parseKey';
 import { Reader, typeOf } from './wire';
 
 export interface KeyFile {
@@ -12,7 +16,7 @@ export interface KeyFile {
   /** "none" for a public key that only picks one of the agent's. Only OpenSSH can use a "foreign" one. */
   readonly privateKey: 'none' | 'foreign' | 'usable';
   /** Undefined when the passphrase is missing or wrong. */
-  open(passphrase?: string): KeyObject | undefined;
+  open(passphrase?: string): Promise<KeyObject | undefined>;
 }
 
 const PEM_BLOCK = /-----BEGIN ([A-Z ]*)PRIVATE KEY-----([^]+?)-----END \1PRIVATE KEY-----/;
@@ -29,10 +33,11 @@ export async function readKeyFile(path: string): Promise<KeyFile | undefined> {
   const [text, publicText] = await Promise.all([read(path), read(`${path}.pub`)]);
   const [pem, kind, body = ''] = PEM_BLOCK.exec(text) ?? [];
   const listed = parsePublicKeys(`${text}\n${publicText}`).map((blob) => parseCertificate(blob)?.key ?? blob)[0];
-  if (pem === undefined) return listed && { path, publicKey: listed, privateKey: 'none', open: () => undefined };
+  if (pem === undefined)
+    return listed && { path, publicKey: listed, privateKey: 'none', open: () => Promise.resolve(undefined) };
 
   const header = kind === 'OPENSSH ' ? readHeader(body) : undefined;
-  const unlocked = parse(pem);
+  const unlocked = parseKey(pem);
   const isLocked = header ? header.cipher !== 'none' : pem.includes('ENCRYPTED');
   const isForeign = header?.isForeign ?? false;
   if (!unlocked && !isLocked && !isForeign) return undefined;
@@ -40,7 +45,7 @@ export async function readKeyFile(path: string): Promise<KeyFile | undefined> {
     path,
     publicKey: unlocked ? publicBlobOf(unlocked) : (header?.publicKey ?? listed),
     privateKey: isForeign ? 'foreign' : 'usable',
-    open: (passphrase) => (passphrase === undefined ? unlocked : parse(pem, passphrase)),
+    open: async (passphrase) => (passphrase === undefined ? unlocked : unlock(pem, passphrase)),
   };
 }
 
@@ -60,14 +65,11 @@ function readHeader(base64: string): { cipher: string; publicKey: Buffer; isFore
   }
 }
 
-/** Node reads every PEM form but OpenSSH's own, and ssh2 reads that one. */
-function parse(pem: string, passphrase = ''): KeyObject | undefined {
-  try {
-    const parsed = pem.includes('OPENSSH') ? utils.parseKey(pem, passphrase) : undefined;
-    if (parsed instanceof Error) return undefined;
-    const key = createPrivateKey({ key: parsed?.getPrivatePEM() ?? pem, passphrase });
-    return ['rsa', 'ec', 'ed25519'].includes(key.asymmetricKeyType ?? '') ? key : undefined;
-  } catch {
-    return undefined;
-  }
+/** Deriving a key takes a good part of a second, for which all of the editor's extensions would stand still. */
+async function unlock(pem: string, passphrase: string): Promise<KeyObject | undefined> {
+  const program = join(__dirname, 'keyWorker.js');
+  // The command line is one file, and has nobody to hold up.
+  if (!existsSync(program)) return parseKey(pem, passphrase);
+  const [key] = (await once(new Worker(program, { workerData: { pem, passphrase } }), 'message')) as [KeyObject?];
+  return key;
 }

@@ -90,12 +90,12 @@ export class Keyring {
   private async unlock(file: KeyFile, ask: AskPassphrase): Promise<KeyObject | undefined> {
     // Sites that sign keys for a day put a new key under the old name.
     const id = `${file.path} ${file.publicKey?.toString('base64') ?? ''}`;
-    let key = file.open() ?? this.unlocked.get(id);
+    let key = (await file.open()) ?? this.unlocked.get(id);
     for (let tries = 0; !key && tries < PASSPHRASE_TRIES; tries++) {
       const passphrase = await ask(`${tries > 0 ? 'That was not right. ' : ''}Passphrase for ${file.path}`);
       // As in a terminal, an empty one means the next key.
       if (!passphrase) return undefined;
-      key = file.open(passphrase);
+      key = await file.open(passphrase);
     }
     if (key) this.unlocked.set(id, key);
     return key;

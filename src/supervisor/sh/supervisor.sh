@@ -3,6 +3,7 @@
 : "${dir:?}" "${name:?}" "${idle_limit:?}" "${directory?}"
 
 BUSY_CHECK_TICKS=5
+EAGER_TICKS=2
 EXIT_NO_DIRECTORY=72
 EXIT_CANNOT_WRITE=73
 EXIT_TERMINATED=143
@@ -20,6 +21,8 @@ supervise() {
   status=$?
   # A collection that the tool has started is worth more than tidiness, and ends with the job at the latest.
   [ -n "$(collectors_with "RP_RUN=$1")" ] || end_processes_with "RP_RUN=$1"
+  # At once, so that the next piece of work is not sent to another job.
+  [ "$(live_runs work)" != "$1" ] || [ -n "$(collectors_with "RP_ALLOCATION=$dir")" ] || rm -f "$dir/busy"
   # On a full disk, an empty file still says that it has ended.
   publish "$1/exit" $status || touch "$1/exit"
   if grep -qsx last "$1/work" && [ -z "$(live_runs request)" ]; then publish "$dir/ended" finished; fi
@@ -59,6 +62,16 @@ finish() {
   rm -f "$dir/pulse"
 }
 
+# A second, which a signal cuts short. The first request follows the job closely, so that is looked for more often.
+rest() {
+  [ $ticks -le $EAGER_TICKS ] && pauses='0.1 0.1 0.1 0.2 0.2 0.3' || pauses=1
+  for pause in $pauses; do
+    sleep "$pause" &
+    wait $!
+    serve_requests
+  done
+}
+
 host_keys() {
   cat /etc/ssh/ssh_host_*_key.pub
   # Some sites keep their keys elsewhere.
@@ -87,7 +100,6 @@ publish "$dir/node" "$(machine_name && host_keys 2>/dev/null)" || {
 ticks=0 idle=0 last_stamp=
 # A scheduler does not end what has joined its job over SSH, so that ends with the job's own shell.
 while [ ! -e "$dir/ended" ] && [ -d "/proc/${RP_LEADER:-self}" ]; do
-  serve_requests
   if [ $((ticks % BUSY_CHECK_TICKS)) -eq 0 ] || [ "$idle" -ge "$idle_limit" ]; then
     touch -c "$dir/pulse"
     busy=$(collectors_with "RP_ALLOCATION=$dir")$(live_runs work)
@@ -103,6 +115,5 @@ while [ ! -e "$dir/ended" ] && [ -d "/proc/${RP_LEADER:-self}" ]; do
     break
   fi
   last_stamp=$stamp ticks=$((ticks + 1)) idle=$((idle + 1))
-  sleep 1 &
-  wait $!
+  rest
 done

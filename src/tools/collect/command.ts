@@ -26,7 +26,7 @@ export function shapeOf(command: string): CommandShape {
   const isPlain = !/[;&|\n]/.test(command) && (markAt >= 0 || !isMarked);
   const [program, next] = isPlain ? words.slice(markAt + 1).filter((word) => !/^\w+=/.test(word)) : [];
   const literal = (word: string | undefined): string | undefined =>
-    word === undefined || /[$`*?~(<>]/.test(word) ? undefined : word;
+    word === undefined || /^-|[$`*?~(<>]/.test(word) ? undefined : word;
   return {
     isMarked,
     bareLauncher: profiled.find(isLauncher),

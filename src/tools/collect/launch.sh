@@ -40,6 +40,8 @@ is_interrupted() {
 prepare() {
   trap 'touch "$RP_RUN/interrupt"' TERM
   cd "$directory" || refuse directory-missing "$directory"
+  # Otherwise `bash -c` reads ~/.bashrc again, which could undo the set-up lines.
+  unset SSH_CLIENT
   leave_step
   ! is_interrupted || refuse cancelled
   if [ -n "$build" ]; then

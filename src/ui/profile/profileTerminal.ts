@@ -71,6 +71,8 @@ export class ProfileTerminal implements vscode.Pseudoterminal {
     const { progress, forget } = results.watchCollection(cluster, options.progress, detach);
     try {
       const result = await collect(cluster, spec, { ...options, progress });
+      // The sidebar still has the job as collecting.
+      cluster.poller.snapshot(cluster.connection.closed).catch(() => undefined);
       await forget();
       return await views.showNew(cluster, result, detach);
     } catch (error) {

@@ -3,15 +3,15 @@ import * as vscode from 'vscode';
 import { toSpeedscope } from '../../results/export';
 
 /** Opens the bundled speedscope. It is handed the profile directly, as it can fetch one only on a web page. */
-export function showFlameGraph(name: string, stacks: string, extensionUri: vscode.Uri): void {
+export function showFlameGraph(
+  name: string,
+  stacks: string,
+  extensionUri: vscode.Uri,
+  column = vscode.ViewColumn.Active,
+): void {
   const root = vscode.Uri.joinPath(extensionUri, 'dist', 'speedscope');
   const options = { enableScripts: true, localResourceRoots: [root] };
-  const { webview } = vscode.window.createWebviewPanel(
-    'remoteProfiler.flameGraph',
-    'Flame Graph',
-    vscode.ViewColumn.Active,
-    options,
-  );
+  const { webview } = vscode.window.createWebviewPanel('remoteProfiler.flameGraph', 'Flame Graph', column, options);
   const url = (file: string): string => webview.asWebviewUri(vscode.Uri.joinPath(root, file)).toString();
   const [own, nonce] = [webview.cspSource, randomBytes(16).toString('hex')];
   const profile = Buffer.from(JSON.stringify(toSpeedscope(name, stacks))).toString('base64');

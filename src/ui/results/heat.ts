@@ -49,7 +49,7 @@ export class Heat implements vscode.Disposable {
   }
 
   /** Opens the workspace's copy of a hot line's file, at where that line is now. */
-  async reveal(hot: LineTime): Promise<void> {
+  async reveal(hot: LineTime, viewColumn: vscode.ViewColumn): Promise<void> {
     const name = hot.file.slice(hot.file.lastIndexOf('/') + 1).replace(/[[\]{}*?]/g, '?');
     const known = [
       ...(await vscode.workspace.findFiles(`**/${name}`)),
@@ -67,7 +67,7 @@ export class Heat implements vscode.Disposable {
     const line = marksFor([hot], uri.path, document.getText(), mappings())[0]?.index ?? hot.line - 1;
     await vscode.window.showTextDocument(document, {
       selection: new vscode.Range(line, 0, line, 0),
-      viewColumn: vscode.ViewColumn.One,
+      viewColumn,
     });
   }
 

@@ -90,7 +90,8 @@ export class ResultViews implements vscode.Disposable {
     else if (message.type === 'action') await this.act(message.action, shown);
     else {
       const hot = shown.summary.lines[message.index];
-      if (hot) await this.heat.reveal(hot);
+      const { One, Two } = vscode.ViewColumn;
+      if (hot) await this.heat.reveal(hot, this.panel?.viewColumn === One ? Two : One);
     }
   }
 
@@ -100,7 +101,7 @@ export class ResultViews implements vscode.Disposable {
         await cluster.connect(signal);
         return readSummaryFile(cluster, result, 'stacks.tsv', signal);
       });
-      showFlameGraph(nameOf(result), stacks, this.extensionUri);
+      showFlameGraph(nameOf(result), stacks, this.extensionUri, this.panel?.viewColumn);
     } else if (action === 'exportCsv') {
       const folder = vscode.workspace.workspaceFolders?.[0]?.uri;
       const uri = await vscode.window.showSaveDialog({

@@ -29,11 +29,12 @@ export const EXPOSURE =
   'and any other user of this computer, can attach to it and read its memory.';
 
 export function instructionsFor({ rank, node, pid, localPort, version }: Attachable): string {
-  return (
-    `Rank ${rank} waits on ${node}, behind local port ${localPort}. In Nsight Compute ${releaseOf(version)}, click ` +
-    `Start Activity, choose the connection localhost and the activity Interactive Profile, open the Attach tab, ` +
-    `select process ${pid} and click Attach.`
-  );
+  return [
+    `Rank ${rank} waits on ${node}, behind local port ${localPort}. In Nsight Compute ${releaseOf(version)}:`,
+    '  1. Click Start Activity.',
+    '  2. Choose the connection localhost, and the activity Interactive Profile.',
+    `  3. On the Attach tab, select process ${pid} and click Attach.`,
+  ].join('\n');
 }
 
 /** Starts a program suspended, and makes it look local to Nsight Compute. Resolves with its exit status, unless it is stopped. */
@@ -46,11 +47,13 @@ export async function attach(cluster: Cluster, spec: LaunchSpec, options: Attach
   await cluster.connect(options.stop);
 
   const session = new AbortController();
-  const known = new Set<number>();
+  const known = new Set<string>();
   function onNotes(notes: readonly string[], node: JobNode): void {
     const { version, processes } = parseAttachNotes(notes);
-    for (const process of processes.filter(({ rank, pid }) => !known.has(rank * 2 ** 22 + pid))) {
-      known.add(process.rank * 2 ** 22 + process.pid);
+    for (const process of processes) {
+      const key = `${process.node} ${process.pid}`;
+      if (known.has(key)) continue;
+      known.add(key);
       forward(node, process, session.signal).then(
         (localPort) => options.onReady({ ...process, localPort, version }),
         (error: unknown) => session.abort(error),

@@ -1,21 +1,25 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, createWriteStream } from 'node:fs';
 import { mkdir, rename, rm, stat } from 'node:fs/promises';
-import { dirname, posix, resolve, sep } from 'node:path';
-import { addAbortSignal } from 'node:stream';
+import { dirname, resolve, sep } from 'node:path';
+import { addAbortSignal, type Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { Problem } from '../../base/problem';
-import { quote } from '../../base/shell';
 import { lastLines } from '../../base/text';
 import type { Cluster } from '../../clusters/cluster';
 import { ANNOUNCEMENT } from '../../ssh/announcement';
-import { manifestScript } from '../../supervisor/resultFiles';
+import { checksumsScript, parseManifest, sendScript, sizesScript } from '../../supervisor/resultFiles';
+import { Splitter } from './splitter';
 
-interface RemoteFile {
+interface Copy {
   readonly name: string;
   readonly size: number;
-  readonly sha256: string;
+  readonly target: string;
+  /** The target if that exists already, or else the file that will become it. */
+  readonly file: string;
+  /** How much of it is here. */
+  readonly offset: number;
 }
 
 /** Copies a file or directory into `folder`, under its own name. It goes on from where an earlier try stopped, and replaces no file. */
@@ -27,60 +31,61 @@ export async function download(
   signal: AbortSignal,
 ): Promise<void> {
   const failure = (words: string): Problem => new Problem('download-failed', { place: cluster.name, path, words });
-  const files = await listFiles(cluster, path, failure, signal);
-  const total = files.reduce((sum, { size }) => sum + size, 0);
-  let done = 0;
+  // Not `run`, whose time limit a large result would pass.
+  async function start(script: string): Promise<Duplex> {
+    const explain = (stderr: string): Problem => failure(lastLines(stderr));
+    const { stream } = await cluster.connection.carry(`echo ${ANNOUNCEMENT}\n${script}`, explain, signal);
+    return addAbortSignal(signal, stream);
+  }
+  const sizes = parseManifest((await cluster.run(sizesScript(path), signal)).stdout);
+  if (!sizes) throw failure('its files could not be listed');
+  const copies = await Promise.all([...sizes].map(([name, size]) => planCopy(folder, name, Number(size))));
+  const stray = copies.find(({ target }) => !target.startsWith(resolve(folder) + sep));
+  if (stray) throw failure(`${stray.name} lies outside it`);
 
-  for (const { name, size, sha256 } of files) {
-    const target = resolve(folder, name);
-    if (!target.startsWith(resolve(folder) + sep)) throw failure(`${name} lies outside it`);
-    if ((await sizeOf(target)) === undefined) {
-      const part = `${target}.part`;
-      await mkdir(dirname(target), { recursive: true });
-      let received = (await sizeOf(part)) ?? 0;
-      const script = `exec <${quote(posix.join(path, '..', name))}; echo ${ANNOUNCEMENT}; exec tail -c +${received + 1}`;
-      const { stream } = await cluster.connection.carry(script, (stderr) => failure(lastLines(stderr)), signal);
-      stream.on('data', (chunk: Buffer) => onProgress(done + (received += chunk.length), total));
-      await pipeline(stream, createWriteStream(part, { flags: 'a' }), { signal });
+  const streams = await Promise.all([start('exec /bin/sh'), start(checksumsScript(path))]);
+  const [contents] = streams;
+  const checksums = text(streams[1]).then(parseManifest, () => undefined);
 
-      if (received < size) throw failure(`${name} was cut short`);
-      if ((await checksumOf(part)) !== sha256) {
-        await rm(part);
-        throw failure(`${name} does not match its checksum`);
-      }
-      await rename(part, target);
-    } else if ((await checksumOf(target)) !== sha256) {
-      throw failure(`${target} exists, and is another file`);
-    }
-    onProgress((done += size), total);
+  try {
+    // One stream for all: a VTune result has hundreds of files, and each would cost three round trips.
+    contents.write(`${sendScript(path, copies)}\nexit\n`);
+    const total = copies.reduce((sum, { size }) => sum + size, 0);
+    let done = copies.reduce((sum, { offset }) => sum + offset, 0);
+    const reader = new Splitter(contents, (bytes) => onProgress((done += bytes), total));
+    const digests = new Map<Copy, string>();
+    for (const copy of copies) digests.set(copy, await receive(copy, reader));
+    signal.throwIfAborted();
+    const expected = await checksums;
+    if (done < total || !expected) throw failure('it was cut short');
+
+    const damaged = copies.filter((copy) => digests.get(copy) !== expected.get(copy.name));
+    for (const copy of copies.filter(({ file, target }) => file !== target))
+      await (damaged.includes(copy) ? rm(copy.file) : rename(copy.file, copy.target));
+    const [first] = damaged;
+    if (first && first.file === first.target) throw failure(`${first.target} exists, and is another file`);
+    if (first) throw failure(`${first.name} does not match its checksum`);
+  } finally {
+    for (const stream of streams) stream.destroy();
   }
 }
 
-async function listFiles(
-  cluster: Cluster,
-  path: string,
-  failure: (words: string) => Problem,
-  signal: AbortSignal,
-): Promise<RemoteFile[]> {
-  // Not `run`, whose time limit the checksums of a large result would pass.
-  const script = `echo ${ANNOUNCEMENT}\n${manifestScript(path)} && printf END`;
-  const { stream } = await cluster.connection.carry(script, (stderr) => failure(lastLines(stderr)), signal);
-  const records = (await text(addAbortSignal(signal, stream))).split('\0');
-  if (records.pop() !== 'END') throw failure('its files could not be listed');
-  return records.map((record) => {
-    const [sha256 = '', size, ...name] = record.split(' ');
-    return { sha256, size: Number(size), name: name.join(' ') };
-  });
+async function planCopy(folder: string, name: string, size: number): Promise<Copy> {
+  const target = resolve(folder, name);
+  const sizeOf = async (file: string): Promise<number | undefined> => (await stat(file).catch(() => undefined))?.size;
+  if ((await sizeOf(target)) !== undefined) return { name, size, target, file: target, offset: size };
+  const file = `${target}.part`;
+  return { name, size, target, file, offset: Math.min(size, (await sizeOf(file)) ?? 0) };
 }
 
-const sizeOf = (file: string): Promise<number | undefined> =>
-  stat(file).then(
-    ({ size }) => size,
-    () => undefined,
-  );
-
-async function checksumOf(file: string): Promise<string> {
+/** Appends what the file lacks, and resolves with the checksum of all of it. */
+async function receive({ file, target, size, offset }: Copy, reader: Splitter): Promise<string> {
   const hash = createHash('sha256');
-  await pipeline(createReadStream(file), hash);
+  if (offset > 0 || file === target) for await (const chunk of createReadStream(file)) hash.update(chunk as Buffer);
+  if (file !== target) {
+    await mkdir(dirname(file), { recursive: true });
+    const chunks = reader.take(size - offset, (chunk) => hash.update(chunk));
+    await pipeline(chunks, createWriteStream(file, { flags: 'a', highWaterMark: 1 << 22 }));
+  }
   return hash.digest('hex');
 }

@@ -61,7 +61,7 @@ export async function runToEnd(cluster: Cluster, work: Work, options: WorkOption
   const surviving = <T>(step: () => Promise<T>, signal: AbortSignal): Promise<T> =>
     despiteDrops(cluster, step, (problem) => problem && progress.onStep('reconnecting'), signal);
 
-  progress.onStep('reserving');
+  if (!('allocation' in placement)) progress.onStep('reserving');
   const reservation =
     ownJob && 'request' in placement
       ? await reserveAlone(cluster, stop, placement.request)

@@ -6,7 +6,7 @@ ncu_version() {
 
 # complaint_in LOG: the code of the problem that ncu has complained of, if it is a known one.
 complaint_in() {
-  case $(grep -a '^==ERROR==' "$1") in
+  case $(grep -a '==ERROR==' "$1") in
     *'connect to the CUDA driver'* | *'driver is not compatible'*) echo driver-missing ;;
     # One wording names both causes, and the driver can tell which it is.
     *'resource was unavailable'*NVGPUCTRPERM*)

@@ -43,7 +43,8 @@ read_samples() {
   done < <(perf_files)
 
   grep -v ^address "$scratch/rows"
-  awk -F'\t' '$1 == "address" && !seen[$4]++ { print $4 }' "$scratch/rows" | while read -r binary; do
+  # The system's libraries have no lines that the user could change.
+  awk -F'\t' '$1 == "address" && $4 !~ /^(\/usr)?\/lib/ && !seen[$4]++ { print $4 }' "$scratch/rows" | while read -r binary; do
     [ ! -f "$binary" ] || lines_in "$binary"
   done
   if [ -s "$scratch/stacks" ]; then

@@ -1,0 +1,63 @@
+import { onAbort } from '../base/abort';
+import type { CommandResult } from '../base/host';
+import { Problem } from '../base/problem';
+import { lastLines } from '../base/text';
+import { frame } from './framing';
+import { readReply } from './reply';
+import type { Session } from './transport';
+
+const MOST_KEPT = 2;
+
+/** Runs scripts in shells that stay open. A new one costs three round trips and the user's start-up files; a kept one, one. */
+export class CommandShells {
+  private readonly idle: Session[] = [];
+  private mayKeep = true;
+
+  constructor(
+    private readonly place: string,
+    private readonly open: (signal: AbortSignal) => Promise<Session>,
+    private readonly closed: AbortSignal,
+  ) {}
+
+  async run(script: string, inLoginShell: boolean, signal: AbortSignal): Promise<CommandResult> {
+    const framed = frame(script, inLoginShell);
+    // A login shell is the first thing that is run. Ending its input shows up start-up files that read it.
+    const kept = inLoginShell ? undefined : this.idle.pop();
+    const shell = kept ?? (await this.open(signal));
+    const stopListening = onAbort(signal, () => shell.stream.destroy());
+    try {
+      shell.stream.write(framed.input);
+      if (inLoginShell) shell.stream.end();
+      const output = await readReply(shell.stream, framed.lastWords, this.place);
+      const result = framed.unframe(output);
+      if (result) {
+        this.keep(shell);
+        return result;
+      }
+
+      signal.throwIfAborted();
+      // Sites end processes that have been idle.
+      if (kept && output === '') return await this.run(script, inLoginShell, signal);
+      shell.stream.end().resume();
+      const words = lastLines((await shell.stderr) || output);
+      this.closed.throwIfAborted();
+      throw new Problem('shell-unusable', { place: this.place, words });
+    } finally {
+      stopListening();
+    }
+  }
+
+  /** Takes a shell that has nothing to do, or ends it. */
+  keep(shell: Session): void {
+    const { stream } = shell;
+    stream.resume();
+    if (this.mayKeep && stream.writable && this.idle.length < MOST_KEPT) this.idle.push(shell);
+    else stream.end();
+  }
+
+  /** For a server that has no sessions to spare. */
+  keepNone(): void {
+    this.mayKeep = false;
+    for (const { stream } of this.idle.splice(0)) stream.end();
+  }
+}

@@ -1,0 +1,53 @@
+// The way into the lab's Slurm site with a chosen round trip, and what an expert would type to use it.
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { connect } from 'node:net';
+import { setTimeout as delay } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { afterTest, on, prependSshConfig, undoChanges } from '../support/lab';
+
+export const run = async (program: string, ...args: string[]) => (await promisify(execFile)(program, args)).stdout;
+
+/** Runs a benchmark at 0 and at 50 ms. */
+export async function atEachRoundTrip(benchmark: (roundTripMs: number) => Promise<void>, roundTrips = [0, 50]) {
+  for (const roundTripMs of roundTrips) {
+    console.log(`At ${roundTripMs} ms:`);
+    const port = 2200 + roundTripMs;
+    const { stdout: pid } = on('jump.example', `/opt/lab/delay.mjs ${port} ${roundTripMs} >/dev/null 2>&1 & echo $!`);
+    afterTest(() => process.kill(Number(pid)));
+    prependSshConfig(
+      `Host jump.example\nPort ${port}\nHostKeyAlias jump.example\nHost cn0*\nUser u200\nStrictHostKeyChecking no`,
+    );
+    await awaitPort(port, 'jump.example');
+    await benchmark(roundTripMs);
+    await undoChanges();
+  }
+}
+
+export async function awaitPort(port: number, host = '127.0.0.1') {
+  for (;;) {
+    const socket = connect(port, host);
+    const isOpen = await once(socket, 'connect').then(Boolean, () => false);
+    socket.destroy();
+    if (isOpen) return;
+    await delay(10);
+  }
+}
+
+let lastPort = 30_000;
+export const newPort = () => ++lastPort;
+
+/** `ssh -J … -L`, to a port on a node. */
+export async function sshTunnel(node: string, remotePort: number) {
+  const port = newPort();
+  const ssh = spawn('ssh', ['-N', '-J', 'hpc', '-L', `${port}:127.0.0.1:${remotePort}`, node], { stdio: 'ignore' });
+  afterTest(() => ssh.kill());
+  await awaitPort(port);
+  return port;
+}
+
+/** The port on which the user's program of this name listens on a node. */
+export function portOf(node: string, program: string) {
+  const [, port] = new RegExp(`127.0.0.1:(\\d+) .*"${program}`).exec(on(node, 'ss -Hltnp').stdout);
+  return Number(port);
+}

@@ -1,0 +1,43 @@
+// JupyterLab in Chromium, through the proxy and through OpenSSH's own tunnel.
+import { rmSync } from 'node:fs';
+import { startBrowser } from '../support/browser';
+import { startCli } from '../support/cli';
+import { assertNothingLeft, MAKE_TLS_PEM, scratch, SITES } from '../support/lab';
+import { atEachRoundTrip, portOf, sshTunnel } from './link';
+import { interleave, report, timed } from './measure';
+
+const JUPYTER = 'jupyter lab --no-browser --port $PORT --certfile ~/tls.pem --IdentityProvider.token=bench';
+const SETUP = [MAKE_TLS_PEM, 'PATH=/opt/lab/web-tools/bin:$PATH'].flatMap((line) => ['--setup', line]);
+
+/** One load in a new allocation, by a browser that keeps `profile`. */
+async function load(profile, urlFor) {
+  const cli = startCli(['open', 'hpc', ...SETUP, '--command', JUPYTER]);
+  const url = await urlFor(await cli.state('ready'));
+  const browser = await startBrowser(profile, ['--ignore-certificate-errors']);
+  const [page] = browser.pages();
+  const ms = await timed(async () => {
+    await page.goto(url, { waitUntil: 'commit' });
+    await page.locator('.jp-LauncherCard').first().waitFor();
+  });
+  await browser.close();
+  await cli.interrupt();
+  await assertNothingLeft(SITES.hpc);
+  return ms;
+}
+
+const twice = (urlFor) => async () => {
+  const profile = `${scratch()}/profile`;
+  const figures = { 'first load': await load(profile, urlFor), reopening: await load(profile, urlFor) };
+  rmSync(profile, { recursive: true });
+  return figures;
+};
+
+void atEachRoundTrip(async () => {
+  const { ours, ssh } = await interleave({
+    ours: twice(({ url }) => url),
+    ssh: twice(
+      async ({ node }) => `https://127.0.0.1:${await sshTunnel(node, portOf(node, 'jupyter'))}/lab?token=bench`,
+    ),
+  });
+  for (const figure of Object.keys(ours)) report(`JupyterLab, ${figure}`, ours[figure], 'ssh -J -L', ssh[figure]);
+});

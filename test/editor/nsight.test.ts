@@ -1,0 +1,80 @@
+import assert from 'node:assert/strict';
+import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { shows, useEditor } from '../support/editor';
+import { assertNothingLeft, homeOf, SITES } from '../support/lab';
+import { BUILD_CUDA_PROGRAM, LOAD_DRIVER, LOAD_TOOLS, ncu, NSIGHT, SAMPLES } from '../support/nsight';
+import { project } from '../support/profiling';
+import { resultView } from '../support/resultView';
+import { until } from '../support/until';
+
+const { hpc } = SITES;
+const SAMPLE = `${SAMPLES}/sharedBankConflicts`;
+/** A stand-in for an old ncu-ui, which has no screen here. It notes what it is told to open. */
+const OLD_GUI = '/run/lab/nsight-compute-2022.3';
+
+describe('Nsight, in VS Code', () => {
+  const editor = useEditor(
+    {
+      'remoteProfiler.clusters': [{ host: 'hpc', setup: [LOAD_TOOLS, LOAD_DRIVER] }],
+      'remoteProfiler.nsightDirectories': [OLD_GUI, `${NSIGHT}/target/linux-desktop-glibc_2_11_3-x64`],
+    },
+    { files: { 'sharedBankConflicts.cu': readFileSync(`${SAMPLE}/sharedBankConflicts.cu`) } },
+  );
+  const { section, cells, showsHeat } = resultView(editor);
+  const terminal = () => editor.page.locator('.xterm-rows');
+
+  before(() => {
+    const results = `${homeOf(hpc)}/remote-profiler-results`;
+    for (const directory of [results, OLD_GUI]) mkdirSync(directory);
+    for (const name of ['transposeCoalesced.ncu-rep', 'transposeNoBankConflicts.ncu-rep'])
+      copyFileSync(`${SAMPLE}/${name}`, `${results}/${name}`);
+    writeFileSync(`${OLD_GUI}/ncu-ui`, `#!/bin/sh\ncp "$1" ${OLD_GUI}/opened`, { mode: 0o755 });
+  });
+
+  it('Attach Nsight Compute… asks first, says what to click, and shows how the program ends', async () => {
+    await editor.page.setViewportSize({ width: 1600, height: 900 });
+    await editor.command('Remote Profiler: Attach Nsight Compute');
+    await editor.answer('The command', './app 4');
+    await editor.answer('The directory', project());
+    await editor.pick('Build');
+    await editor.answer('builds the program', BUILD_CUDA_PROGRAM);
+    await editor.pick('and save it as a task');
+    await editor.dialog('has no login').getByRole('button', { name: 'Start' }).click();
+    await shows(terminal(), /local\sport\s49152[^]*Interactive\sProfile/);
+    await editor.screenshot('attach');
+    await ncu('--mode=attach', '--hostname', '127.0.0.1');
+    await shows(terminal(), /cuInit\shas\sreturned[^]*ended\swith\sstatus\s4/);
+    await editor.command('View: Toggle Panel Visibility');
+  });
+
+  it('summarises a report that was collected by hand, and marks its stalls on the .cu lines', async () => {
+    await editor.command('Remote Profiler: Open Result');
+    await editor.pick('transposeCoalesced');
+    await shows(section('Advice').locator('th').first(), /^Up to 93\.7% off transposeCoalesced/);
+    assert.deepEqual((await cells('Kernels', 'transposeCoalesced')).slice(0, 5), [
+      ...['1.42 ms', '100.0%', '1', '256×256', '32×8'],
+    ]);
+    await section('Lines').getByRole('button').first().click();
+    await showsHeat(/^tile\[threadIdx\.y.* "\d+ stall samples · /);
+    await editor.screenshot('ncu');
+  });
+
+  it('warns that the local Nsight is older, and then downloads the report and opens it', async () => {
+    await editor.panel.getByRole('button', { name: 'Open in Nsight' }).click();
+    await editor
+      .dialog(/older[^]*2023\.3[^]*2022\.3/)
+      .getByRole('button', { name: 'Open Anyway' })
+      .click();
+    await editor.page.locator('.quick-input-widget').getByRole('button', { name: 'Download Here' }).click();
+    const report = readFileSync(`${SAMPLE}/transposeCoalesced.ncu-rep`);
+    await until('the GUI', () => existsSync(`${OLD_GUI}/opened`) && readFileSync(`${OLD_GUI}/opened`).equals(report));
+  });
+
+  it('compares two reports', async () => {
+    await editor.panel.getByRole('button', { name: 'Compare With' }).click();
+    await editor.pick('transposeNoBankConflicts');
+    await shows(editor.panel.locator('.facts'), /1\.00 ms in kernels \(was 1\.42 ms\)/);
+    await editor.command('Remote Profiler: Stop');
+    await assertNothingLeft(hpc);
+  });
+});
