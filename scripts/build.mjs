@@ -1,13 +1,19 @@
-import { copyFileSync, mkdirSync, readdirSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { nodeBundle } from './lib/bundle.mjs';
+import { notices, packagesIn } from './lib/notices.mjs';
 import { root } from './lib/system.mjs';
 
-const common = { absWorkingDir: root, outdir: join(root, 'dist'), minify: !process.argv.includes('--debug') };
+const common = {
+  absWorkingDir: root,
+  outdir: join(root, 'dist'),
+  metafile: true,
+  minify: !process.argv.includes('--debug'),
+};
 const sourcemap = !common.minify;
 
-await Promise.all([
+const bundles = await Promise.all([
   build({ ...nodeBundle, ...common, sourcemap, entryPoints: { extension: 'src/extension.ts' } }),
   build({ ...nodeBundle, ...common, entryPoints: ['src/ssh/keys/keyWorker.ts'] }),
   build({ ...nodeBundle, ...common, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } }),
@@ -19,12 +25,14 @@ await Promise.all([
   }),
 ]);
 
-// speedscope is used as it is released, with its licences, under names that have no hash.
+// speedscope is used as it is released, with its font's licence, under names that have no hash.
 const [speedscope, target] = ['node_modules/speedscope', 'dist/speedscope'].map((path) => join(root, path));
 mkdirSync(target, { recursive: true });
-copyFileSync(join(speedscope, 'LICENSE'), join(target, 'LICENSE'));
 for (const name of readdirSync(join(speedscope, 'dist/release')).filter((file) =>
   /^speedscope-|woff2$|LICENSE/.test(file),
 )) {
   copyFileSync(join(speedscope, 'dist/release', name), join(target, name.replace(/^speedscope-\w+/, 'speedscope')));
 }
+
+const bundled = [...packagesIn(bundles.map(({ metafile }) => metafile)), 'node_modules/speedscope'];
+writeFileSync(join(root, 'dist/THIRD-PARTY-NOTICES.txt'), notices(bundled));

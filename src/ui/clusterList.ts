@@ -5,6 +5,7 @@ import { Cluster } from '../clusters/cluster';
 import { toConfig } from '../clusters/config';
 import { showProblem } from './problems';
 import { CLUSTERS_SETTING, readClusters, removeClusterSetting } from './settings';
+import { reach } from './walkthrough';
 
 /** The aliases of the presets that the user has used, which are listed with no setting written. */
 const USED_PRESETS = 'usedPresets.v1';
@@ -78,14 +79,13 @@ export class ClusterList implements vscode.Disposable {
     const kept = mistakes.length > 0 ? [...unclaimed].filter(({ isConnected }) => isConnected) : [];
     this.all = [...listed, ...kept];
     for (const cluster of unclaimed) if (!kept.includes(cluster)) cluster.disconnect();
+    if (this.all.length > 0) reach('hasCluster');
     this.changed.fire();
   }
 
   private create(config: Cluster['config']): Cluster {
     const cluster = new Cluster(config, this.environment);
-    cluster.onDidChange(() => {
-      this.changed.fire();
-    });
+    cluster.onDidChange(() => this.changed.fire());
     return cluster;
   }
 }

@@ -30,6 +30,22 @@ describe('the profiling loop, in VS Code', () => {
     await editor.screenshot('profile');
   });
 
+  it('has ticked the steps of the walkthrough that have succeeded, and no other', async () => {
+    const ticked = (id) => editor.page.locator(`.getting-started-step[data-step-id$="#${id}"] > .complete`);
+    await editor.command('Welcome: Open Walkthrough');
+    await editor.pick('Remote Profiler');
+    for (const id of ['cluster', 'profile', 'heat']) await ticked(id).waitFor();
+    assert.equal(await ticked('diagnose').count(), 0);
+    await editor.screenshot('walkthrough');
+
+    await editor.command('Remote Profiler: Diagnose Connection');
+    await editor.page.getByRole('tab', { name: 'Diagnosis of hpc' }).waitFor();
+    await editor.page.getByRole('tab', { name: /Welcome|Walkthrough/ }).click();
+    await ticked('diagnose').waitFor();
+    for (const name of [/Welcome|Walkthrough/, 'Diagnosis of hpc'])
+      await editor.page.getByRole('tab', { name }).click({ button: 'middle' });
+  });
+
   it('follows an edit, and Profile Again shows the fix in seconds, in the same job', async () => {
     const jobs = queueOf(hpc);
     await editor.page.locator('.view-line', { hasText: /1\s\/\sweight/ }).click();

@@ -19,7 +19,9 @@ describe('a reply over a channel that the tool closes at once', () => {
       const { port } = server.address();
       const dial = async () => {
         const socket = connect({ port, host: '127.0.0.1', allowHalfOpen: true });
-        return new ChannelStream(Object.assign(socket, { close: () => socket.destroy() }));
+        return new ChannelStream(
+          Object.assign(socket, { close: () => socket.destroy(), incoming: { window: Infinity } }),
+        );
       };
       const upstream = new Upstream({ address: '127.0.0.1', port, isSecure, pins: [tls.pin] }, dial, 'the tool');
 

@@ -9,7 +9,7 @@ rank_of() {
 
 summarise() {
   local summary scratch
-  scratch=$(mktemp -d) && mkdir -p "$summary_directory" || refuse no-space 'the summary cannot be written'
+  { scratch=$(mktemp -d) && mkdir -p "$summary_directory"; } || refuse no-space 'the summary cannot be written'
   # Tools write numbers as the locale has them.
   summary=$(export LC_ALL=C && read_samples | awk -F'\t' -v OFS='\t' "$summarise_awk")
   rm -r "$scratch"

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { Cluster } from '../../clusters/cluster';
 import { Diagnosis } from '../../workflows/diagnosis/diagnosis';
+import { reach } from '../walkthrough';
 import { ACTIONS, diagnosisHtml } from './html';
 
 /** Shows the window's latest diagnosis as it runs. Closing the panel ends it. */
@@ -32,6 +33,7 @@ export class DiagnosisPanel implements vscode.Disposable {
     try {
       await diagnosis.run();
       show(true);
+      if (diagnosis.checks.all.every(({ state }) => state !== 'failed')) reach('hasDiagnosed');
     } catch (error) {
       if (!signal.aborted) throw error;
     }

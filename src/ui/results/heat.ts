@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { best, likeness, marksFor, type Mark, type PathMappings } from '../../results/source';
 import { costOf, formatShare, type LineTime } from '../../results/summary';
 import { plain } from '../plainText';
+import { reach } from '../walkthrough';
 
 const LEAST_SHARE = 0.005;
 const REDRAW_DELAY_MS = 150;
@@ -85,6 +86,7 @@ export class Heat implements vscode.Disposable {
     for (const editor of vscode.window.visibleTextEditors) {
       const { document } = editor;
       const marks = marksFor(this.lines, document.uri.path, document.getText(), mappings());
+      if (marks.length > 0) reach('hasSeenHeat');
       const typeOf = ({ hot, isStale }: Mark): unknown =>
         isStale ? this.staleType : this.types[LEVELS.findIndex(({ share }) => hot.share >= share)];
       for (const type of [...this.types, this.staleType]) {

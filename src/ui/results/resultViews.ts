@@ -6,6 +6,7 @@ import { flawOf } from '../../workflows/results/problems';
 import { listResults, readSummary, readSummaryFile } from '../../workflows/results/store';
 import { withProgress } from '../cancellation';
 import { showProblem } from '../problems';
+import { reach } from '../walkthrough';
 import { showFlameGraph } from './flameGraph';
 import { Heat } from './heat';
 import type { FromResultPage, ResultAction } from './messages';
@@ -30,6 +31,7 @@ export class ResultViews implements vscode.Disposable {
       await this.show(cluster, result, predecessorOf(result, await listResults(cluster, signal)), signal);
     const flaw = flawOf(result, result.hasSummary ? this.shown?.summary : undefined, cluster.name);
     if (flaw) showProblem(flaw, cluster.environment.log, cluster);
+    else reach('hasProfiled');
     return !flaw;
   }
 

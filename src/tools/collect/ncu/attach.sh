@@ -4,6 +4,7 @@
 
 UNWATCHED_SECONDS=180
 
+# shellcheck disable=SC2317 # `prepare` calls it.
 check_tool() {
   local version
   type -P ncu >/dev/null || refuse tool-not-found

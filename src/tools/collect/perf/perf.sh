@@ -21,7 +21,7 @@ lines_in() {
   local id seconds file number is_current
   id=$(readelf -n "$1" 2>/dev/null | sed -n 's/.*Build ID: //p')
   # A binary that has been rebuilt since would give other lines, without a word.
-  if grep -qF " $1" "$scratch/ids" && ! grep -qF "${id:-none} $1" "$scratch/ids"; then return; fi
+  if grep -qF " $1" "${scratch:?}/ids" && ! grep -qF "${id:-none} $1" "$scratch/ids"; then return; fi
   printf 'binary\t%s\t%s\n' "$id" "$1"
   readelf -lW "$1" | binary=$1 scratch=$scratch awk "$lines_awk" | while IFS=$'\t' read -r seconds number file; do
     [ "$file" -nt "$1" ] && is_current=0 || is_current=1
