@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { messageOf } from '../base/problem';
+import { isProblem, messageOf, Problem } from '../base/problem';
 import { tryParseJson } from '../base/text';
 import { Allocation } from './allocation';
 import type { Cluster } from './cluster';
@@ -21,9 +21,12 @@ async function change(cluster: Cluster, edit: (list: Pending[]) => Pending[]): P
   await cluster.environment.secrets.store(keyOf(cluster), JSON.stringify(edit(await read(cluster))));
 }
 
-/** For an allocation that should go, on a cluster that cannot be reached now. */
-export function releaseLater(cluster: Cluster, pending: Pending): Promise<void> {
-  return change(cluster, (list) => [...list.filter(({ name }) => name !== pending.name), pending]);
+/** For an allocation that should go, and could not be released because of `error`. Resolves with the problem to show. */
+export async function releaseLater(cluster: Cluster, job: string, pending: Pending, error: unknown): Promise<Problem> {
+  await change(cluster, (list) => [...list.filter(({ name }) => name !== pending.name), pending]);
+  return isProblem(error, 'release-failed')
+    ? error
+    : new Problem('release-failed', { place: cluster.name, job, words: messageOf(error) });
 }
 
 /** By now a collection or another client may be using one of them, and then it stays. */

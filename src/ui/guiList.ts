@@ -10,6 +10,7 @@ import type { GuiTool } from '../workflows/tools';
 import { checkLoopbackIsShared } from './browsers';
 import { withProgress } from './cancellation';
 import { Gui } from './gui';
+import { inform } from './inform';
 import type { LastRequests } from './lastRequests';
 import { showProblem } from './problems';
 
@@ -111,7 +112,7 @@ export class GuiList implements vscode.Disposable {
         listener.dispose();
       });
     });
-    if (session.state.caveat) void vscode.window.showInformationMessage(session.state.caveat);
+    if (session.state.caveat) inform(session.state.caveat);
     reportFailureOf(session);
   }
 }

@@ -1,4 +1,4 @@
-import { isProblem, messageOf, Problem } from '../base/problem';
+import { Problem } from '../base/problem';
 import { isNamedBy } from '../clusters/adopt';
 import { Allocation } from '../clusters/allocation';
 import type { Cluster } from '../clusters/cluster';
@@ -14,11 +14,8 @@ export interface Released {
 }
 
 /** For a Stop that could not reach the cluster. Resolves with the problem to show. */
-export async function postponeStop(cluster: Cluster, job: string, name: string, error: unknown): Promise<Problem> {
-  await releaseLater(cluster, { name, clients: cluster.environment.clientName });
-  return isProblem(error, 'release-failed')
-    ? error
-    : new Problem('release-failed', { place: cluster.name, job, words: messageOf(error) });
+export function postponeStop(cluster: Cluster, job: string, name: string, error: unknown): Promise<Problem> {
+  return releaseLater(cluster, job, { name, clients: cluster.environment.clientName }, error);
 }
 
 export async function listAllocations(cluster: Cluster, signal: AbortSignal): Promise<LiveAllocation[]> {

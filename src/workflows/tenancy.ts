@@ -1,4 +1,3 @@
-import { isProblem, Problem, toProblem } from '../base/problem';
 import type { Allocation } from '../clusters/allocation';
 import { Lease, otherUseOf } from '../clusters/lease';
 import { releaseLater } from '../clusters/pendingReleases';
@@ -36,9 +35,7 @@ export class Tenancy {
       await release(allocation);
       return record.adopted === undefined ? 'released' : 'detached';
     } catch (error) {
-      await releaseLater(cluster, { name: record.name, clients: lease.client });
-      if (isProblem(error, 'release-failed')) throw error;
-      throw new Problem('release-failed', { place: cluster.name, job, words: toProblem(error, cluster.name).message });
+      throw await releaseLater(cluster, job, { name: record.name, clients: lease.client }, error);
     }
   }
 }

@@ -1,8 +1,8 @@
-import { readFile } from 'node:fs/promises';
 import { dirname, join, resolve, sep } from 'node:path';
 import { glob } from 'tinyglobby';
 import type { Computer } from '../../base/computer';
 import { linesOf } from '../../base/text';
+import { readText } from '../readText';
 
 // The ssh-config package is not used: it alters commands, and rejects whole files that ssh accepts.
 
@@ -40,9 +40,8 @@ export function systemConfig({ platform, env }: Computer): ConfigFile {
   return { path, base: dirname(path), depth: 0 };
 }
 
-/** A file that is missing has no lines. */
 export async function readConfig({ path }: ConfigFile): Promise<ConfigLine[]> {
-  return linesOf(await readFile(path, 'utf8').catch(() => '')).flatMap((line) => {
+  return linesOf(await readText(path)).flatMap((line) => {
     const [, keyword, rest] = /^(\w+)(?:\s*=\s*|\s+)(.+)$/.exec(line.trim()) ?? [];
     return keyword && rest ? [{ keyword: keyword.toLowerCase(), words: splitWords(rest), rest }] : [];
   });

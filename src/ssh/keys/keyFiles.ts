@@ -1,9 +1,9 @@
 import type { KeyObject } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
+import { readText } from '../readText';
 import { parseCertificate } from './certificate';
 import { parsePublicKeys, publicBlobOf } from './identity';
 import { parseKey } from './parseKey';
@@ -22,15 +22,13 @@ export interface KeyFile {
 const PEM_BLOCK = /-----BEGIN ([A-Z ]*)PRIVATE KEY-----([^]+?)-----END \1PRIVATE KEY-----/;
 const OPENSSH_MAGIC = 'openssh-key-v1\0';
 
-const read = (path: string): Promise<string> => readFile(path, 'utf8').catch(() => '');
-
 /** The certificates in a file, which may hold a private key as well. */
 export async function readCertificates(path: string): Promise<Buffer[]> {
-  return parsePublicKeys(await read(path)).filter(parseCertificate);
+  return parsePublicKeys(await readText(path)).filter(parseCertificate);
 }
 
 export async function readKeyFile(path: string): Promise<KeyFile | undefined> {
-  const [text, publicText] = await Promise.all([read(path), read(`${path}.pub`)]);
+  const [text, publicText] = await Promise.all([readText(path), readText(`${path}.pub`)]);
   const [pem, kind, body = ''] = PEM_BLOCK.exec(text) ?? [];
   const listed = parsePublicKeys(`${text}\n${publicText}`).map((blob) => parseCertificate(blob)?.key ?? blob)[0];
   if (pem === undefined)

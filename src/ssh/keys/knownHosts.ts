@@ -1,8 +1,9 @@
 import { createHmac, randomBytes } from 'node:crypto';
-import { appendFile, mkdir, readFile } from 'node:fs/promises';
+import { appendFile, mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { linesOf } from '../../base/text';
 import { matchesList } from '../config/patterns';
+import { readText } from '../readText';
 import { parsePublicKeys, publicKeyLine } from './identity';
 
 // Read here and not by `ssh-keygen -F`, which a computer without OpenSSH lacks.
@@ -14,11 +15,9 @@ export interface KnownKey {
   readonly key: Buffer;
 }
 
-const read = (file: string): Promise<string> => readFile(file, 'utf8').catch(() => '');
-
 export async function lookUpHost(name: string, files: readonly string[]): Promise<KnownKey[]> {
   const lists = files.map(async (file) =>
-    linesOf(await read(file)).flatMap((line) => {
+    linesOf(await readText(file)).flatMap((line) => {
       const [, marker, hosts, rest = ''] = /^\s*(?:(@\S+)\s+)?([^\s#]\S*)(.*)/.exec(line) ?? [];
       const [key] = hosts !== undefined && isListed(name.toLowerCase(), hosts) ? parsePublicKeys(rest) : [];
       return key ? [{ file, marker, key }] : [];
@@ -28,7 +27,7 @@ export async function lookUpHost(name: string, files: readonly string[]): Promis
 }
 
 export async function addHost(name: string, key: Buffer, file: string, isHashed: boolean): Promise<void> {
-  const endsMidLine = /[^\n]$/.test(await read(file));
+  const endsMidLine = /[^\n]$/.test(await readText(file));
   const hosts = isHashed ? hashed(name, randomBytes(20).toString('base64')) : name;
   await mkdir(dirname(file), { recursive: true, mode: 0o700 });
   await appendFile(file, `${endsMidLine ? '\n' : ''}${hosts} ${publicKeyLine(key)}\n`);

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { describeState } from '../../workflows/guiState';
+import { inform } from '../inform';
 import { pickGui, type Services, type Target } from './target';
 
 /** What a click on the status bar offers. */
@@ -24,7 +25,7 @@ export async function showActions({ guis }: Services): Promise<void> {
 
 export async function reconnect({ guis }: Services, target: Target): Promise<void> {
   const lost = guis.live.filter(({ session }) => session.state.phase === 'lost');
-  if (lost.length === 0) void vscode.window.showInformationMessage('No tunnel is lost.');
+  if (lost.length === 0) inform('No tunnel is lost.');
   const gui = target.gui ?? (await pickGui(lost, 'Tunnel to reconnect'));
   if (gui) await guis.reconnect(gui);
 }

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { inform } from '../inform';
 import { pickCluster, type Services, type Target } from './target';
 
 export async function diagnoseConnection(services: Services, target: Target): Promise<void> {
@@ -13,5 +14,5 @@ export async function diagnoseAgain({ diagnoses }: Services): Promise<void> {
 export async function copyDiagnosisReport({ diagnoses }: Services): Promise<void> {
   if (!diagnoses.latest) return;
   await vscode.env.clipboard.writeText(diagnoses.latest.report);
-  void vscode.window.showInformationMessage('The report is on the clipboard. Read it before you post it.');
+  inform('The report is on the clipboard. Read it before you post it.');
 }

@@ -10,7 +10,7 @@ import { compareVersions, findInstallations, isNsightTool } from '../../workflow
 import { download } from '../../workflows/results/download';
 import { listReports, readSummary } from '../../workflows/results/store';
 import { withProgress } from '../cancellation';
-import { plain } from '../plainText';
+import { inform } from '../inform';
 import { confirm } from '../prompter';
 import { chooseResult } from '../results/choice';
 import { readNsightDirectories } from '../settings';
@@ -19,7 +19,7 @@ import { pickOne, type Services, type Target } from './target';
 export async function downloadResult(services: Services, target: Target): Promise<void> {
   const chosen = await chooseResult(services, target, 'Result to download');
   const copy = chosen && (await askAndDownload(chosen.cluster, chosen.result.path));
-  if (copy) void vscode.window.showInformationMessage(plain(`Downloaded to ${copy}, and its checksums match.`));
+  if (copy) inform(`Downloaded to ${copy}, and its checksums match.`);
 }
 
 export async function openInNsight(services: Services, target: Target): Promise<void> {

@@ -8,13 +8,11 @@ import { listAllocations } from '../../workflows/allocations';
 import { fetchOffer, followToStart } from '../../workflows/reserving';
 import { vtuneOn, vtuneViewerOn } from '../../workflows/tools';
 import { withProgress } from '../cancellation';
-import { plain } from '../plainText';
+import { inform } from '../inform';
 import { showProblem } from '../problems';
 import { fillIn } from '../reserve/form';
 import { pickStart } from '../reserve/start';
 import { pickCluster, type Services, type Target } from './target';
-
-const inform = (text: string): void => void vscode.window.showInformationMessage(plain(text));
 
 export async function reserve(services: Services, target: Target): Promise<void> {
   const { requests, documents, guis, tree } = services;

@@ -6,6 +6,7 @@ import { release } from '../../clusters/release';
 import { liveAllocations, type LiveAllocation } from '../../clusters/status';
 import { listAllocations, postponeStop } from '../../workflows/allocations';
 import { withProgress } from '../cancellation';
+import { inform } from '../inform';
 import { confirm } from '../prompter';
 import { pickOne, type Services, type Target } from './target';
 
@@ -25,8 +26,7 @@ export async function stop(services: Services, target: Target): Promise<void> {
   }
 
   const candidates = (cluster ? [cluster] : services.clusters.all).flatMap((each) => stoppablesOn(services, each));
-  if (candidates.length === 0)
-    void vscode.window.showInformationMessage('Nothing is running on the connected clusters.');
+  if (candidates.length === 0) inform('Nothing is running on the connected clusters.');
   await (await pickOne(candidates, 'Job to stop'))?.stop();
 }
 

@@ -3,8 +3,8 @@ import type { Cluster } from '../../clusters/cluster';
 import type { LiveAllocation } from '../../clusters/status';
 import { listAllocations } from '../../workflows/allocations';
 import { withProgress } from '../cancellation';
+import { inform } from '../inform';
 import { NodeTerminal } from '../nodeTerminal';
-import { plain } from '../plainText';
 import { pickCluster, pickOne, type Services, type Target } from './target';
 
 export async function openTerminal(services: Services, target: Target): Promise<void> {
@@ -27,7 +27,7 @@ async function pickAllocation(cluster: Cluster): Promise<LiveAllocation | undefi
       allocation,
     }));
   if (items.length === 0) {
-    void vscode.window.showInformationMessage(plain(`You hold no node on ${cluster.name}. Profile on it first.`));
+    inform(`You hold no node on ${cluster.name}. Profile on it first.`);
   }
   return (await pickOne(items, 'Job in which to open a terminal'))?.allocation;
 }

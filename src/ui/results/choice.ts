@@ -5,6 +5,7 @@ import { summarise } from '../../workflows/results/collection';
 import { findResult, listResults } from '../../workflows/results/store';
 import { withProgress } from '../cancellation';
 import { pickCluster, type Services, type Target } from '../commands/target';
+import { inform } from '../inform';
 import { confirm } from '../prompter';
 import { describeResult } from './resultRows';
 
@@ -28,7 +29,7 @@ export async function chooseResult(
   });
   const result = target.result ?? (await pickResult(cluster, results.filter(isFit), placeHolder));
   if (!result || isFit(result)) return result && { cluster, result };
-  void vscode.window.showInformationMessage('That cannot be done with this result.');
+  inform('That cannot be done with this result.');
   return undefined;
 }
 
@@ -54,8 +55,10 @@ export async function withSummary(
   { cluster, result }: Chosen,
 ): Promise<Result | undefined> {
   if (result.hasSummary) return result;
-  if (result.state === 'running')
-    return void vscode.window.showInformationMessage('That result is still being collected.');
+  if (result.state === 'running') {
+    inform('That result is still being collected.');
+    return undefined;
+  }
   const placement = guis.usualPlacement(cluster, true);
   const reason = 'It has no summary yet, and making one is too heavy for a login node.';
   if (!('allocation' in placement) && !(await confirm('Reserve a node to summarise it?', reason, 'Reserve')))

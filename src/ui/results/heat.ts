@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { best, likeness, marksFor, type Mark, type PathMappings } from '../../results/source';
 import { costOf, formatShare, type LineTime } from '../../results/summary';
-import { plain } from '../plainText';
+import { inform } from '../inform';
 import { reach } from '../walkthrough';
 
 const LEAST_SHARE = 0.005;
@@ -59,9 +59,7 @@ export class Heat implements vscode.Disposable {
     const candidates = [...new Map(known.map((uri) => [uri.toString(), uri])).values()];
     const uri = best(candidates, ({ path }) => likeness(hot.file, path, mappings()));
     if (!uri) {
-      void vscode.window.showInformationMessage(
-        plain(`No one file here stands for ${hot.file}. The setting remoteProfiler.pathMappings can say which does.`),
-      );
+      inform(`No one file here stands for ${hot.file}. The setting remoteProfiler.pathMappings can say which does.`);
       return;
     }
     const document = await vscode.workspace.openTextDocument(uri);

@@ -16,7 +16,7 @@ export interface Installation {
 const VERSION = /20\d\d\.\d+(\.\d+)?/;
 const PRODUCTS = { ncu: 'Compute', nsys: 'Systems' };
 
-export const isNsightTool = (tool: string): tool is NsightTool => tool in PRODUCTS;
+export const isNsightTool = (tool: string): tool is NsightTool => Object.hasOwn(PRODUCTS, tool);
 
 /** The part of a version that two ends must share, such as 2026.1. */
 export const releaseOf = (version: string): string => version.split('.', 2).join('.');
