@@ -12,6 +12,7 @@ const MOST_KEPT = 2;
 export class CommandShells {
   private readonly idle: Session[] = [];
   private mayKeep = true;
+  private hasWorked = false;
 
   constructor(
     private readonly place: string,
@@ -21,16 +22,17 @@ export class CommandShells {
 
   async run(script: string, inLoginShell: boolean, signal: AbortSignal): Promise<CommandResult> {
     const framed = frame(script, inLoginShell);
-    // A login shell is the first thing that is run. Ending its input shows up start-up files that read it.
-    const kept = inLoginShell ? undefined : this.idle.pop();
+    const kept = this.hasWorked ? this.idle.pop() : undefined;
     const shell = kept ?? (await this.open(signal));
     const stopListening = onAbort(signal, () => shell.stream.destroy());
     try {
       shell.stream.write(framed.input);
-      if (inLoginShell) shell.stream.end();
+      // A start-up file that reads its input would otherwise wait for ever.
+      if (!this.hasWorked) shell.stream.end();
       const output = await readReply(shell.stream, framed.lastWords, this.place);
       const result = framed.unframe(output);
       if (result) {
+        this.hasWorked = true;
         this.keep(shell);
         return result;
       }

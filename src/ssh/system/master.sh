@@ -5,8 +5,14 @@
 # Not in $TMPDIR or the home: a socket's path must be short, and on a local disk.
 dir=$(mktemp -d /tmp/rp.XXXXXXXX) || exit
 master='' watcher=''
-trap 'kill $master $watcher 2>/dev/null; rm -rf "$dir"' EXIT
-trap exit HUP INT TERM PIPE
+finish() {
+  # The end of stdin and a signal come together, and the second must not cut this short.
+  trap '' EXIT HUP INT TERM PIPE
+  kill $master $watcher 2>/dev/null
+  rm -rf "$dir"
+  exit
+}
+trap finish EXIT HUP INT TERM PIPE
 
 if [ -n "$known_hosts" ]; then
   printf '%s\n' "$known_hosts" >"$dir/known_hosts"
