@@ -5,7 +5,6 @@ import { Emitter } from '../base/emitter';
 import { silentPrompter, type Environment, type Prompter } from '../base/environment';
 import type { CommandResult } from '../base/host';
 import { Problem } from '../base/problem';
-import { SharedTask } from '../base/sharedTask';
 import { detection, type DetectedScheduler } from '../schedulers';
 import { none } from '../schedulers/none';
 import type { Scheduler } from '../schedulers/scheduler';
@@ -16,6 +15,7 @@ import { Keyring } from '../ssh/keys/keyring';
 import type { ConnectOptions } from '../ssh/login';
 import { machineScript, parseMachine } from '../supervisor/allocationFiles';
 import type { ClusterConfig } from './config';
+import { SharedLogin, type Initiative } from './initiative';
 import { releasePending } from './pendingReleases';
 import { Poller } from './poller';
 
@@ -26,9 +26,6 @@ export interface LoginNode extends DetectedScheduler {
   /** Of the allocations that run here. A cluster's login nodes share one; workstations with one home do not. */
   readonly key: string;
 }
-
-/** Whether the user has just asked for this, and so expects to be prompted. */
-export type Initiative = 'user' | 'background';
 
 const COSTLY_LOGIN_PATIENCE_SECONDS = 120;
 
@@ -42,8 +39,8 @@ export class Cluster {
   reachedHops: readonly HopReport[] = [];
 
   private readonly keyring = new Keyring();
-  private readonly loggingIn = new SharedTask<Connection>();
-  private readonly surveying = new SharedTask<void>();
+  private readonly loggingIn = new SharedLogin<Connection>();
+  private readonly surveying = new SharedLogin<void>();
   /** Kept even if the node turns out to be of no use, since it may have cost a one-time code. */
   private login: Connection | undefined;
   private surveyed: LoginNode | undefined;
@@ -79,7 +76,7 @@ export class Cluster {
   /** Logs in and finds the scheduler, unless that is done. */
   async connect(signal: AbortSignal, initiative: Initiative = 'user'): Promise<void> {
     if (this.surveyed && !this.surveying.isUnderWay) return;
-    await this.surveying.join(signal, async (shared) => {
+    await this.surveying.join(signal, initiative, async (shared) => {
       await this.survey(await this.logIn(shared, initiative), shared);
       await releasePending(this, shared);
     });
@@ -96,6 +93,7 @@ export class Cluster {
     }
     return this.loggingIn.join(
       signal,
+      initiative,
       async (shared) => this.login ?? this.walkChain(this.connectOptions(shared, initiative)),
     );
   }

@@ -79,7 +79,7 @@ export class ClusterList implements vscode.Disposable {
     const kept = mistakes.length > 0 ? [...unclaimed].filter(({ isConnected }) => isConnected) : [];
     this.all = [...listed, ...kept];
     for (const cluster of unclaimed) if (!kept.includes(cluster)) cluster.disconnect();
-    if (this.all.length > 0) reach('hasCluster');
+    if (this.all.length > 0) reach('cluster');
     this.changed.fire();
   }
 

@@ -1,8 +1,10 @@
 import * as vscode from 'vscode';
 
-/** The context keys on which the walkthrough's steps tick, so that running a command is not enough. */
-type Milestone = 'hasCluster' | 'hasDiagnosed' | 'hasProfiled' | 'hasSeenHeat';
+const WALKTHROUGH = 'remote-profiler.remote-profiler#start';
 
-export function reach(milestone: Milestone): void {
-  void vscode.commands.executeCommand('setContext', `remoteProfiler.${milestone}`, true);
+/** Ticks a step of the walkthrough, on real success: running its command is not enough. */
+export function reach(step: 'cluster' | 'diagnose' | 'profile' | 'heat'): void {
+  void vscode.commands.executeCommand('setContext', `remoteProfiler.reached.${step}`, true);
+  // VS Code misses a context key that is set before the walkthrough is first opened.
+  vscode.commands.executeCommand('welcome.markStepComplete', `${WALKTHROUGH}#${step}`).then(undefined, () => undefined);
 }

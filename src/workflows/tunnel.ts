@@ -1,5 +1,5 @@
 import { isProblem, needsUser, type Problem } from '../base/problem';
-import type { Initiative } from '../clusters/cluster';
+import type { Initiative } from '../clusters/initiative';
 import { RESTING_POLL_MS } from '../clusters/poller';
 import type { Route } from '../clusters/routes/route';
 import type { Run } from '../clusters/run';

@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { onAbort, withAnySignal } from '../base/abort';
 import { needsUser, Problem, toProblem } from '../base/problem';
 import { SharedTask } from '../base/sharedTask';
-import type { Initiative } from '../clusters/cluster';
+import type { Initiative } from '../clusters/initiative';
 import { nextRetryMs } from './despiteDrops';
 import { newsOf, type GuiEvent } from './guiState';
 import { isFinal, mendAndCheck, type Tunnel } from './tunnel';

@@ -246,9 +246,10 @@ describe('the panel behaves like a browser tab, with third-party cookies blocked
   });
 
   it('opens in the browser instead when the setting says so', async () => {
-    await editor.command('View: Close All Editors');
     // This VS Code has no integrated browser, so the system's takes its place.
     await editor.restartWith({ 'remoteProfiler.openIn': 'integratedBrowser' });
+    await isHome();
+    await editor.command('View: Close All Editors');
 
     const tab = await openedExternally(openPlayground);
     await shows(tab.locator('h1'), 'Playground');

@@ -54,6 +54,7 @@ describe('connecting, in VS Code', () => {
     await editor.command('Remote Profiler: Open Terminal on Node');
     const screen = editor.page.locator('.xterm-rows');
     await shows(screen, /\$/);
+    await editor.page.locator('.xterm-screen').click();
     await editor.page.keyboard.type('echo "$FROM_SETUP on $(hostname)"\n');
     await shows(screen, /loaded on cn0\d/);
     await editor.screenshot('terminal');

@@ -50,6 +50,7 @@ describe('Nsight, in VS Code', () => {
   it('summarises a report that was collected by hand, and marks its stalls on the .cu lines', async () => {
     await editor.command('Remote Profiler: Open Result');
     await editor.pick('transposeCoalesced');
+    await editor.dialog('Reserve a node to summarise it?').getByRole('button', { name: 'Reserve' }).click();
     await shows(section('Advice').locator('th').first(), /^Up to 93\.7% off transposeCoalesced/);
     assert.deepEqual((await cells('Kernels', 'transposeCoalesced')).slice(0, 5), [
       ...['1.42 ms', '100.0%', '1', '256×256', '32×8'],
@@ -73,7 +74,7 @@ describe('Nsight, in VS Code', () => {
   it('compares two reports', async () => {
     await editor.panel.getByRole('button', { name: 'Compare With' }).click();
     await editor.pick('transposeNoBankConflicts');
-    await shows(editor.panel.locator('.facts'), /1\.00 ms in kernels \(was 1\.42 ms\)/);
+    await shows(editor.panel.locator('.facts'), /997\.63 µs in kernels \(was 1\.42 ms\)/);
     await editor.command('Remote Profiler: Stop');
     await assertNothingLeft(hpc);
   });

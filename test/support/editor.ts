@@ -96,9 +96,9 @@ export class Editor {
     return this.page.locator('.monaco-dialog-box', { hasText: text });
   }
 
-  /** The page of the panel that is in front. */
+  /** The page of the newest panel that is in view. */
   get panel() {
-    return this.page.frameLocator('iframe.webview:visible').frameLocator('#active-frame');
+    return this.page.locator('iframe.webview:visible').last().contentFrame().frameLocator('#active-frame');
   }
 
   /** The tool's page inside it. */

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { isProblem } from '../../base/problem';
-import type { Initiative } from '../cluster';
+import type { Initiative } from '../initiative';
 import type { JobNode } from '../jobNode';
 import type { Link, Way } from './way';
 

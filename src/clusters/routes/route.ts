@@ -1,9 +1,9 @@
 import type { Duplex } from 'node:stream';
 import { withAnySignal } from '../../base/abort';
 import { Problem } from '../../base/problem';
-import { SharedTask } from '../../base/sharedTask';
 import type { Allocation } from '../allocation';
-import type { Cluster, Initiative } from '../cluster';
+import type { Cluster } from '../cluster';
+import { SharedLogin, type Initiative } from '../initiative';
 import type { JobNode } from '../jobNode';
 import { openWay } from './openWay';
 import { RouteSearch, type Found } from './search';
@@ -14,7 +14,7 @@ const routesOf = new WeakMap<Cluster, Map<string, Route>>();
 /** How bytes get to the ports of one allocation's node. All its users share one, as it may cost a session or a code. */
 export class Route {
   private readonly lifetime = new AbortController();
-  private readonly opening = new SharedTask<void>();
+  private readonly opening = new SharedLogin<void>();
   private found: Found | undefined;
   private users = 0;
 
@@ -57,7 +57,7 @@ export class Route {
   /** Builds the route, unless it is up. */
   async open(signal: AbortSignal, initiative: Initiative): Promise<void> {
     if (!this.down.aborted) return;
-    await this.opening.join(signal, async (shared) => {
+    await this.opening.join(signal, initiative, async (shared) => {
       this.found = await withAnySignal([shared, this.lifetime.signal], (either) => this.build(initiative, either));
       if (this.lifetime.signal.aborted) this.found.link.close();
       this.node.allocation.cluster.environment.log.info(

@@ -1,5 +1,5 @@
 import { isProblem, Problem, toProblem } from '../../base/problem';
-import type { Initiative } from '../cluster';
+import type { Initiative } from '../initiative';
 import type { JobNode } from '../jobNode';
 import { askToAllow, isAllowed } from './consent';
 import { openWay } from './openWay';

@@ -33,7 +33,7 @@ export class DiagnosisPanel implements vscode.Disposable {
     try {
       await diagnosis.run();
       show(true);
-      if (!diagnosis.hasFailed) reach('hasDiagnosed');
+      if (!diagnosis.hasFailed) reach('diagnose');
     } catch (error) {
       if (!signal.aborted) throw error;
     }

@@ -84,7 +84,7 @@ export class Heat implements vscode.Disposable {
     for (const editor of vscode.window.visibleTextEditors) {
       const { document } = editor;
       const marks = marksFor(this.lines, document.uri.path, document.getText(), mappings());
-      if (marks.length > 0) reach('hasSeenHeat');
+      if (marks.length > 0) reach('heat');
       const typeOf = ({ hot, isStale }: Mark): unknown =>
         isStale ? this.staleType : this.types[LEVELS.findIndex(({ share }) => hot.share >= share)];
       for (const type of [...this.types, this.staleType]) {

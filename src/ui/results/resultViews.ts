@@ -31,7 +31,7 @@ export class ResultViews implements vscode.Disposable {
       await this.show(cluster, result, predecessorOf(result, await listResults(cluster, signal)), signal);
     const flaw = flawOf(result, result.hasSummary ? this.shown?.summary : undefined, cluster.name);
     if (flaw) showProblem(flaw, cluster.environment.log, cluster);
-    else reach('hasProfiled');
+    else reach('profile');
     return !flaw;
   }
 
