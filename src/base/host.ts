@@ -10,6 +10,8 @@ export interface RunOptions {
   readonly signal?: AbortSignal;
   /** Read the profile files first, which is where sites put their programs on the PATH. */
   readonly inLoginShell?: boolean;
+  /** Lets a script that waits write blank lines to descriptor 4, which fails once the caller has left. */
+  readonly hasPulse?: boolean;
 }
 
 /** A machine that runs POSIX shell scripts and opens streams to ports. */

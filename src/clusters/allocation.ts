@@ -58,20 +58,19 @@ export class Allocation {
 
   /** Rejects with "job-ended" once the job is over, or has been told to end. */
   async status(signal: AbortSignal, maxAgeMs = 0): Promise<LiveAllocation> {
-    // An answer from before the submission would say that there is no such job.
-    const snapshot = await this.cluster.poller.snapshot(
-      signal,
-      Math.min(maxAgeMs, performance.now() - this.knownSince),
-    );
+    const snapshot = await this.cluster.poller.snapshot(signal, maxAgeMs);
     const live = liveAllocations(snapshot).find(({ record }) => record.name === this.record.name);
     if (live && live.state !== 'ending') return live;
+    // An answer from before the submission says that there is no such job.
+    if (snapshot.askedAt < this.knownSince) return this.status(signal);
 
     throw await this.explainEnd(snapshot, signal);
   }
 
   /** The first of `files` that is published within `seconds`. Paths are relative to the directory. */
   async awaitFile(files: readonly string[], seconds: number, signal: AbortSignal): Promise<PublishedFile | undefined> {
-    return parseAwaited((await this.cluster.run(awaitScript(this.path, files, seconds), signal)).stdout);
+    const script = awaitScript(this.path, files, seconds);
+    return parseAwaited((await this.cluster.connection.run(script, { signal, hasPulse: true })).stdout);
   }
 
   async lastLinesOf(file: string, signal: AbortSignal): Promise<string> {

@@ -1,5 +1,5 @@
 import { onAbort } from '../base/abort';
-import type { CommandResult } from '../base/host';
+import type { CommandResult, RunOptions } from '../base/host';
 import { Problem } from '../base/problem';
 import { lastLines } from '../base/text';
 import { frame } from './framing';
@@ -20,8 +20,8 @@ export class CommandShells {
     private readonly closed: AbortSignal,
   ) {}
 
-  async run(script: string, inLoginShell: boolean, signal: AbortSignal): Promise<CommandResult> {
-    const framed = frame(script, inLoginShell);
+  async run(script: string, options: RunOptions, signal: AbortSignal): Promise<CommandResult> {
+    const framed = frame(script, options);
     const kept = this.hasWorked ? this.idle.pop() : undefined;
     const shell = kept ?? (await this.open(signal));
     const stopListening = onAbort(signal, () => shell.stream.destroy());
@@ -39,7 +39,7 @@ export class CommandShells {
 
       signal.throwIfAborted();
       // Sites end processes that have been idle.
-      if (kept && output === '') return await this.run(script, inLoginShell, signal);
+      if (kept && output === '') return await this.run(script, options, signal);
       shell.stream.end().resume();
       const words = lastLines((await shell.stderr) || output);
       this.closed.throwIfAborted();

@@ -75,8 +75,8 @@ export class Connection implements Host, Gateway {
     );
   }
 
-  run(script: string, { signal, inLoginShell = false }: RunOptions = {}): Promise<CommandResult> {
-    return this.withinLimit(signal, (limited) => this.shells.run(script, inLoginShell, limited));
+  run(script: string, options: RunOptions = {}): Promise<CommandResult> {
+    return this.withinLimit(options.signal, (limited) => this.shells.run(script, options, limited));
   }
 
   /** Opens a shell ahead of the command that will need it. */

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { CommandResult } from '../base/host';
+import type { CommandResult, RunOptions } from '../base/host';
 import { quote } from '../base/shell';
 
 /** What the login shell is given to parse. bash, zsh, tcsh and fish agree on it, and on little else. */
@@ -26,21 +26,25 @@ export interface FramedScript {
   unframe(output: string): CommandResult | undefined;
 }
 
+/** A jump host's sshd holds back a second small write until the first is acknowledged, so a reply goes in one. */
+const COALESCE = 'dd ibs=65536 obs=65536 2>/dev/null';
+
 /** Standard error is sent after standard output, on the same stream, so that one mark ends both. */
-export function frame(script: string, inLoginShell = false): FramedScript {
+export function frame(script: string, { inLoginShell, hasPulse }: RunOptions = {}): FramedScript {
   const id = randomBytes(12).toString('hex');
   const [mark, lastWords] = [`${id}:`, `${id}.`];
   const marked = [
     `rp_script() (\n${script}\n)`,
-    `printf ${mark}`,
+    `{ printf ${mark}`,
     `{ rp_errors=$(rp_script </dev/null 2>&1 >&3 3>&-); rp_status=$?; } 3>&1`,
-    `printf '${mark}%s${mark}%s${mark}' $rp_status "$rp_errors"`,
+    `printf '${mark}%s${mark}%s${mark}${lastWords}' $rp_status "$rp_errors"; } | ${COALESCE}`,
   ].join('\n');
-  const command = inLoginShell ? `bash -l -c 'exec /bin/sh -c "$1"' bash ${quote(marked)} </dev/null` : marked;
+  // A profile file may end the login shell before it gets to the script.
+  const loginShell = `bash -l -c 'exec /bin/sh -c "$1"' bash ${quote(marked)} </dev/null; printf ${lastWords}`;
 
   return {
     // The braces keep a script that was cut short from running at all.
-    input: `{ ${command}\nprintf ${lastWords}\n}\n`,
+    input: `{ ${inLoginShell ? loginShell : marked}\n}${hasPulse ? ' 4>&1' : ''}\n`,
     lastWords,
     unframe(output) {
       const [, stdout = '', status, stderr = '', after] = output.split(mark);

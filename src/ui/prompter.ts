@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { abortable, onAbort } from '../base/abort';
 import type { Prompter } from '../base/environment';
 import { plain } from './plainText';
+import { askText } from './quickInput';
 
 export const editorPrompter: Prompter = {
   async ask({ place, text, isSecret }, signal) {
@@ -11,8 +12,8 @@ export const editorPrompter: Prompter = {
     });
     try {
       // People leave the window to fetch a one-time code.
-      const options = { title: `Log in to ${place}`, prompt: plain(text), password: isSecret, ignoreFocusOut: true };
-      return await vscode.window.showInputBox(options, cancellation.token);
+      const options = { title: `Log in to ${place}`, prompt: plain(text), password: isSecret };
+      return await askText(options, cancellation.token);
     } finally {
       stopListening();
       cancellation.dispose();

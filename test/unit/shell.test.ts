@@ -16,7 +16,7 @@ describe('remote scripts', () => {
   for (const inLoginShell of [false, true]) {
     it(`carry any arguments, and come back without banners${inLoginShell ? ', in a login shell' : ''}`, () => {
       const property = fc.property(fc.array(awkward, { minLength: 1 }), awkward, (words, banner) => {
-        const framed = frame(`printf '<%s>' ${commandLine(words)}; echo oops >&2; exit 3`, inLoginShell);
+        const framed = frame(`printf '<%s>' ${commandLine(words)}; echo oops >&2; exit 3`, { inLoginShell });
         const { stdout } = sh(framed.input);
         assert.deepEqual(framed.unframe(banner + stdout + banner), {
           status: 3,

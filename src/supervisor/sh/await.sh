@@ -21,6 +21,6 @@ while :; do
   looks=$((looks - 1))
   [ "$looks" -gt 0 ] || exit 0
   # This fails once the client has left, which frees the session for a server that allows few.
-  echo || exit
+  echo >&4 || exit
   sleep "$pause"
 done

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { describeState } from '../../workflows/guiState';
 import { inform } from '../inform';
+import { choose } from '../quickInput';
 import { pickGui, type Services, type Target } from './target';
 
 /** What a click on the status bar offers. */
@@ -17,7 +18,7 @@ export async function showActions({ guis }: Services): Promise<void> {
     { label: '$(output) Show Log', command: 'showLog', isOffered: true },
     { label: '$(debug-stop) Stop', command: 'stop', isOffered: true },
   ].filter(({ isOffered }) => isOffered);
-  const action = await vscode.window.showQuickPick(actions, {
+  const action = await choose(actions, {
     placeHolder: `${gui.cluster.name}: ${describeState(state, tool.title)}`,
   });
   if (action) await vscode.commands.executeCommand(`remoteProfiler.${action.command}`, { cluster: gui.cluster, gui });

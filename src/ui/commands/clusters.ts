@@ -5,6 +5,7 @@ import { listAliases } from '../../clusters/hosts';
 import { listAllocations } from '../../workflows/allocations';
 import { withProgress } from '../cancellation';
 import { confirm } from '../prompter';
+import { askText, choose } from '../quickInput';
 import { addClusterSetting, CLUSTERS_SETTING } from '../settings';
 import { pickCluster, type Services, type Target } from './target';
 
@@ -12,7 +13,7 @@ export async function addCluster({ clusters }: Services): Promise<Cluster | unde
   const find = (host: string): Cluster | undefined => clusters.all.find(({ config }) => config.host === host);
   const aliases = (await listAliases()).filter((alias) => !find(alias));
   const other = { label: '$(edit) Another host…', alwaysShow: true };
-  const picked = await vscode.window.showQuickPick([...aliases.map((label) => ({ label })), other], {
+  const picked = await choose([...aliases.map((label) => ({ label })), other], {
     title: 'Add Cluster',
     placeHolder: "Choose the cluster's login node from your ssh config",
   });
@@ -24,7 +25,7 @@ export async function addCluster({ clusters }: Services): Promise<Cluster | unde
 }
 
 async function askForHost(): Promise<string | undefined> {
-  const typed = await vscode.window.showInputBox({
+  const typed = await askText({
     title: 'Add Cluster',
     prompt: 'What you type after "ssh" to reach the login node',
     placeHolder: 'user@login.example.org',

@@ -1,8 +1,8 @@
-import * as vscode from 'vscode';
 import { listQueues } from '../../clusters/inventory';
 import { requestForKind, requestForNode } from '../../clusters/nodeKinds';
 import { vtuneOn } from '../../workflows/tools';
 import { withProgress } from '../cancellation';
+import { askText } from '../quickInput';
 import type { Services, Target } from './target';
 
 /** For a row of the tree that is a node, or a kind of node. */
@@ -18,7 +18,7 @@ export async function profileOnNodes({ guis, requests }: Services, { cluster, no
 }
 
 export async function filterNodes({ tree }: Services): Promise<void> {
-  const filter = await vscode.window.showInputBox({
+  const filter = await askText({
     prompt: "Words from a node's name, state, features, queues or note. Leave it empty to see all nodes.",
     placeHolder: 'free gpu',
     value: tree.filter,

@@ -1,4 +1,3 @@
-import * as vscode from 'vscode';
 import type { Cluster } from '../../clusters/cluster';
 import { describeJob } from '../../clusters/describe';
 import type { JobRequest } from '../../clusters/inventory';
@@ -10,6 +9,7 @@ import { vtuneOn, vtuneViewerOn } from '../../workflows/tools';
 import { withProgress } from '../cancellation';
 import { inform } from '../inform';
 import { showProblem } from '../problems';
+import { choose } from '../quickInput';
 import { fillIn } from '../reserve/form';
 import { pickStart } from '../reserve/start';
 import { pickCluster, type Services, type Target } from './target';
@@ -66,9 +66,7 @@ async function pickOtherJob(cluster: Cluster): Promise<string | undefined> {
     detail: describeJob(job),
   }));
   if (choices.length > 0)
-    return (
-      await vscode.window.showQuickPick(choices, { placeHolder: 'Job to profile in. Leaving it never cancels it.' })
-    )?.label;
+    return (await choose(choices, { placeHolder: 'Job to profile in. Leaving it never cancels it.' }))?.label;
   inform(`You have no other job on ${cluster.name}.`);
   return undefined;
 }

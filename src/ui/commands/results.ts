@@ -1,9 +1,9 @@
-import * as vscode from 'vscode';
 import { nameOf } from '../../results/result';
 import { deleteResult as remove, listScratchDirectories, vtunePathOf } from '../../workflows/results/store';
 import { vtuneOn } from '../../workflows/tools';
 import { withProgress } from '../cancellation';
 import { confirm } from '../prompter';
+import { askText } from '../quickInput';
 import { chooseResult, withSummary } from '../results/choice';
 import { changeCluster } from '../settings';
 import { pickCluster, type Services, type Target } from './target';
@@ -63,7 +63,7 @@ export async function chooseResultsDirectory(services: Services, target: Target)
     await cluster.connect(signal);
     return listScratchDirectories(cluster, signal);
   });
-  const directory = await vscode.window.showInputBox({
+  const directory = await askText({
     prompt: `Where to keep new results on ${cluster.name}. Those that you have stay where they are, and are no longer listed.`,
     value: scratch[0] === undefined ? cluster.config.resultsDirectory : `${scratch[0]}/remote-profiler-results`,
     validateInput: (text) => (/^~?\//.test(text) ? undefined : 'Give a path that starts with / or ~/.'),

@@ -12,6 +12,7 @@ import type { Gui } from '../gui';
 import type { GuiList } from '../guiList';
 import type { LastRequests } from '../lastRequests';
 import type { ProfileTasks } from '../profile/tasks';
+import { choose } from '../quickInput';
 import type { ResultList } from '../results/resultList';
 import type { ResultViews } from '../results/resultViews';
 import type { ClusterTree } from '../tree/clusterTree';
@@ -52,7 +53,7 @@ export async function pickOne<T extends vscode.QuickPickItem>(
   items: readonly T[],
   placeHolder: string,
 ): Promise<T | undefined> {
-  return items.length <= 1 ? items[0] : vscode.window.showQuickPick(items, { placeHolder });
+  return items.length <= 1 ? items[0] : choose(items, { placeHolder });
 }
 
 export async function pickCluster(

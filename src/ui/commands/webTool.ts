@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { tensorBoard, webTool, type GuiTool } from '../../workflows/tools';
+import { askText, choose } from '../quickInput';
 import { readWebTools } from '../settings';
 import { pickCluster, placementOf, type Services, type Target } from './target';
 
@@ -22,7 +23,7 @@ export async function openWebTool(services: Services, target: Target): Promise<v
     { label: 'TensorBoard', description: 'asks for a log directory', choose: askForTensorBoard },
     { label: '$(terminal) Another command…', alwaysShow: true, choose: askForCommand },
   ];
-  const choice = await vscode.window.showQuickPick(choices, {
+  const choice = await choose(choices, {
     title: TITLE,
     placeHolder: `Tool to run on ${cluster.name}`,
   });
@@ -31,7 +32,7 @@ export async function openWebTool(services: Services, target: Target): Promise<v
 }
 
 async function ask(options: vscode.InputBoxOptions): Promise<string | undefined> {
-  const typed = await vscode.window.showInputBox({ title: TITLE, ignoreFocusOut: true, ...options });
+  const typed = await askText({ title: TITLE, ...options });
   return typed?.trim();
 }
 

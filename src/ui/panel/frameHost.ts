@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { FrameHost } from '../../workflows/tools';
 import type { Gui } from '../gui';
 import { plain } from '../plainText';
+import { askText } from '../quickInput';
 
 /** Shows a framed page's dialogs, which the webview's sandbox would answer without asking. */
 export function frameHostFor(gui: Gui): FrameHost {
@@ -14,8 +15,8 @@ export function frameHostFor(gui: Gui): FrameHost {
     async showDialog({ kind, message, suggestion = '' }) {
       const title = `${gui.title} says`;
       if (kind === 'prompt') {
-        const options = { title, prompt: plain(message), value: suggestion, ignoreFocusOut: true };
-        return (await vscode.window.showInputBox(options)) ?? null;
+        const options = { title, prompt: plain(message), value: suggestion };
+        return (await askText(options)) ?? null;
       }
       // With OK as the way to close it, an alert gets no Cancel button.
       const ok = { title: 'OK', isCloseAffordance: kind === 'alert' };

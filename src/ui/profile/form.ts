@@ -1,6 +1,6 @@
-import * as vscode from 'vscode';
 import type { Cluster } from '../../clusters/cluster';
 import { profilers, shapeOf, specSchema } from '../../workflows/results/spec';
+import { askText, choose } from '../quickInput';
 import { COMMAND, DIRECTORY, fieldsFor, type Field } from './fields';
 
 export type Draft = Readonly<Record<string, unknown>> & { readonly tool: string; readonly command: string };
@@ -14,7 +14,7 @@ export async function askForProfile(
 ): Promise<Draft | undefined> {
   const tools = profilers.map(({ id, title }) => ({ label: title, tool: id }));
   const placeHolder = `The tool to profile with on ${name}`;
-  const { tool } = start ?? (await vscode.window.showQuickPick(tools, { title: TITLE, placeHolder })) ?? {};
+  const { tool } = start ?? (await choose(tools, { title: TITLE, placeHolder })) ?? {};
   const withCommand = tool === undefined ? undefined : await edit({ tool, ...start, command: '', cwd: '~' }, COMMAND);
   let draft = withCommand && (await edit(withCommand, DIRECTORY));
 
@@ -26,10 +26,9 @@ export async function askForProfile(
       field,
     }));
     const go = { label: '$(play) Start', description: 'and save it as a task', field: undefined };
-    const row = await vscode.window.showQuickPick([go, ...rows], {
+    const row = await choose([go, ...rows], {
       title: TITLE,
       placeHolder: 'Start, or choose an option to change',
-      ignoreFocusOut: true,
     });
     if (!row?.field) return row && current;
     draft = (await edit(current, row.field)) ?? current;
@@ -46,14 +45,18 @@ async function edit(draft: Draft, field: Field): Promise<Draft | undefined> {
   const apply = (text: string): Draft => ({ ...draft, [name]: text.trim() === '' ? undefined : read(text.trim()) });
   const text =
     typeof ask === 'string'
-      ? await vscode.window.showInputBox({
+      ? await askText({
           title: TITLE,
           prompt: ask,
           value: shown(draft, field),
-          ignoreFocusOut: true,
           validateInput: (typed) => mistakeIn(apply(typed)),
         })
-      : await vscode.window.showQuickPick(ask, { title: TITLE, placeHolder: field.label, ignoreFocusOut: true });
+      : (
+          await choose(
+            ask.map((label) => ({ label })),
+            { title: TITLE, placeHolder: field.label },
+          )
+        )?.label;
   return text === undefined ? undefined : apply(text);
 }
 

@@ -4,6 +4,7 @@ import type { JobRequest } from '../../clusters/inventory';
 import { checkLimits, nodesFor, type LimitedField, type Offer } from '../../clusters/limits';
 import { groupByKind } from '../../clusters/nodeKinds';
 import { withField, toSettings, type RequestSettings } from '../../clusters/request';
+import { askText, choose, chooseSeveral } from '../quickInput';
 
 /** Resolves with the changed request, or with undefined when the user backs out. */
 type Edit = (request: JobRequest, offer: Offer) => Thenable<JobRequest | undefined>;
@@ -60,10 +61,9 @@ function typed(name: Field['name'], prompt: string, read: (text: string) => unkn
   return async (request, offer) => {
     const apply = (text: string): JobRequest | string =>
       withField(request, name, text.trim() === '' ? undefined : read(text));
-    const text = await vscode.window.showInputBox({
+    const text = await askText({
       prompt: `${prompt}. Leave it empty for ${SITE_DEFAULT}.`,
       value: shownValue(request, name),
-      ignoreFocusOut: true,
       validateInput(value) {
         const changed = apply(value);
         if (typeof changed === 'string') return changed;
@@ -82,9 +82,8 @@ function chosen(name: 'queue' | 'account', choicesIn: (offer: Offer) => vscode.Q
     const choices = choicesIn(offer);
     if (choices.length === 0) return type(request, offer);
     const [unset, other] = [{ label: `Use ${SITE_DEFAULT}` }, { label: '$(edit) Another…', alwaysShow: true }];
-    const choice = await vscode.window.showQuickPick([...choices, unset, other], {
+    const choice = await choose([...choices, unset, other], {
       placeHolder: `The ${name}`,
-      ignoreFocusOut: true,
     });
     if (choice === other) return type(request, offer);
     return choice && { ...request, [name]: choice === unset ? undefined : choice.label };
@@ -105,10 +104,8 @@ async function editFeatures(request: JobRequest, offer: Offer): Promise<JobReque
     const free = nodes.filter(({ state }) => state === 'free');
     return { label, description: `${free.length} of ${nodes.length} free`, picked: request.features.includes(label) };
   });
-  const picked = await vscode.window.showQuickPick(choices, {
-    canPickMany: true,
+  const picked = await chooseSeveral(choices, {
     placeHolder: 'Features that the node must have',
-    ignoreFocusOut: true,
   });
   return picked && { ...request, features: picked.map(({ label }) => label) };
 }

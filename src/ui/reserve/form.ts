@@ -7,6 +7,7 @@ import { toSettings } from '../../clusters/request';
 import { preview } from '../../clusters/reserve';
 import { caveatOf } from '../../clusters/status';
 import type { Documents } from '../documents';
+import { askText, choose } from '../quickInput';
 import { changeCluster } from '../settings';
 import { FIELDS, shownValue } from './editors';
 
@@ -28,10 +29,9 @@ export async function fillIn(
   documents: Documents,
 ): Promise<Order | undefined> {
   for (let request = first; ;) {
-    const row = await vscode.window.showQuickPick(rowsFor(cluster, request, offer, documents), {
+    const row = await choose(rowsFor(cluster, request, offer, documents), {
       title: `Reserve on ${cluster.name}`,
       placeHolder: 'Reserve, or choose a field to change',
-      ignoreFocusOut: true,
     });
     if (!row) return undefined;
     if (row.opensVtune !== undefined) return { request, opensVtune: row.opensVtune };
@@ -71,9 +71,8 @@ function rowsFor(cluster: Cluster, request: JobRequest, offer: Offer, documents:
 
 async function saveAsPreset({ config }: Cluster, request: JobRequest): Promise<undefined> {
   const isTaken = (name: string): boolean => config.presets.some((preset) => preset.name === name.trim());
-  const name = await vscode.window.showInputBox({
+  const name = await askText({
     prompt: 'A name for this preset',
-    ignoreFocusOut: true,
     validateInput: (text) =>
       isTaken(text)
         ? { message: 'This replaces the preset of that name.', severity: vscode.InputBoxValidationSeverity.Warning }

@@ -1,9 +1,9 @@
-import * as vscode from 'vscode';
 import { messageOf } from '../../base/problem';
 import type { Cluster } from '../../clusters/cluster';
 import type { JobRequest } from '../../clusters/inventory';
 import { STARTING_PRESETS } from '../../clusters/presets';
 import { describeRequest, readPastedLine } from '../../clusters/request';
+import { askText, choose } from '../quickInput';
 
 /** The request to start the form from. */
 export async function pickStart(cluster: Cluster, last: JobRequest | undefined): Promise<JobRequest | undefined> {
@@ -23,7 +23,7 @@ export async function pickStart(cluster: Cluster, last: JobRequest | undefined):
     alwaysShow: true,
     request: undefined,
   };
-  const choice = await vscode.window.showQuickPick([...choices, paste], {
+  const choice = await choose([...choices, paste], {
     title: `Reserve on ${cluster.name}`,
     placeHolder: 'Start from',
   });
@@ -31,9 +31,8 @@ export async function pickStart(cluster: Cluster, last: JobRequest | undefined):
 }
 
 async function askForLine({ scheduler }: Cluster): Promise<JobRequest | undefined> {
-  const line = await vscode.window.showInputBox({
+  const line = await askText({
     prompt: 'The command that you would reserve with. Its script, name and output files are left out.',
-    ignoreFocusOut: true,
     validateInput(text) {
       try {
         readPastedLine(text, scheduler);

@@ -1,4 +1,3 @@
-import * as vscode from 'vscode';
 import type { Cluster } from '../../clusters/cluster';
 import { nameOf, type Result } from '../../results/result';
 import { summarise } from '../../workflows/results/collection';
@@ -7,6 +6,7 @@ import { withProgress } from '../cancellation';
 import { pickCluster, type Services, type Target } from '../commands/target';
 import { inform } from '../inform';
 import { confirm } from '../prompter';
+import { askText, choose } from '../quickInput';
 import { describeResult } from './resultRows';
 
 export interface Chosen {
@@ -40,11 +40,10 @@ async function pickResult(
 ): Promise<Result | undefined> {
   const items = results.map((result) => ({ label: nameOf(result), description: describeResult(result), result }));
   const elsewhere = { label: '$(folder) A path on the cluster…', alwaysShow: true, result: undefined };
-  const choice = await vscode.window.showQuickPick([...items, elsewhere], { placeHolder, matchOnDescription: true });
+  const choice = await choose([...items, elsewhere], { placeHolder, matchOnDescription: true });
   if (choice !== elsewhere) return choice?.result;
-  const path = await vscode.window.showInputBox({
+  const path = await askText({
     prompt: `The path on ${cluster.name} of a VTune result, a perf.data or an Nsight report`,
-    ignoreFocusOut: true,
   });
   return path ? withProgress(cluster.name, 'looking', (signal) => findResult(cluster, path.trim(), signal)) : undefined;
 }

@@ -15,7 +15,7 @@ const FEATURES = [
   {
     id: 'jobs',
     feature: 'holding a node',
-    programs: ['bash', 'cut', 'find', 'grep', 'sed', 'stat', 'tail'],
+    programs: ['bash', 'cut', 'dd', 'find', 'grep', 'sed', 'stat', 'tail'],
     ifMissing: failed,
   },
   {
