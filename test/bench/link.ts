@@ -46,8 +46,5 @@ export async function sshTunnel(node: string, remotePort: number) {
   return port;
 }
 
-/** The port on which the user's program of this name listens on a node. */
-export function portOf(node: string, program: string) {
-  const [, port] = new RegExp(`127.0.0.1:(\\d+) .*"${program}`).exec(on(node, 'ss -Hltnp').stdout);
-  return Number(port);
-}
+/** The one port on which a user listens on a node's loopback. */
+export const portOn = (node: string) => Number(/127\.0\.0\.1:(\d+) .* uid:/.exec(on(node, 'ss -Hltne').stdout)[1]);

@@ -2,12 +2,15 @@
 import { rmSync } from 'node:fs';
 import { startBrowser } from '../support/browser';
 import { startCli } from '../support/cli';
-import { assertNothingLeft, MAKE_TLS_PEM, scratch, SITES } from '../support/lab';
-import { atEachRoundTrip, portOf, sshTunnel } from './link';
+import { assertNothingLeft, MAKE_TLS_PEM, on, scratch, SITES } from '../support/lab';
+import { atEachRoundTrip, portOn, sshTunnel } from './link';
 import { interleave, report, timed } from './measure';
 
-const JUPYTER = 'jupyter lab --no-browser --port $PORT --certfile ~/tls.pem --IdentityProvider.token=bench';
+const JUPYTER = 'jupyter lab --no-browser --port $PORT --certfile ~/tls.pem';
 const SETUP = [MAKE_TLS_PEM, 'PATH=/opt/lab/web-tools/bin:$PATH'].flatMap((line) => ['--setup', line]);
+
+const NEWEST_SERVER = 'cat "$(ls -t .local/share/jupyter/runtime/jpserver-*.json | head -n 1)"';
+const token = () => JSON.parse(on('hpc-login', NEWEST_SERVER, SITES.hpc.user).stdout).token;
 
 /** One load in a new allocation, by a browser that keeps `profile`. */
 async function load(profile, urlFor) {
@@ -35,9 +38,7 @@ const twice = (urlFor) => async () => {
 void atEachRoundTrip(async () => {
   const { ours, ssh } = await interleave({
     ours: twice(({ url }) => url),
-    ssh: twice(
-      async ({ node }) => `https://127.0.0.1:${await sshTunnel(node, portOf(node, 'jupyter'))}/lab?token=bench`,
-    ),
+    ssh: twice(async ({ node }) => `https://127.0.0.1:${await sshTunnel(node, portOn(node))}/lab?token=${token()}`),
   });
   for (const figure of Object.keys(ours)) report(`JupyterLab, ${figure}`, ours[figure], 'ssh -J -L', ssh[figure]);
 });

@@ -1,7 +1,7 @@
 // Small requests and large downloads, beside OpenSSH's own tunnel and scp.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -11,7 +11,7 @@ import { never } from '../support/environment';
 import { MAKE_TLS_PEM, on, scratch, SITES } from '../support/lab';
 import { newCluster } from '../support/sessions';
 import { Visitor } from '../support/visitor';
-import { atEachRoundTrip, portOf, run, sshTunnel } from './link';
+import { atEachRoundTrip, portOn, run, sshTunnel } from './link';
 import { interleave, percentile, report, timed } from './measure';
 
 const REQUESTS = 100;
@@ -36,10 +36,13 @@ function requestsTo(client, origin, headers = {}) {
     const flags = Object.entries(headers).flatMap((pair) => ['-H', pair.join(': ')]);
     const curl = spawn('curl', ['-ks', ...flags, `${origin}/${1e12}`], { stdio: 'ignore' });
     await delay(500);
+    const written = () => Number(/wchar: (\d+)/.exec(readFileSync(`/proc/${curl.pid}/io`, 'utf8'))[1]);
+    const [before, startedAt] = [written(), performance.now()];
     const beside = await latencies('during a download');
+    const msPerMb = (performance.now() - startedAt) / ((written() - before) / 1e6);
     curl.kill();
     await delay(500);
-    return { ...alone, ...beside };
+    return { ...alone, ...beside, 'and each MB of that download': msPerMb };
   };
 }
 
@@ -49,7 +52,7 @@ async function smallRequests() {
   const { cookie, url: proxy } = await Visitor.enter(url);
   const { ours, ssh } = await interleave({
     ours: requestsTo(http, `http://127.0.0.1:${proxy.port}`, { host: proxy.host, cookie }),
-    ssh: requestsTo(https, `https://127.0.0.1:${await sshTunnel(node, portOf(node, 'node'))}`),
+    ssh: requestsTo(https, `https://127.0.0.1:${await sshTunnel(node, portOn(node))}`),
   });
   for (const figure of Object.keys(ours)) report(`small request, ${figure}`, ours[figure], 'ssh -J -L', ssh[figure]);
   await cli.interrupt();
