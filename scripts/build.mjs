@@ -13,10 +13,24 @@ const common = {
 };
 const sourcemap = !common.minify;
 
+/** Those of src/base/libraries.ts. */
+const LIBRARIES = ['ssh2', 'tough-cookie', 'parse5-html-rewriting-stream'];
+const librariesApart = {
+  name: 'libraries-apart',
+  setup({ onResolve }) {
+    onResolve({ filter: new RegExp(`^(${LIBRARIES.join('|')})$`) }, ({ path }) => ({
+      path: `./lib/${path}.js`,
+      external: true,
+    }));
+  },
+};
+const program = { ...nodeBundle, ...common, plugins: [librariesApart] };
+
 const bundles = await Promise.all([
-  build({ ...nodeBundle, ...common, sourcemap, entryPoints: { extension: 'src/extension.ts' } }),
-  build({ ...nodeBundle, ...common, entryPoints: ['src/ssh/keys/keyWorker.ts'] }),
-  build({ ...nodeBundle, ...common, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } }),
+  build({ ...program, sourcemap, entryPoints: { extension: 'src/extension.ts' } }),
+  build({ ...program, entryPoints: ['src/ssh/keys/keyWorker.ts'] }),
+  build({ ...program, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } }),
+  build({ ...nodeBundle, ...common, entryPoints: LIBRARIES.map((name) => ({ in: name, out: `lib/${name}` })) }),
   build({
     ...common,
     bundle: true,

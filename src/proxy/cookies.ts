@@ -1,4 +1,5 @@
-import { Cookie, CookieJar } from 'tough-cookie';
+import type { Cookie, CookieJar } from 'tough-cookie';
+import { toughCookie } from '../base/libraries';
 import { COOKIE_ATTRIBUTES, OWN_COOKIE, type Viewer } from './guard';
 
 type SavedCookies = Record<string, unknown>[];
@@ -23,7 +24,7 @@ export class ToolCookies {
     saved: SavedCookies = [],
     private readonly save?: (cookies: SavedCookies) => void,
   ) {
-    this.jar = CookieJar.fromJSON(JSON.stringify({ cookies: saved }));
+    this.jar = toughCookie().CookieJar.fromJSON(JSON.stringify({ cookies: saved }));
   }
 
   /** The Cookie header to send to the tool. The proxy's own cookie is never in it. */
@@ -36,7 +37,7 @@ export class ToolCookies {
 
   /** Takes in the tool's Set-Cookie headers, and returns those to send to the browser. */
   fromTool(path: string, headers: readonly string[], viewer: Viewer): string[] {
-    const cookies = headers.flatMap((header) => Cookie.parse(header) ?? []);
+    const cookies = headers.flatMap((header) => toughCookie().Cookie.parse(header) ?? []);
     for (const cookie of cookies) {
       cookie.domain = null;
       // The jar would count Max-Age from the last use, and so never let the cookie expire.
@@ -73,7 +74,7 @@ function forBrowser(cookies: readonly Cookie[], viewer: Viewer): string[] {
     .filter(({ httpOnly, key }) => !httpOnly && !key.startsWith(OWN_COOKIE))
     .map(({ key, value, path, expires }) => {
       const needsSecure = /^__(Host|Secure)-/.test(key) && viewer === 'tab';
-      const bare = new Cookie({ key, value, path, expires, secure: needsSecure });
+      const bare = new (toughCookie().Cookie)({ key, value, path, expires, secure: needsSecure });
       return `${bare.toString()}; ${COOKIE_ATTRIBUTES[viewer]}`;
     });
 }

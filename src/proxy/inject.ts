@@ -2,7 +2,8 @@ import { randomBytes } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { Transform } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
-import { RewritingStream } from 'parse5-html-rewriting-stream';
+import type { RewritingStream } from 'parse5-html-rewriting-stream';
+import { htmlRewriting } from '../base/libraries';
 import { allowOwnScript } from './contentPolicy';
 import { OWN_PATH } from './guard';
 import { without } from './headers';
@@ -51,7 +52,7 @@ export function planInjection(headers: IncomingHttpHeaders, proxyOrigin: string)
 
 /** Puts `scriptTag` ahead of all of the page's own scripts, and edits the policies in meta tags. */
 function rewriter(scriptTag: string, allow: (policy: string) => string): RewritingStream {
-  const stream = new RewritingStream();
+  const stream = new (htmlRewriting().RewritingStream)();
   let pending = scriptTag;
   const emit = (html: string): void => {
     stream.emitRaw(pending + html);

@@ -1,5 +1,5 @@
 // What the extension costs the extension host of real VS Code, read through that process's inspector.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -10,10 +10,13 @@ import { assertNothingLeft, SITES, SSH_DIRECTORY } from '../support/lab';
 import { until } from '../support/until';
 import { interleave } from './measure';
 
+const extensionHostPid = () => String(spawnSync('pgrep', ['-f', 'type=extensionHost']).stdout);
+
 async function inspectExtensionHost() {
-  const find = () => execFileSync('sh', ['-c', 'pgrep -f "type=[e]xtensionHost" || true'], { encoding: 'utf8' });
-  process.kill(Number(await until('the extension host', find)), 'SIGUSR1');
-  const targets = await until('its inspector', () => fetch('http://127.0.0.1:9229/json').catch(() => undefined));
+  const pid = Number(await until('the extension host', extensionHostPid));
+  // A signal that comes too early is lost.
+  const ask = () => process.kill(pid, 'SIGUSR1') && fetch('http://127.0.0.1:9229/json').catch(() => undefined);
+  const targets = await until('its inspector', ask);
   const socket = new WebSocket((await targets.json())[0].webSocketDebuggerUrl);
   await once(socket, 'open');
   async function call(method, params = {}) {
@@ -27,17 +30,18 @@ async function inspectExtensionHost() {
     await delay(1000);
     return { residentMb: await evaluate('process.memoryUsage.rss() / 1e6') };
   }
-  return { evaluate, idleMemory };
+  return { evaluate, idleMemory, close: () => socket.close() };
 }
 
 async function inEditor(workspace, work) {
   const editor = new Editor();
   await editor.start({ 'remoteProfiler.clusters': [{ host: 'hpc' }] }, workspace);
-  try {
-    return await work(editor, await inspectExtensionHost());
-  } finally {
-    await editor.stop();
-  }
+  const inspector = await inspectExtensionHost();
+  const figures = await work(editor, inspector);
+  inspector.close();
+  await editor.stop();
+  await until('the extension host to end', () => !extensionHostPid());
+  return figures;
 }
 
 async function withGui(editor, { evaluate, idleMemory }) {

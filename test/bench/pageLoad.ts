@@ -13,24 +13,28 @@ const NEWEST_SERVER = 'cat "$(ls -t .local/share/jupyter/runtime/jpserver-*.json
 const token = () => JSON.parse(on('hpc-login', NEWEST_SERVER, SITES.hpc.user).stdout).token;
 
 /** One load in a new allocation, by a browser that keeps `profile`. */
-async function load(profile, urlFor) {
+async function load(name, profile, urlFor) {
   const cli = startCli(['open', 'hpc', ...SETUP, '--command', JUPYTER]);
   const url = await urlFor(await cli.state('ready'));
   const browser = await startBrowser(profile, ['--ignore-certificate-errors']);
   const [page] = browser.pages();
+  const devTools = await browser.newCDPSession(page);
+  await devTools.send('Performance.enable');
   const ms = await timed(async () => {
     await page.goto(url, { waitUntil: 'commit' });
     await page.locator('.jp-LauncherCard').first().waitFor();
   });
+  const { metrics } = await devTools.send('Performance.getMetrics');
+  const busyMs = 1000 * metrics.find(({ name }) => name === 'TaskDuration').value;
   await browser.close();
   await cli.interrupt();
   await assertNothingLeft(SITES.hpc);
-  return ms;
+  return { [name]: ms, [`${name}, with the page's own thread busy`]: busyMs };
 }
 
 const twice = (urlFor) => async () => {
   const profile = `${scratch()}/profile`;
-  const figures = { 'first load': await load(profile, urlFor), reopening: await load(profile, urlFor) };
+  const figures = { ...(await load('first load', profile, urlFor)), ...(await load('reopening', profile, urlFor)) };
   rmSync(profile, { recursive: true });
   return figures;
 };

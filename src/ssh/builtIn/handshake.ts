@@ -1,7 +1,8 @@
 import type { Duplex } from 'node:stream';
-import { Client, type AuthenticationType, type NextAuthHandler } from 'ssh2';
+import type { AuthenticationType, Client, NextAuthHandler } from 'ssh2';
 import { abortable } from '../../base/abort';
 import type { Dial } from '../../base/host';
+import { ssh2 } from '../../base/libraries';
 import { Problem } from '../../base/problem';
 import { explainDenial } from '../explain';
 import type { HostKeyCheck } from '../keys/hostKeys';
@@ -24,7 +25,7 @@ export interface Handshake {
 export async function logInBuiltIn(login: Login, handshake: Handshake): Promise<Transport> {
   const algorithms = algorithmsFor(login.hop, handshake.hostKeys.knownTypes);
   const stream = await handshake.dial(login.signal);
-  const client = new Client();
+  const client = new (ssh2().Client)();
 
   const ready = new Promise<void>((resolve, reject) => {
     client.connect({

@@ -1,6 +1,7 @@
 // The only file that reaches into ssh2, which is why its version is pinned.
 import { generateKeyPairSync } from 'node:crypto';
-import { utils, type AnyAuthMethod, type Client, type ClientChannel, type ParsedKey } from 'ssh2';
+import type { AnyAuthMethod, Client, ClientChannel, ParsedKey } from 'ssh2';
+import { ssh2 } from '../../base/libraries';
 import { RSA_HASHES, type Identity, type RsaAlgorithm } from '../keys/identity';
 import { strings, typeOf } from '../keys/wire';
 
@@ -31,7 +32,7 @@ let decoy: ParsedKey | undefined;
 function decoyKey(): ParsedKey {
   const newPem = (): string | Buffer =>
     generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({ type: 'sec1', format: 'pem' });
-  return (decoy ??= utils.parseKey(newPem()) as ParsedKey);
+  return (decoy ??= ssh2().utils.parseKey(newPem()) as ParsedKey);
 }
 
 /** Public-key attempts with any key. ssh2's own cannot name a certificate, or pass on a security key's signature. */

@@ -1,6 +1,6 @@
 import type { Duplex } from 'node:stream';
-import { Client } from 'ssh2';
 import { abortable } from '../../base/abort';
+import { ssh2 } from '../../base/libraries';
 import { Problem } from '../../base/problem';
 import { ClientTransport } from '../builtIn/clientTransport';
 import { bypassHandshake } from '../builtIn/internals';
@@ -21,7 +21,7 @@ const NO_PADDING = Buffer.of(0);
  * and 10.5) dies with "no remote_id" when the client leaves.
  */
 export async function joinInProxyMode(socket: Duplex, place: string, signal: AbortSignal): Promise<Transport> {
-  const client = new Client();
+  const client = new (ssh2().Client)();
   const joined = new Promise<void>((resolve, reject) => {
     let isJoined = false;
     const onMessage = (message: Buffer): void => {
