@@ -13,10 +13,11 @@ import { interleave } from './measure';
 const extensionHostPid = () => String(spawnSync('pgrep', ['-f', 'type=extensionHost']).stdout);
 
 async function inspectExtensionHost() {
-  const pid = Number(await until('the extension host', extensionHostPid));
-  // A signal that comes too early is lost.
-  const ask = () => process.kill(pid, 'SIGUSR1') && fetch('http://127.0.0.1:9229/json').catch(() => undefined);
-  const targets = await until('its inspector', ask);
+  await until('the extension host', extensionHostPid);
+  // While it starts, the signal would end it.
+  await delay(5000);
+  process.kill(Number(extensionHostPid()), 'SIGUSR1');
+  const targets = await until('its inspector', () => fetch('http://127.0.0.1:9229/json').catch(() => undefined));
   const socket = new WebSocket((await targets.json())[0].webSocketDebuggerUrl);
   await once(socket, 'open');
   async function call(method, params = {}) {

@@ -66,7 +66,7 @@ function readHeader(base64: string): { cipher: string; publicKey: Buffer; isFore
 /** Deriving a key takes a good part of a second, for which all of the editor's extensions would stand still. */
 async function unlock(pem: string, passphrase: string): Promise<KeyObject | undefined> {
   const program = join(__dirname, 'keyWorker.js');
-  // The command line is one file, and has nobody to hold up.
+  // Only a build has it.
   if (!existsSync(program)) return parseKey(pem, passphrase);
   const [key] = (await once(new Worker(program, { workerData: { pem, passphrase } }), 'message')) as [KeyObject?];
   return key;
