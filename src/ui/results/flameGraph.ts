@@ -15,6 +15,8 @@ export function showFlameGraph(
   const url = (file: string): string => webview.asWebviewUri(vscode.Uri.joinPath(root, file)).toString();
   const [own, nonce] = [webview.cspSource, randomBytes(16).toString('hex')];
   const profile = Buffer.from(JSON.stringify(toSpeedscope(name, stacks))).toString('base64');
+  const { Dark, HighContrast } = vscode.ColorThemeKind;
+  const isDark = [Dark, HighContrast].includes(vscode.window.activeColorTheme.kind);
 
   webview.html = `<!doctype html>
 <html lang="en">
@@ -23,7 +25,10 @@ export function showFlameGraph(
     content="default-src 'none'; script-src 'nonce-${nonce}' 'wasm-unsafe-eval'; style-src ${own} 'unsafe-inline'; font-src ${own}">
   <link rel="stylesheet" href="${url('speedscope.css')}">
   <body style="padding: 0">
-    <script nonce="${nonce}">location.hash = '#localProfilePath=given&view=left-heavy';</script>
+    <script nonce="${nonce}">
+      location.hash = '#localProfilePath=given&view=left-heavy';
+      localStorage['speedscope-color-scheme'] = '${isDark ? 'DARK' : 'LIGHT'}';
+    </script>
     <script nonce="${nonce}" src="${url('speedscope.js')}"></script>
     <script nonce="${nonce}">speedscope.loadFileFromBase64('profile.speedscope.json', '${profile}');</script>
   </body>
