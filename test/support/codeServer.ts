@@ -34,7 +34,13 @@ async function freePort() {
 }
 
 /** Real VS Code, as code-server, with a profile of its own that is deleted when it stops. */
-export async function startCodeServer({ vsix = undefined, settings = {}, files = {}, folder = undefined } = {}) {
+export async function startCodeServer({
+  vsix = undefined,
+  settings = {},
+  files = {},
+  folder = undefined,
+  isTrusted = true,
+} = {}) {
   const prefix = process.env.CODE_SERVER_PREFIX;
   if (!prefix)
     throw new Error('Run this through "npm test", "npm run demo" or "npm run lab", which install code-server.');
@@ -58,7 +64,7 @@ export async function startCodeServer({ vsix = undefined, settings = {}, files =
   if (vsix) execFileSync(node, [...args, '--install-extension', vsix], { env, stdio: 'pipe' });
 
   const port = await freePort();
-  args.push('--auth', 'none', '--bind-addr', `127.0.0.1:${port}`, '--disable-workspace-trust');
+  args.push('--auth', 'none', '--bind-addr', `127.0.0.1:${port}`, ...(isTrusted ? ['--disable-workspace-trust'] : []));
   const output = openSync(log, 'w');
   const server = spawn(node, [...args, '--reconnection-grace-time', '1'], {
     env,
