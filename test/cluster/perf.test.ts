@@ -24,7 +24,7 @@ function perfReport(result, key) {
 function assertAgrees(ours: Map<string, number>, theirs: Map<string, number>, names: string[]) {
   for (const name of names) {
     assert.ok(theirs.get(name) > 0.01, `perf has no ${name} among ${[...theirs.keys()]}`);
-    assert.equal(ours.get(name)?.toFixed(5), theirs.get(name).toFixed(5), name);
+    assert.ok(Math.abs(ours.get(name) - theirs.get(name)) < 1e-5, `${name}: ${ours.get(name)}, ${theirs.get(name)}`);
   }
 }
 

@@ -18,7 +18,7 @@ import {
   SITES,
   useLab,
 } from '../support/lab';
-import { assertOpens, greeting, newCluster, openSession, setPassphrase } from '../support/sessions';
+import { assertOpens, greeting, newCluster, openSession, outliveDrop, setPassphrase } from '../support/sessions';
 import { configureSshd, denyFirstLogins, requireCode, trustOnlyClusterKey } from '../support/sshd';
 import { until } from '../support/until';
 
@@ -124,9 +124,7 @@ describe('the route to a node', () => {
       const cluster = newCluster({ host: 'hpc', allowRoutes: ['exec', 'job'] });
       const session = await openSession(cluster);
       const visitor = await setPassphrase(session.entryUrl('tab'));
-      dropSessions('jump.example');
-      await until('the loss', () => session.state.phase === 'lost');
-      await until('the tunnel', () => session.state.phase === 'ready');
+      await outliveDrop(session, 'jump.example');
       assert.deepEqual([session.state.route, await greeting(visitor)], [route, `Hello from ${session.state.node}`]);
 
       session.detach();

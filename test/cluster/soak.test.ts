@@ -4,8 +4,8 @@ import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { dropSessions, linesFrom, processesOn, useLab } from '../support/lab';
-import { newCluster, openSession, setPassphrase } from '../support/sessions';
+import { linesFrom, processesOn, useLab } from '../support/lab';
+import { newCluster, openSession, outliveDrop, setPassphrase } from '../support/sessions';
 import { until } from '../support/until';
 import { GuiSession } from '../../src/workflows/guiSession';
 import { vtuneOn } from '../../src/workflows/tools';
@@ -82,11 +82,7 @@ describe('descriptors, channels, timers, remote processes and the heap stay flat
   it(`over ${COUNTS.reconnects} reconnects`, async () => {
     const cluster = quietCluster();
     const session = await openSession(cluster);
-    const reconnect = async (index) => {
-      dropSessions(['jump.example', 'hpc-login', 'cn01'][index % 3]);
-      await until('the loss', () => session.state.phase === 'lost');
-      await until('the tunnel', () => session.state.phase === 'ready');
-    };
+    const reconnect = (index) => outliveDrop(session, ['jump.example', 'hpc-login', 'cn01'][index % 3]);
     // The health check's own connection comes and goes.
     await assertFlat(cluster, COUNTS.reconnects, reconnect, { nodeSockets: 2 });
   });

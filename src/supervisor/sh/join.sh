@@ -2,8 +2,15 @@
 # Run on a node over SSH: starts the supervisor in $dir with the environment of the PBS or Torque job $job.
 : "${dir:?}" "${job:?}"
 
+# A job counts as running before its prologue is over, and has no process until then.
+looks=30
+until pids=$(grep -lzxsF "PBS_JOBID=$job" /proc/[0-9]*/environ | cut -d/ -f3) && [ -n "$pids" ]; do
+  looks=$((looks - 1))
+  [ "$looks" -gt 0 ] || break
+  sleep 1
+done
+
 # The oldest of its processes is the job's own shell, with which the supervisor has to end.
-pids=$(grep -lzxsF "PBS_JOBID=$job" /proc/[0-9]*/environ | cut -d/ -f3)
 # shellcheck disable=SC2086
 leader=$([ -z "$pids" ] || ps -o pid= --sort=start_time $pids | head -n 1 | tr -d ' ')
 if [ -z "$leader" ]; then
