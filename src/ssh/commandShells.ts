@@ -22,7 +22,7 @@ export class CommandShells {
 
   async run(script: string, options: RunOptions, signal: AbortSignal): Promise<CommandResult> {
     const framed = frame(script, options);
-    const kept = this.hasWorked ? this.idle.pop() : undefined;
+    const kept = this.hasWorked ? this.takeIdle() : undefined;
     const shell = kept ?? (await this.open(signal));
     const stopListening = onAbort(signal, () => shell.stream.destroy());
     try {
@@ -38,8 +38,8 @@ export class CommandShells {
       }
 
       signal.throwIfAborted();
-      // Sites end processes that have been idle.
-      if (kept && output === '') return await this.run(script, options, signal);
+      // The script may have run, so only the caller can tell whether to send it again.
+      if (kept && output === '') throw new Problem('connection-lost', { place: this.place });
       shell.stream.end().resume();
       const words = lastLines((await shell.stderr) || output);
       this.closed.throwIfAborted();
@@ -61,5 +61,11 @@ export class CommandShells {
   keepNone(): void {
     this.mayKeep = false;
     for (const { stream } of this.idle.splice(0)) stream.end();
+  }
+
+  /** Sites end processes that have been idle, so a kept shell may be gone. */
+  private takeIdle(): Session | undefined {
+    const shell = this.idle.pop();
+    return shell?.stream.writable === false ? this.takeIdle() : shell;
   }
 }

@@ -5,9 +5,10 @@ import { commandLine } from '../../src/base/shell';
 import { ANNOUNCEMENT } from '../../src/ssh/announcement';
 import { startControlMaster } from '../support/agents';
 import { assertProblem, never } from '../support/environment';
-import { useLab } from '../support/lab';
+import { linesFrom, useLab } from '../support/lab';
 import { newCluster } from '../support/sessions';
 import { certifyHost, configureSshd, useShell } from '../support/sshd';
+import { until } from '../support/until';
 
 const awkward = fc.string({ unit: fc.constantFrom(...`ab01 '"\\$\`!*?~#;&|<>(){}[]=%^-\n\r\té漢🙂`) });
 const anyText = fc.string({ unit: 'binary' }).filter((text) => !text.includes('\0'));
@@ -70,6 +71,22 @@ describe('a real login shell that prints banners', () => {
 
       await hold();
       await assertProblem(login.run('true'), 'sessions-exhausted', /^hpc allows no more sessions/);
+    });
+
+    it(`replaces a shell that was ended while idle, but never repeats a script, through ${client}`, async () => {
+      await arrange();
+      const login = await logIn();
+      await login.run('true');
+      const shellPid = async () => Number((await login.run('echo $$')).stdout);
+      const kept = await shellPid();
+      assert.equal(await shellPid(), kept);
+
+      linesFrom('hpc-login', `kill -KILL ${kept}`);
+      await until('the shell to close', () => login.shells.idle.every(({ stream }) => stream.destroyed));
+      assert.notEqual(await shellPid(), kept);
+
+      await assertProblem(login.run('echo once >>runs; kill -KILL 0'), 'connection-lost', /hpc/);
+      assert.equal((await login.run('cat runs; rm runs')).stdout, 'once\n');
     });
   }
 });
