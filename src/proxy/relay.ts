@@ -107,9 +107,10 @@ export class Relay {
     const { request, response, viewer, redirectTo } = exchange;
     const { url = '/' } = request;
     const headers = this.browserHeaders(url, reply, viewer);
-    if (this.signIn.isTokenRefused(url, reply)) {
+    const detour = this.signIn.detourFor(request, reply);
+    if (detour !== undefined) {
       reply.resume();
-      response.writeHead(302, { location: this.origins.proxy + this.signIn.startPath }).end();
+      response.writeHead(302, { location: this.origins.proxy + detour, 'set-cookie': headers['set-cookie'] }).end();
       return;
     }
 

@@ -131,9 +131,6 @@ describe('the profiling loop, in VS Code', () => {
     await editor.page.getByRole('tab', { name: 'VTune on hpc' }).waitFor();
     await editor.tool.locator('input[name=passphrase]').fill('correct-horse-9');
     await editor.tool.locator('input[name=passphrase]').press('Enter');
-    await editor.tool.getByText('Welcome').waitFor();
-    await editor.command('Remote Profiler: Open in VTune');
-    await editor.pick('-true-vtune-');
     await shows(editor.tool.locator('#result'), /-true-vtune-\w+\/rank-0\/result$/);
     await editor.command('Remote Profiler: Stop');
     await assertNothingLeft(hpc);
