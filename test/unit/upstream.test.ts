@@ -7,6 +7,7 @@ import { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { Upstream } from '../../src/proxy/upstream';
 import { ChannelStream } from '../../src/ssh/builtIn/channelStream';
+import { Traffic } from '../../src/ssh/builtIn/traffic';
 import { newCertificate } from '../support/localProxy';
 
 describe('a reply over a channel that the tool closes at once', () => {
@@ -21,6 +22,7 @@ describe('a reply over a channel that the tool closes at once', () => {
         const socket = connect({ port, host: '127.0.0.1', allowHalfOpen: true });
         return new ChannelStream(
           Object.assign(socket, { close: () => socket.destroy(), incoming: { window: Infinity } }),
+          new Traffic(),
         );
       };
       const upstream = new Upstream({ address: '127.0.0.1', port, isSecure, pins: [tls.pin] }, dial, 'the tool');

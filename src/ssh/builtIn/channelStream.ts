@@ -1,18 +1,24 @@
 import { Duplex } from 'node:stream';
 import type { ClientChannel } from 'ssh2';
 import { renewWindow } from './internals';
+import type { Traffic } from './traffic';
 
-/** More would be quicker on a long link, but small requests wait behind it, and a stalled reader holds it in memory. */
+/** More would be quicker on a long link, but a stalled reader holds it in memory. */
 const WINDOW_BYTES = 4 << 20;
+/** A reply waits behind all that other channels have on its way, so a download makes room while one is expected. */
+const CONTENDED_WINDOW_BYTES = 3 << 19;
 
 /**
  * An ssh2 channel with the manners of a socket. A bare channel never closes unless it is read to
  * its end, and does not report being destroyed: both leak connections on the far side.
  */
 export class ChannelStream extends Duplex {
-  private windowBytes = WINDOW_BYTES;
+  private carriesLogin = false;
 
-  constructor(private readonly channel: ClientChannel) {
+  constructor(
+    private readonly channel: ClientChannel,
+    private readonly traffic: Traffic,
+  ) {
     super({ allowHalfOpen: false });
     channel.on('data', (data: Buffer) => {
       if (this.destroyed) return;
@@ -30,7 +36,7 @@ export class ChannelStream extends Duplex {
 
   /** For a channel that carries a whole login, so that no one channel inside it can fill it. */
   widen(): void {
-    this.windowBytes = 4 * WINDOW_BYTES;
+    this.carriesLogin = true;
   }
 
   override _read(): void {
@@ -38,6 +44,7 @@ export class ChannelStream extends Duplex {
   }
 
   override _write(data: Buffer, _encoding: string, done: (error?: Error | null) => void): void {
+    this.traffic.noteSending(this);
     this.channel.write(data, done);
   }
 
@@ -49,5 +56,10 @@ export class ChannelStream extends Duplex {
     this.channel.resume();
     this.channel.close();
     done(error);
+  }
+
+  private get windowBytes(): number {
+    if (this.carriesLogin) return 4 * WINDOW_BYTES;
+    return this.traffic.hasRivalOf(this) ? CONTENDED_WINDOW_BYTES : WINDOW_BYTES;
   }
 }

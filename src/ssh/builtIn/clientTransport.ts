@@ -4,6 +4,7 @@ import { abortable } from '../../base/abort';
 import { keepTail } from '../tail';
 import { Refusal, TERMINAL_TYPE, type Session, type Target, type Transport } from '../transport';
 import { ChannelStream } from './channelStream';
+import { Traffic } from './traffic';
 
 /** ssh2 would give up on replies that are merely stuck behind a download, so it only asks, and any data counts. */
 export const KEEPALIVE = { keepaliveInterval: 3000, keepaliveCountMax: Infinity };
@@ -15,6 +16,7 @@ export class ClientTransport implements Transport {
   readonly ended = this.lifetime.signal;
   /** Counted in ticks, so that the time that this computer sleeps is not held against the server. */
   silentSeconds = 0;
+  private readonly traffic = new Traffic();
 
   constructor(
     readonly client: Transport['client'],
@@ -36,7 +38,7 @@ export class ClientTransport implements Transport {
     const channel = await this.open(signal, (opened) => this.ssh.exec(command, options, opened));
     const tail = keepTail(channel.stderr);
     return {
-      stream: new ChannelStream(channel),
+      stream: new ChannelStream(channel, this.traffic),
       stderr: new Promise((resolve) => channel.stderr.once('end', () => resolve(tail()))),
       resize: ({ rows, columns }) => channel.setWindow(rows, columns, 0, 0),
     };
@@ -48,7 +50,7 @@ export class ClientTransport implements Transport {
         ? this.ssh.openssh_forwardOutStreamLocal(target.socketPath, opened)
         : this.ssh.forwardOut('127.0.0.1', 0, target.hostname, target.port, opened),
     );
-    return new ChannelStream(channel);
+    return new ChannelStream(channel, this.traffic);
   }
 
   close(): void {
