@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { nodeBundle } from './lib/bundle.mjs';
@@ -13,8 +13,8 @@ const common = {
 };
 const sourcemap = !common.minify;
 
-/** Those of src/base/libraries.ts. */
-const LIBRARIES = ['ssh2', 'tough-cookie', 'parse5-html-rewriting-stream'];
+const loaders = readFileSync(join(root, 'src/base/libraries.ts'), 'utf8');
+const LIBRARIES = Array.from(loaders.matchAll(/require\('(.+?)'\)/g), ([, name]) => name);
 const librariesApart = {
   name: 'libraries-apart',
   setup({ onResolve }) {

@@ -1,4 +1,4 @@
-import { XMLParser } from 'fast-xml-parser';
+import { xml } from '../../base/libraries';
 import { positive, type ComputeNode, type Job, type JobRequest, type JobState, type Scheduler } from '../scheduler';
 import { nodeState, parseMib, parseQsubReply, qsubLaunch, queues, readQsubCommand, timeQuery } from './family';
 
@@ -54,21 +54,22 @@ function nodeSpecification({ nodes, tasks, gpus, features, node }: JobRequest): 
 
 type XmlRecord = Readonly<Record<string, unknown>>;
 
-const parser = new XMLParser({
+const XML_OPTIONS = {
   parseTagValue: false,
   // Another job's environment can hold anything, secrets too, so it is not even parsed.
   stopNodes: ['*.Variable_List', '*.submit_args', '*.status'],
-});
+};
 
 /**
  * Torque may print several documents back to back, or nothing at all when it has no records. Each record is
  * parsed by itself, so that a large cluster never stands in memory as one tree.
  */
-function readRecords<T>(xml: string, element: 'Job' | 'Node', read: (record: XmlRecord) => T): T[] | undefined {
-  if (xml.trim() === '') return [];
-  if (!/(<\/Data>|<Data\/>)$/.test(xml.trimEnd())) return undefined;
+function readRecords<T>(text: string, element: 'Job' | 'Node', read: (record: XmlRecord) => T): T[] | undefined {
+  if (text.trim() === '') return [];
+  if (!/(<\/Data>|<Data\/>)$/.test(text.trimEnd())) return undefined;
+  const parser = new (xml().XMLParser)(XML_OPTIONS);
   try {
-    const [, ...bodies] = xml.split(`<${element}>`);
+    const [, ...bodies] = text.split(`<${element}>`);
     return bodies.map((body) => read(parser.parse(body.slice(0, body.lastIndexOf(`</${element}>`))) as XmlRecord));
   } catch {
     return undefined;

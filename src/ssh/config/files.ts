@@ -1,6 +1,6 @@
 import { dirname, join, resolve, sep } from 'node:path';
-import { glob } from 'tinyglobby';
 import type { Computer } from '../../base/computer';
+import { tinyglobby } from '../../base/libraries';
 import { linesOf } from '../../base/text';
 import { readText } from '../readText';
 
@@ -53,7 +53,7 @@ export async function includedFiles(line: ConfigLine, from: ConfigFile, computer
   const lists = line.words.map(async (word) => {
     const fromHome = word.replace(/^~(?=[\\/])/, () => includeHome(computer));
     const path = resolve(base, fromHome).replaceAll(sep, '/');
-    return /[*?[]/.test(path) ? (await glob(path, { cwd: base, absolute: true })).sort() : [path];
+    return /[*?[]/.test(path) ? (await tinyglobby().glob(path, { cwd: base, absolute: true })).sort() : [path];
   });
   return (await Promise.all(lists)).flat().map((path) => ({ path, base, depth: from.depth + 1 }));
 }

@@ -2,8 +2,8 @@ import { execFile } from 'node:child_process';
 import { readFile, realpath } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { convertPathToPattern, glob } from 'tinyglobby';
 import type { Computer } from '../../base/computer';
+import { tinyglobby } from '../../base/libraries';
 
 export type NsightTool = 'ncu' | 'nsys';
 
@@ -29,7 +29,7 @@ function usualDirectories(tool: NsightTool, { platform, env }: Computer): string
   const product = PRODUCTS[tool];
   if (platform === 'darwin') return [`/Applications/NVIDIA Nsight ${product}*.app/Contents/MacOS`];
   if (platform === 'win32') {
-    const root = `${convertPathToPattern(env.ProgramFiles ?? 'C:/Program Files')}/NVIDIA Corporation`;
+    const root = `${tinyglobby().convertPathToPattern(env.ProgramFiles ?? 'C:/Program Files')}/NVIDIA Corporation`;
     return [`${root}/Nsight ${product} */{host/windows-*,host-windows-*}`];
   }
   const name = `nsight-${product.toLowerCase()}`;
@@ -49,7 +49,7 @@ export async function findInstallations(
   const usual = usualDirectories(tool, computer).flatMap((pattern) => files.map((file) => `${pattern}/${file}`));
   const candidates = [
     ...listed.filter(Boolean).flatMap((directory) => files.map((file) => join(directory, file))),
-    ...(await glob(usual, { absolute: true, expandDirectories: false })),
+    ...(await tinyglobby().glob(usual, { absolute: true, expandDirectories: false })),
   ];
 
   const programs = new Set(await Promise.all(candidates.map((path) => realpath(path).catch(() => undefined))));
