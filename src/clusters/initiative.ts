@@ -1,4 +1,4 @@
-import { needsUser, Problem } from '../base/problem';
+import { isProblem, needsUser } from '../base/problem';
 import { SharedTask } from '../base/sharedTask';
 
 /** Whether the user has just asked for this, and so expects to be prompted. */
@@ -19,7 +19,7 @@ export class SharedLogin<T> {
     try {
       return await this.task.join(signal, start);
     } catch (error) {
-      if (isUnheard && error instanceof Problem && needsUser(error)) return this.join(signal, initiative, start);
+      if (isUnheard && isProblem(error) && needsUser(error)) return this.join(signal, initiative, start);
       throw error;
     }
   }

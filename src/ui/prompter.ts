@@ -11,7 +11,6 @@ export const editorPrompter: Prompter = {
       cancellation.cancel();
     });
     try {
-      // People leave the window to fetch a one-time code.
       const options = { title: `Log in to ${place}`, prompt: plain(text), password: isSecret };
       return await askText(options, cancellation.token);
     } finally {

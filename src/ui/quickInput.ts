@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 
-/** A webview takes the focus back a moment after the palette closes, which would dismiss whatever is asked next. */
+/** People leave the window to fetch a one-time code, and a webview takes the focus back after the palette closes. */
 const STAYS_OPEN = { ignoreFocusOut: true };
 
 export function choose<T extends vscode.QuickPickItem>(

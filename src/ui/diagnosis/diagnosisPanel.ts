@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { Cluster } from '../../clusters/cluster';
 import { Diagnosis } from '../../workflows/diagnosis/diagnosis';
+import { resourceUrl } from '../resourceUrl';
 import { reach } from '../walkthrough';
 import { ACTIONS, diagnosisHtml } from './html';
 
@@ -24,7 +25,7 @@ export class DiagnosisPanel implements vscode.Disposable {
     panel.title = `Diagnosis of ${cluster.name}`;
     panel.reveal();
     const { webview } = panel;
-    const url = webview.asWebviewUri(vscode.Uri.joinPath(this.extensionUri, 'media', 'panel.css')).toString();
+    const url = resourceUrl(webview, this.extensionUri, 'media/panel.css');
     const show = (isDone: boolean): void => {
       if (!signal.aborted) webview.html = diagnosisHtml(diagnosis, isDone, { source: webview.cspSource, url });
     };

@@ -1,9 +1,8 @@
-import * as vscode from 'vscode';
+import type * as vscode from 'vscode';
+import { resourceUrl } from '../resourceUrl';
 
 /** The panel's own page. All of its text arrives later, in messages, and so is never markup. */
 export function panelHtml(webview: vscode.Webview, extensionUri: vscode.Uri): string {
-  const url = (...path: string[]): string =>
-    webview.asWebviewUri(vscode.Uri.joinPath(extensionUri, ...path)).toString();
   const own = webview.cspSource;
   return `<!doctype html>
 <html lang="en">
@@ -11,7 +10,7 @@ export function panelHtml(webview: vscode.Webview, extensionUri: vscode.Uri): st
     <meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy"
       content="default-src 'none'; style-src ${own}; script-src ${own}; frame-src http://*.localhost:*">
-    <link rel="stylesheet" href="${url('media', 'panel.css')}">
+    <link rel="stylesheet" href="${resourceUrl(webview, extensionUri, 'media/panel.css')}">
   </head>
   <body>
     <section id="notice" role="status" hidden>
@@ -19,7 +18,7 @@ export function panelHtml(webview: vscode.Webview, extensionUri: vscode.Uri): st
       <div class="words"><h1></h1><p></p></div>
       <div class="actions"></div>
     </section>
-    <script src="${url('dist', 'panel.js')}"></script>
+    <script src="${resourceUrl(webview, extensionUri, 'dist/panel.js')}"></script>
   </body>
 </html>`;
 }

@@ -6,6 +6,7 @@ import { flawOf } from '../../workflows/results/problems';
 import { listResults, readSummary, readSummaryFile } from '../../workflows/results/store';
 import { withProgress } from '../cancellation';
 import { showProblem } from '../problems';
+import { resourceUrl } from '../resourceUrl';
 import { reach } from '../walkthrough';
 import { showFlameGraph } from './flameGraph';
 import { Heat } from './heat';
@@ -66,7 +67,7 @@ export class ResultViews implements vscode.Disposable {
       localResourceRoots: [this.extensionUri],
     });
     const { webview } = panel;
-    const url = (path: string): string => webview.asWebviewUri(vscode.Uri.joinPath(this.extensionUri, path)).toString();
+    const url = (path: string): string => resourceUrl(webview, this.extensionUri, path);
     panel.iconPath = vscode.Uri.joinPath(this.extensionUri, 'media', 'icon.png');
     webview.html = `<!doctype html>
 <html lang="en">
