@@ -34,11 +34,14 @@ function shellcheck() {
   run(['shellcheck', ...scripts.trim().split('\n')]);
 }
 
+/** Mocha waits for whatever a test leaves open. A file that never exits must fail, and show its output. */
+const withinTime = (command) => ['timeout', '--verbose', '--foreground', '--kill-after=5', '8m', ...command];
+
 /** These tests mostly wait, so each file gets a lab of its own, several at a time. */
 function inLabs(folder, labsAtOnce, env) {
   const files = readdirSync(join(root, folder)).map((name) => join(folder, name));
   const largestFirst = files.sort((a, b) => statSync(join(root, b)).size - statSync(join(root, a)).size);
-  return runEach(largestFirst, labsAtOnce, (file) => inLab(mocha(file), { env }));
+  return runEach(largestFirst, labsAtOnce, (file) => inLab(withinTime(mocha(file)), { env }));
 }
 
 async function cluster() {
