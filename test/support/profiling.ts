@@ -4,7 +4,7 @@ import { collect, summarise } from '../../src/workflows/results/collection';
 import { specSchema } from '../../src/workflows/results/spec';
 import { findResult, readSummary } from '../../src/workflows/results/store';
 import { never } from './environment';
-import { linesFrom, scratch, SITES } from './lab';
+import { afterTest, linesFrom, scratch, SITES } from './lab';
 
 /** Keeps a processor busy until it is stopped. */
 export const SPIN = `bash -c 'echo spinning; while :; do :; done'`;
@@ -24,6 +24,8 @@ export function project(scripts = {}, { name = 'project', site = SITES.hpc } = {
 export function startProfile(cluster, task, options = {}) {
   const [stopping, detaching] = [new AbortController(), new AbortController()];
   const run = { output: '', steps: [], path: '', stop: () => stopping.abort(), detach: () => detaching.abort() };
+  // A collection that outlived a failed test would log in again, and keep the process alive.
+  afterTest(run.detach);
   const done = collect(cluster, specSchema.parse({ tool: 'perf', ...task }), {
     placement: { request: cluster.config.request },
     keepsJob: true,

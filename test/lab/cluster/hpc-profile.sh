@@ -12,5 +12,6 @@ module() {
   fi
 }
 
-# The nodes share a kernel, but must not try to share memory.
-export UCX_TLS=tcp,self
+# Over TCP, MPICH 4.0 often deadlocks in MPI_Finalize (pmodels/mpich#6596). The nodes share a kernel, and
+# so System V memory.
+export UCX_TLS=sysv,self
