@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { BrowserContext, Page } from 'playwright-core';
+import { errors, type BrowserContext, type Page } from 'playwright-core';
 import { startBrowser } from './browser';
 import { startCodeServer, VSIX } from './codeServer';
 import { until } from './until';
@@ -50,20 +50,28 @@ export class Editor {
     return this.page.locator('.quick-input-widget input');
   }
 
+  /**
+   * It may take several tries. Just after a load, the palette adds the extension's commands only when retyped. And a
+   * webview gets the focus back a moment after one palette closes, which dismisses the next.
+   */
   async command(title) {
-    await this.page.locator('.command-center').click();
-    // Just after a load, the palette does not have the extension's commands, and adds them only when retyped.
+    const soon = { timeout: 2000 };
+    const open = (options = {}) => this.page.locator('.command-center').click(options);
+    await open();
     await until(`the command ${title}`, async () => {
-      await this.quickInput.fill('>');
-      await this.quickInput.fill(`>${title}`);
-      return this.choice(title)
-        .waitFor({ timeout: 2000 })
-        .then(
-          () => true,
-          () => false,
-        );
+      try {
+        if (!(await this.quickInput.isVisible())) await open(soon);
+        await this.quickInput.fill('>', soon);
+        await this.quickInput.fill(`>${title}`, soon);
+        await this.choice(title).waitFor(soon);
+        // Long enough that a click which has landed is never repeated.
+        await this.choice(title).click({ timeout: 15_000 });
+        return true;
+      } catch (error) {
+        if (error instanceof errors.TimeoutError) return false;
+        throw error;
+      }
     });
-    await this.pick(title);
   }
 
   choice(label) {
