@@ -17,11 +17,15 @@ const COMMAND_TIME_LIMIT_SECONDS = 90;
 /** After this a link counts as broken. It takes a little longer to be given up, so that the outermost break is blamed. */
 const SILENT_SECONDS = 8;
 const PATIENCE_SECONDS = 12;
+/** By this time a keep-alive has been sent, and a sound link is about to answer. */
+const OVERDUE_SECONDS = 3;
 
 /** A hop, as the next one sees it. */
 export interface Gateway extends Pick<Host, 'dial'> {
   /** The outermost hop, up to this one, that is down or has gone silent. */
   readonly brokenPlace: string | undefined;
+  /** Whether a hop up to this one has yet to answer its keep-alive. */
+  readonly isOverdue: boolean;
   close(): void;
 }
 
@@ -69,10 +73,14 @@ export class Connection implements Host, Gateway {
 
   get brokenPlace(): string | undefined {
     if (this.closed.aborted) return (this.closed.reason as Problem).place;
-    return (
-      this.position.previous?.brokenPlace ??
-      (this.transport.silentSeconds >= SILENT_SECONDS ? this.position.place : undefined)
-    );
+    const { previous, place } = this.position;
+    // One break silences the inner hops first, since an outer one may have had a later reply.
+    const isToBlame = this.transport.silentSeconds >= SILENT_SECONDS && !previous?.isOverdue;
+    return previous?.brokenPlace ?? (isToBlame ? place : undefined);
+  }
+
+  get isOverdue(): boolean {
+    return this.transport.silentSeconds >= OVERDUE_SECONDS || (this.position.previous?.isOverdue ?? false);
   }
 
   run(script: string, options: RunOptions = {}): Promise<CommandResult> {

@@ -17,6 +17,9 @@ export function forwarder(
     get brokenPlace() {
       return previous?.brokenPlace;
     },
+    get isOverdue() {
+      return previous?.isOverdue ?? false;
+    },
     close: () => previous?.close(),
 
     dial(hostname, port, signal): Promise<Duplex> {
