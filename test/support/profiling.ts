@@ -20,12 +20,17 @@ export function project(scripts = {}, { name = 'project', site = SITES.hpc } = {
   return directory;
 }
 
+/** Work that outlived a failed test would log in again, and keep the process alive. */
+function detachingAfterTest() {
+  const detaching = new AbortController();
+  afterTest(() => detaching.abort());
+  return detaching;
+}
+
 /** Starts a collection as a task would, with perf unless the task names another tool. */
 export function startProfile(cluster, task, options = {}) {
-  const [stopping, detaching] = [new AbortController(), new AbortController()];
+  const [stopping, detaching] = [new AbortController(), detachingAfterTest()];
   const run = { output: '', steps: [], path: '', stop: () => stopping.abort(), detach: () => detaching.abort() };
-  // A collection that outlived a failed test would log in again, and keep the process alive.
-  afterTest(run.detach);
   const done = collect(cluster, specSchema.parse({ tool: 'perf', ...task }), {
     placement: { request: cluster.config.request },
     keepsJob: true,
@@ -48,6 +53,7 @@ export async function summaryOf(cluster, path) {
   await cluster.connect(never);
   const progress = { onStep() {}, onOutput() {} };
   const options = { placement: { request: cluster.config.request }, keepsJob: true, progress, stop: never };
-  const result = await summarise(cluster, await findResult(cluster, path, never), { ...options, detach: never });
+  const detach = detachingAfterTest().signal;
+  const result = await summarise(cluster, await findResult(cluster, path, never), { ...options, detach });
   return readSummary(cluster, result, never);
 }
