@@ -25,8 +25,7 @@ describe('the profiling loop, in VS Code', () => {
     await shows(editor.panel.locator('.note'), /Rank 3 is the slowest/);
     await showsHeat(/weight = 1 \/ weight; "\d+\.\d+ s · \d+\.\d%"/);
     await shows(editor.page.locator('.xterm-rows'), /of\s4\sis\sdone/);
-    await editor.treeItem('Results').click();
-    await editor.treeItem(/^stencil/).waitFor();
+    await editor.unfold('Results', /^stencil/);
     await editor.screenshot('profile');
   });
 
@@ -140,6 +139,7 @@ describe('the profiling loop, in VS Code', () => {
     on(hpc.login, 'scontrol update PartitionName=compute State=DOWN');
     await editor.command('Remote Profiler: Profile Again');
     await shows(editor.page.locator('.xterm-rows'), /Job\s\d+\sis\squeued/);
+    await editor.untilSaved(/"liveAllocations\.v1:hpc":\{[^}]*:true/);
     await editor.page.goto('about:blank');
     on(hpc.login, 'scontrol update PartitionName=compute State=UP');
     await until(

@@ -70,14 +70,13 @@ describe('reserving, in VS Code', () => {
     await editor.openSidebar();
     await editor.treeItem('Connect to see').click();
     await editor.treeItem('Job ').waitFor();
-    await editor.treeItem('Queues').click();
+    await editor.unfold('Queues', 'debug');
     await shows(editor.treeItem('debug'), /up to 1h and 2 nodes/);
-    await editor.treeItem(/^Nodes/).click();
+    await editor.unfold(/^Nodes/, 'features=spr');
     await shows(editor.treeItem('features=spr'), /1 of 2 free/);
     await shows(editor.treeItem('cn01').locator('.label-description'), `offline · ${text}`);
     await shows(editor.treeItem('Job ').locator('.label-description'), `${text} · held`);
-    await editor.treeItem('cn01').hover();
-    await editor.page.locator('.monaco-hover', { hasText: text }).waitFor();
+    await editor.showTooltip('cn01', text);
     await editor.screenshot('tree');
 
     await click(editor.treeItem(/^Nodes/), 'Filter Nodes');

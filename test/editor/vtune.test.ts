@@ -41,7 +41,7 @@ describe('in VS Code, with the packaged extension', () => {
     await assertHealthy(devcloud);
     assert.equal(editor.settings['remoteProfiler.clusters'], undefined);
 
-    await editor.treeItem('Nodes').click();
+    await editor.unfold('Nodes', 'xeon, skl');
     await shows(editor.treeItem('xeon, skl'), /1 of 1 free · 2 CPUs/);
     await editor.screenshot('devcloud');
 

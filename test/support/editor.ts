@@ -8,6 +8,21 @@ import { until } from './until';
 
 const SCREENSHOTS = join(tmpdir(), 'remote-profiler-screenshots');
 
+const SOON = { timeout: 2000 };
+
+/** Starts the steps again whenever one times out, as a user does when the window has swallowed a gesture. */
+function persistently(what, steps) {
+  return until(what, async () => {
+    try {
+      await steps();
+      return true;
+    } catch (error) {
+      if (error instanceof errors.TimeoutError) return false;
+      throw error;
+    }
+  });
+}
+
 /** VS Code with the packaged extension installed, driven as a user would drive it. */
 export class Editor {
   server: Awaited<ReturnType<typeof startCodeServer>>;
@@ -55,22 +70,15 @@ export class Editor {
    * webview gets the focus back a moment after one palette closes, which dismisses the next.
    */
   async command(title) {
-    const soon = { timeout: 2000 };
-    const open = (options = {}) => this.page.locator('.command-center').click(options);
-    await open();
-    await until(`the command ${title}`, async () => {
-      try {
-        if (!(await this.quickInput.isVisible())) await open(soon);
-        await this.quickInput.fill('>', soon);
-        await this.quickInput.fill(`>${title}`, soon);
-        await this.choice(title).waitFor(soon);
-        // Long enough that a click which has landed is never repeated.
-        await this.choice(title).click({ timeout: 15_000 });
-        return true;
-      } catch (error) {
-        if (error instanceof errors.TimeoutError) return false;
-        throw error;
-      }
+    const center = this.page.locator('.command-center');
+    await center.click();
+    await persistently(`the command ${title}`, async () => {
+      if (!(await this.quickInput.isVisible())) await center.click(SOON);
+      await this.quickInput.fill('>', SOON);
+      await this.quickInput.fill(`>${title}`, SOON);
+      await this.choice(title).waitFor(SOON);
+      // Long enough that a click which has landed is never repeated.
+      await this.choice(title).click({ timeout: 15_000 });
     });
   }
 
@@ -90,6 +98,23 @@ export class Editor {
 
   treeItem(name) {
     return this.page.getByRole('treeitem').filter({ hasText: name });
+  }
+
+  /** A redraw of the tree that is under way can undo the click. */
+  unfold(name, child) {
+    return persistently(`${child} under ${name}`, async () => {
+      if ((await this.treeItem(name).getAttribute('aria-expanded')) !== 'true') await this.treeItem(name).click();
+      await this.treeItem(child).waitFor(SOON);
+    });
+  }
+
+  /** A redraw takes a tooltip away, until the pointer enters the row again. */
+  showTooltip(name, text) {
+    return persistently(`the tooltip ${text}`, async () => {
+      await this.page.mouse.move(0, 0);
+      await this.treeItem(name).hover();
+      await this.page.locator('.monaco-hover', { hasText: text }).waitFor(SOON);
+    });
   }
 
   get statusBar() {
@@ -116,6 +141,19 @@ export class Editor {
 
   get settings() {
     return JSON.parse(readFileSync(this.server.settingsFile, 'utf8'));
+  }
+
+  /** VS Code saves its global state a moment after a change, and a page that is left before that loses it. */
+  untilSaved(pattern) {
+    const read = `new Promise((resolve) => {
+      indexedDB.open('vscode-web-state-db-global').onsuccess = ({ target: { result: database } }) => {
+        database.transaction('ItemTable').objectStore('ItemTable').getAll().onsuccess = ({ target }) => {
+          database.close();
+          resolve(target.result.join());
+        };
+      };
+    })`;
+    return until(`${pattern} to be saved`, async () => pattern.test(await this.page.evaluate(read)));
   }
 
   /** code-server does not notice edits to its settings file, so the window is loaded again. */
