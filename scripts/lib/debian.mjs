@@ -18,7 +18,7 @@ const TOOLS = {
 
 /** What the lab's hosts run. Installing it would add users and start daemons, so it is only unpacked. */
 const SERVERS = [
-  ...['openssh-server', 'munge', 'slurmctld', 'slurmd', 'slurm-client'],
+  ...['openssh-server', 'munge', 'slurmctld', 'slurmd', 'slurm-client', 'slurmdbd', 'mariadb-server', 'lmod'],
   ...['libpam-oath', 'oathtool', 'krb5-kdc', 'krb5-admin-server', 'krb5-user', 'nftables'],
   ...['zsh', 'tcsh', 'fish'],
   ...['linux-perf', 'binutils', 'gcc', 'g++', 'gfortran', 'make', 'mpich', 'libmpich-dev', 'locales'],

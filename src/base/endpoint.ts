@@ -1,6 +1,7 @@
 /** Where a web server listens on its node, and how to enter it. */
 export interface Endpoint {
-  readonly address: '127.0.0.1' | '::1';
+  /** An IP address of the node: loopback, unless the server listens only on another. */
+  readonly address: string;
   readonly port: number;
   readonly isSecure: boolean;
   /** Whether other machines can reach it too. */

@@ -8,9 +8,7 @@ export interface CommandResult {
 
 export interface RunOptions {
   readonly signal?: AbortSignal;
-  /** Read the profile files first, which is where sites put their programs on the PATH. */
-  readonly inLoginShell?: boolean;
-  /** Lets a script that waits write blank lines to descriptor 4, which fails once the caller has left. */
+  /** Lets a script that waits write blank lines to descriptor 4, which fails once the session is over. */
   readonly hasPulse?: boolean;
 }
 

@@ -13,7 +13,7 @@ export class Problem<Code extends ProblemCode = ProblemCode> extends Error {
 
   constructor(
     readonly code: Code,
-    facts: Facts<Code>,
+    readonly facts: Facts<Code>,
   ) {
     const explain = catalogue[code] as (facts: Facts<Code>) => Explanation;
     const { cause, remedy } = explain(facts);

@@ -18,3 +18,7 @@ export function assignments(variables: Readonly<Record<string, string | number>>
 export function pathWord(path: string): string {
   return /^~(\/|$)/.test(path) ? `"$HOME"${quote(path.slice(1))}` : quote(path);
 }
+
+/** The command line's option for a setting: --state-directory for stateDirectory. */
+export const flagFor = (setting: string): string =>
+  `--${setting.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;

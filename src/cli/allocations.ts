@@ -1,3 +1,4 @@
+import { fullIdOf } from '../clusters/adopt';
 import { describeJob } from '../clusters/describe';
 import { listAllocations, releaseAllocations } from '../workflows/allocations';
 import type { Context } from './options';
@@ -5,8 +6,9 @@ import type { Context } from './options';
 export async function allocations({ cluster, output, signal }: Context): Promise<void> {
   const live = await listAllocations(cluster, signal);
   for (const allocation of live) {
-    const { job, state, node, reason } = allocation;
-    output.line({ job, state, node: node ?? null, reason }, `${job}  ${describeJob(allocation)}`);
+    const { job, state, node, reason, destination } = allocation;
+    const fields = { job, state, node: node ?? null, reason, destination };
+    output.line(fields, `${fullIdOf({ id: job, destination })}  ${describeJob(allocation)}`);
   }
   if (live.length === 0) output.hint(`No allocations on ${cluster.name}.`);
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Command } from 'commander';
 import { isConnectionProblem, Problem, toProblem } from '../base/problem';
+import { flagFor } from '../base/shell';
 import { Cluster } from '../clusters/cluster';
 import { clusterSchema, parseClusterConfig } from '../clusters/config';
 import type { Placement } from '../clusters/placement';
@@ -39,6 +40,11 @@ export function addSharedOptions(command: Command): Command {
     .option('--verbose', 'print the log on stderr')
     .option('--scheduler <name>', 'slurm, pbs, torque or none (default: detected)')
     .option('--state-directory <path>', 'where allocations are kept on the cluster (default: ~/.remote-profiler)')
+    .option(
+      '--login-setup <line>',
+      'a shell line for the login node, such as "module load slurm" (repeatable)',
+      repeated,
+    )
     .option('--setup <line>', 'a shell line to run before the tool, such as "module load vtune" (repeatable)', repeated)
     .option('--allow-route <name>', 'your yes to the route "exec" or "job" (repeatable)', repeated)
     .option('--queue <name>', 'queue or partition')
@@ -101,5 +107,5 @@ export function optionName(field: string): string {
   const [name = ''] = field.split('.');
   if (name === 'host') return 'CLUSTER';
   const singular = ['features', 'allowRoutes', 'knobs'].includes(name) ? name.slice(0, -1) : name;
-  return `--${singular.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+  return flagFor(singular);
 }

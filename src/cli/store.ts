@@ -1,13 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import { digestOf } from '../base/digest';
 import type { Store } from '../base/environment';
 
 /** The command line's secret store: one file for each key, which only the user can read. */
 export function fileStore(): Store {
-  const base = process.env.XDG_STATE_HOME ?? process.env.LOCALAPPDATA ?? join(homedir(), '.local', 'state');
+  // An empty or relative value would put cookies in whatever directory the command is run from.
+  const named = [process.env.XDG_STATE_HOME, process.env.LOCALAPPDATA].find((path) => path && isAbsolute(path));
+  const base = named ?? join(homedir(), '.local', 'state');
   const directory = join(base, 'remote-profiler');
   const fileOf = (key: string): string => join(directory, digestOf(key));
 

@@ -1,9 +1,8 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { Problem } from '../base/problem';
 import { lastLines, redact } from '../base/text';
 import { none } from '../schedulers/none';
-import type { Scheduler } from '../schedulers/scheduler';
+import type { JobAddress, Scheduler } from '../schedulers/scheduler';
 import {
   awaitScript,
   keepScript,
@@ -16,26 +15,26 @@ import {
 import { allocationsRoot } from '../supervisor/layout';
 import { labelsScript, parseLabels } from '../supervisor/runFiles';
 import type { Cluster } from './cluster';
-import type { Snapshot } from './poller';
-import { requestSchema, toRequest } from './request';
-import { endReason, liveAllocations, type LiveAllocation } from './status';
+import { explainEnd } from './ending';
+import { requestOf } from './request';
+import { assertKnown, isEndedFromOutside, jobOf, liveAllocations, type LiveAllocation } from './status';
 
-type Identity = Pick<LiveAllocation, 'directory' | 'record' | 'job'>;
-
-const REASON_PAUSES_MS = [1000, 2000];
+type Identity = Pick<LiveAllocation, 'directory' | 'record' | 'job' | 'destination' | 'number'>;
 
 /** A job with the supervisor in it, and the directory through which the two sides talk. */
 export class Allocation {
   readonly job: string;
+  readonly address: JobAddress;
   readonly record: AllocationRecord;
   readonly path: string;
   private readonly knownSince = performance.now();
 
   constructor(
     readonly cluster: Cluster,
-    { directory, record, job }: Identity,
+    { directory, record, job, destination, number }: Identity,
   ) {
     this.job = job;
+    this.address = { id: job, destination, number };
     this.record = record;
     this.path = `${allocationsRoot(cluster.config.stateDirectory)}/${directory}`;
   }
@@ -50,10 +49,18 @@ export class Allocation {
     return this.record.scheduler !== none.id && this.record.adopted === undefined;
   }
 
+  /** Whether the last poll showed that its job has ended, or that the scheduler is ending it. */
+  get isOver(): boolean {
+    const { latest } = this.cluster.poller;
+    const entry = latest?.entries.find(({ record }) => record?.name === this.record.name);
+    if (!latest || !entry || latest.askedAt < this.knownSince) return false;
+    return isEndedFromOutside(entry) || (jobOf(entry, latest.jobs)?.state ?? 'ended') === 'ended';
+  }
+
   /** Whether no other user's job can be on its node. */
   get isExclusive(): boolean {
-    const { data } = requestSchema.safeParse(this.record.request);
-    return data !== undefined && this.scheduler.isExclusive(toRequest(data));
+    const request = requestOf(this.record);
+    return request !== undefined && this.scheduler.isExclusive(request);
   }
 
   /** Rejects with "job-ended" once the job is over, or has been told to end. */
@@ -61,10 +68,11 @@ export class Allocation {
     const snapshot = await this.cluster.poller.snapshot(signal, maxAgeMs);
     const live = liveAllocations(snapshot).find(({ record }) => record.name === this.record.name);
     if (live && live.state !== 'ending') return live;
+    assertKnown(snapshot, ({ record }) => record?.name === this.record.name);
     // An answer from before the submission says that there is no such job.
     if (snapshot.askedAt < this.knownSince) return this.status(signal);
 
-    throw await this.explainEnd(snapshot, signal);
+    throw await explainEnd(this, snapshot, signal);
   }
 
   /** The first of `files` that is published within `seconds`. Paths are relative to the directory. */
@@ -90,26 +98,5 @@ export class Allocation {
 
   async readLog(signal: AbortSignal): Promise<string> {
     return redact(stripVTControlCharacters((await this.cluster.run(logScript(this.path), signal)).stdout));
-  }
-
-  private async explainEnd(first: Snapshot, signal: AbortSignal): Promise<Problem> {
-    const { cluster, job, record } = this;
-    const place = cluster.name;
-    let snapshot = first;
-    // A scheduler says why only when the job's processes are gone.
-    const isSettling = (): boolean =>
-      endReason(snapshot, record.name) === undefined && snapshot.jobs.some(({ id }) => id === job);
-    for (const pause of REASON_PAUSES_MS) {
-      if (!isSettling()) break;
-      await delay(pause, undefined, { signal });
-      snapshot = await cluster.poller.snapshot(signal).catch(() => snapshot);
-    }
-
-    const words = endReason(snapshot, record.name) ?? '';
-    if (snapshot.entries.some((entry) => entry.record?.name === record.name && entry.ending === 'full')) {
-      return new Problem('state-unwritable', { place, words: `job ${job} has ended, as ${words}` });
-    }
-    const isStillRunning = snapshot.jobs.some(({ id, state }) => id === record.adopted && state === 'running');
-    return new Problem('job-ended', { place, job, words, isStillRunning });
   }
 }

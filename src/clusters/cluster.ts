@@ -5,29 +5,31 @@ import { Emitter } from '../base/emitter';
 import { silentPrompter, type Environment, type Prompter } from '../base/environment';
 import type { CommandResult } from '../base/host';
 import { Problem } from '../base/problem';
-import { detection, type DetectedScheduler } from '../schedulers';
 import { none } from '../schedulers/none';
-import type { Scheduler } from '../schedulers/scheduler';
+import type { JobRequest, Scheduler } from '../schedulers/scheduler';
 import { resolveChain } from '../ssh/config/chain';
 import { connect, connectLocally, isThisComputer, type HopReport } from '../ssh/connect';
 import type { Connection } from '../ssh/connection';
 import { Keyring } from '../ssh/keys/keyring';
 import type { ConnectOptions } from '../ssh/login';
-import { machineScript, parseMachine } from '../supervisor/allocationFiles';
 import type { ClusterConfig } from './config';
 import { SharedLogin, type Initiative } from './initiative';
+import { readLoginEnvironment, type LoginEnvironment } from './loginEnvironment';
 import { releasePending } from './pendingReleases';
 import { Poller } from './poller';
 
 /** A login, with what was found on the node that it led to. An alias may lead to another each time. */
-export interface LoginNode extends DetectedScheduler {
+export interface LoginNode extends LoginEnvironment {
   readonly connection: Connection;
-  readonly machine: string | undefined;
   /** Of the allocations that run here. A cluster's login nodes share one; workstations with one home do not. */
   readonly key: string;
+  /** Stands for the settings that it was surveyed with. */
+  readonly settings: string;
 }
 
 const COSTLY_LOGIN_PATIENCE_SECONDS = 120;
+
+const surveySettings = ({ scheduler, loginSetup }: ClusterConfig): string => digestOf([scheduler, loginSetup]);
 
 /** One cluster, and the single login to it that everything in this window shares. */
 export class Cluster {
@@ -73,9 +75,14 @@ export class Cluster {
     return this.loginNode.scheduler;
   }
 
+  /** Where the login node serves several clusters, those that `request` may go to. */
+  destinationsOf(request: JobRequest = this.config.request): string | undefined {
+    return this.scheduler.destinations?.of(request, this.loginNode.variables);
+  }
+
   /** Logs in and finds the scheduler, unless that is done. */
   async connect(signal: AbortSignal, initiative: Initiative = 'user'): Promise<void> {
-    if (this.surveyed && !this.surveying.isUnderWay) return;
+    if (this.surveyed?.settings === surveySettings(this.config) && !this.surveying.isUnderWay) return;
     await this.surveying.join(signal, initiative, async (shared) => {
       await this.survey(await this.logIn(shared, initiative), shared);
       await releasePending(this, shared);
@@ -157,20 +164,14 @@ export class Cluster {
   }
 
   private async survey(connection: Connection, signal: AbortSignal): Promise<void> {
-    const query = detection(this.config.scheduler, connection.client === 'a local shell');
-    const answer = connection.run(`${machineScript}\n${query.script}`, { signal, inLoginShell: true });
-    // One for the next steps, and one for the lease that is taken beside them.
-    connection.warmUp();
-    connection.warmUp();
-    const result = await answer;
-    const detected = query.parse(result);
-    if (!detected) throw new Problem('scheduler-missing', { place: this.name });
+    const { config } = this;
+    const found = await readLoginEnvironment(connection, config, signal);
     connection.closed.throwIfAborted();
 
-    const machine = parseMachine(result.stdout);
-    const key = digestOf([none.id, detected.scheduler === none ? machine?.split(' ')[1] : detected.scheduler.id]);
-    this.surveyed = { ...detected, connection, machine, key };
-    this.environment.log.info(`${this.name} uses ${detected.scheduler.title}`);
+    const { scheduler, machine } = found;
+    const key = digestOf([none.id, scheduler === none ? machine?.split(' ')[1] : scheduler.id]);
+    this.surveyed = { ...found, connection, key, settings: surveySettings(config) };
+    this.environment.log.info(`${this.name} uses ${scheduler.title}`);
     this.changed.fire();
   }
 }

@@ -15,6 +15,7 @@ export interface ClusterConfig {
   readonly request: JobRequest;
   readonly presets: readonly Preset[];
   readonly submitDirectory: string | undefined;
+  readonly loginSetup: readonly string[];
   readonly setup: readonly string[];
   readonly idleSeconds: number;
   readonly stateDirectory: string;
@@ -32,6 +33,7 @@ export const clusterSchema = z.strictObject({
   ...requestSchema.shape,
   presets: z.optional(z.record(z.string(), requestSchema)),
   submitDirectory: z.optional(path),
+  loginSetup: z.optional(z.array(z.string())),
   setup: z.optional(z.array(z.string())),
   idleRelease: z.optional(readWith(parseDuration)),
   stateDirectory: z.optional(path),
@@ -66,6 +68,7 @@ export function toConfig(settings: z.output<typeof clusterSchema>): ClusterConfi
     request: toRequest({ ...settings, nodes, tasks, features }),
     presets: Object.entries(settings.presets ?? {}).map(([name, fields]) => ({ name, request: toRequest(fields) })),
     submitDirectory: settings.submitDirectory,
+    loginSetup: settings.loginSetup ?? [],
     setup: settings.setup ?? [],
     idleSeconds: settings.idleRelease ?? 60 * 60,
     stateDirectory: settings.stateDirectory ?? '~/.remote-profiler',

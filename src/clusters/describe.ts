@@ -39,6 +39,10 @@ export function describeJob(job: Partial<Omit<LiveAllocation, 'state'>> & { stat
     : joined([isHopeless ? 'can never run' : state, reason, startsAt && formatStart(startsAt)]);
 }
 
+export function describeBlockage(place: string, { job, reason = '' }: LiveAllocation): string {
+  return `Job ${job} on ${place} cannot start for now: ${reason.trim()}. That is usually an outage, so it keeps its place in the queue.`;
+}
+
 export function describeEnergy(joules: number): string {
   const wattHours = joules / 3600;
   return wattHours >= 1000 ? `${(wattHours / 1000).toFixed(1)} kWh` : `${wattHours.toFixed(1)} Wh`;

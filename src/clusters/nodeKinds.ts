@@ -61,11 +61,14 @@ export function requestForKind(
 }
 
 function fittedTo(usual: JobRequest, node: ComputeNode, queues: readonly Queue[]): JobRequest {
-  const usualQueue = usual.queue ?? queues.find(({ isDefault }) => isDefault)?.name ?? '';
-  const open = node.queues.find((name) => !queues.some((queue) => queue.name === name && queue.obstacle));
+  const defaultQueue = queues.find(({ isDefault }) => isDefault)?.name;
+  const isOpen = (name: string): boolean => !queues.some((queue) => queue.name === name && queue.obstacle);
+  const hasNode = (name: string): boolean => node.queues.length === 0 || node.queues.includes(name);
+  const fits = (name: string): boolean => hasNode(name) && isOpen(name);
+  const others = [defaultQueue ?? [], node.queues, queues.map(({ name }) => name)].flat();
   return {
     ...usual,
-    queue: node.queues.length === 0 || node.queues.includes(usualQueue) ? usual.queue : (open ?? node.queues[0]),
+    queue: fits(usual.queue ?? defaultQueue ?? '') ? usual.queue : (others.find(fits) ?? node.queues[0] ?? usual.queue),
     tasks: usual.tasks && Math.min(usual.tasks, node.cpus * (usual.nodes ?? 1)),
     gpus: Math.min(usual.gpus ?? 1, node.gpus) || undefined,
     // A shape that is spelled out would win over the choice.

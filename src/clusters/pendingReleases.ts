@@ -5,7 +5,7 @@ import { Allocation } from './allocation';
 import type { Cluster } from './cluster';
 import { otherUseOf } from './lease';
 import { release } from './release';
-import { liveAllocations } from './status';
+import { assertKnown, liveAllocations } from './status';
 
 /** Each is an allocation's name, with the start of the names of the clients that wanted it gone. */
 const schema = z.array(z.object({ name: z.string(), clients: z.string() }));
@@ -34,7 +34,9 @@ export async function releasePending(cluster: Cluster, signal: AbortSignal): Pro
   const { log } = cluster.environment;
   try {
     for (const { name, clients } of await read(cluster)) {
-      const live = liveAllocations(await cluster.poller.snapshot(signal)).find(({ record }) => record.name === name);
+      const snapshot = await cluster.poller.snapshot(signal);
+      assertKnown(snapshot, ({ record }) => record?.name === name);
+      const live = liveAllocations(snapshot).find(({ record }) => record.name === name);
       const allocation = live && new Allocation(cluster, live);
       const use = allocation && (await otherUseOf(allocation, clients));
       if (use?.isBusy || use?.isShared)

@@ -4,7 +4,7 @@ import { adopt } from './adopt';
 import { Allocation } from './allocation';
 import type { Cluster } from './cluster';
 import { reserve, reserveLoginNode, type Reservation } from './reserve';
-import { endReason, liveAllocations, type LiveAllocation } from './status';
+import { assertKnown, endReason, liveAllocations, type LiveAllocation } from './status';
 
 /** Where something is to run. */
 export type Placement =
@@ -33,6 +33,7 @@ async function resume(cluster: Cluster, name: string, signal: AbortSignal): Prom
   const snapshot = await cluster.poller.snapshot(signal);
   const live = liveAllocations(snapshot).find(({ record, state }) => record.name === name && state !== 'ending');
   if (live) return { allocation: new Allocation(cluster, live), isNew: false };
+  assertKnown(snapshot, ({ record }) => record?.name === name);
   const job = snapshot.entries.find(({ record }) => record?.name === name)?.job ?? name;
   throw new Problem('job-ended', {
     place: cluster.name,

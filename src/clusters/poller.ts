@@ -1,19 +1,21 @@
 import type { Emitter } from '../base/emitter';
-import { isProblem, Problem } from '../base/problem';
+import { isProblem, messageOf, Problem } from '../base/problem';
 import { SharedTask } from '../base/sharedTask';
 import { lastLines } from '../base/text';
 import { none } from '../schedulers/none';
-import type { Ending, Job } from '../schedulers/scheduler';
+import type { Ending, Job, Query } from '../schedulers/scheduler';
 import { listScript, parseListing, type AllocationEntry } from '../supervisor/allocationFiles';
 import { allocationsRoot } from '../supervisor/layout';
 import type { Cluster } from './cluster';
-import { endedAllocations } from './status';
+import { endedAllocations, isInJob, jobOf, type EndedAllocation } from './status';
 import { tidy } from './tidy';
 
 /** How old a snapshot may be while nothing is happening. */
 export const RESTING_POLL_MS = 30_000;
 
 const DIVIDER = '--- jobs ---';
+/** For this long after an allocation has ended, its cluster is still asked about it. */
+const SETTLING_SECONDS = 10 * 60;
 
 export interface Snapshot {
   /** When the query was sent, by `performance.now()`. */
@@ -22,6 +24,8 @@ export interface Snapshot {
   readonly takenAt: number;
   readonly entries: readonly AllocationEntry[];
   readonly jobs: readonly Job[];
+  /** Allocations on one of the login node's other clusters, which did not answer. They are not in `entries`. */
+  readonly unknown: readonly { readonly entry: AllocationEntry; readonly problem: Problem }[];
   /** What is known of allocations that have ended lately, by name. */
   readonly endings: ReadonlyMap<string, Ending>;
 }
@@ -33,6 +37,8 @@ export class Poller {
   /** The last query, if the scheduler did not answer it. One that is down is asked no more often than one that is up. */
   failure: { readonly askedAt: number; readonly problem: Problem } | undefined;
   private readonly querying = new SharedTask<Snapshot>();
+  private readonly endings = new Map<string, Ending>();
+  private readonly askingHistory = new Map<string, Promise<void>>();
 
   constructor(
     private readonly cluster: Cluster,
@@ -50,12 +56,19 @@ export class Poller {
     return snapshot;
   }
 
+  /** Resolves once the scheduler's history has said what it will about this allocation, if it is being asked. */
+  async historyOf(name: string): Promise<Ending | undefined> {
+    await this.askingHistory.get(name);
+    return this.endings.get(name);
+  }
+
   private async refresh(signal: AbortSignal): Promise<Snapshot> {
     const askedAt = performance.now();
     try {
       const snapshot = await this.query(askedAt, signal);
       if (!this.latest) void tidy(this.cluster, snapshot);
-      this.latest = { ...snapshot, endings: await this.learnEndings(snapshot, signal) };
+      this.latest = snapshot;
+      this.learnEndings(snapshot);
       this.failure = undefined;
       return this.latest;
     } catch (error) {
@@ -67,41 +80,81 @@ export class Poller {
   }
 
   private async query(askedAt: number, signal: AbortSignal): Promise<Snapshot> {
-    const { config, name } = this.cluster;
-    const { scheduler, key } = this.cluster.loginNode;
+    const { cluster } = this;
+    const { scheduler, key } = cluster.loginNode;
+    const usual = cluster.destinationsOf();
     // Directories come first: a job that they show as submitted is then sure to be listed, or over.
-    const script = [listScript(allocationsRoot(config.stateDirectory)), `echo '${DIVIDER}'`, scheduler.jobs.script];
-    const result = await this.cluster.run(script.join('\n'), signal);
+    const listing = listScript(allocationsRoot(cluster.config.stateDirectory));
+    const result = await cluster.run([listing, `echo '${DIVIDER}'`, this.jobsQuery(usual).script].join('\n'), signal);
 
-    const [listing = '', ...rest] = result.stdout.split(`${DIVIDER}\n`);
-    const jobs = rest.length > 0 ? scheduler.jobs.parse({ ...result, stdout: rest.join('') }) : undefined;
-    if (!jobs) throw new Problem('scheduler-unavailable', { place: name, words: lastLines(result.stderr, 2) });
-    const isHere = ({ record, directory }: AllocationEntry): boolean =>
-      record?.scheduler !== none.id || directory.startsWith(key);
-    return {
-      askedAt,
-      takenAt: Date.now(),
-      entries: parseListing(listing).filter(isHere),
-      jobs,
-      endings: this.latest?.endings ?? new Map(),
-    };
+    const [directories = '', ...rest] = result.stdout.split(`${DIVIDER}\n`);
+    const usualJobs = rest.length > 0 ? this.jobsQuery(usual).parse({ ...result, stdout: rest.join('') }) : undefined;
+    if (!usualJobs) throw this.silence(result.stderr);
+    const all = parseListing(directories).filter(
+      ({ record, directory }) => record?.scheduler !== none.id || directory.startsWith(key),
+    );
+
+    // A preset or a job script may have sent a job to another of the login node's clusters.
+    const elsewhere = all.filter(
+      ({ record, destination, ending, ageSeconds }) =>
+        scheduler.destinations &&
+        record?.scheduler === scheduler.id &&
+        destination !== usual &&
+        (ending === undefined || ageSeconds < SETTLING_SECONDS),
+    );
+    const jobs = [...usualJobs];
+    const unknown: Snapshot['unknown'][number][] = [];
+    for (const destination of new Set(elsewhere.map((entry) => entry.destination))) {
+      const query = this.jobsQuery(destination);
+      const answer = await cluster.run(query.script, signal);
+      const there = query.parse(answer);
+      const problem = this.silence(answer.stderr);
+      if (there) jobs.push(...there.filter((job) => !jobs.some(({ id, name }) => id === job.id && name === job.name)));
+      else
+        unknown.push(
+          ...elsewhere.filter((entry) => entry.destination === destination).map((entry) => ({ entry, problem })),
+        );
+    }
+
+    const entries = all.filter((entry) => !unknown.some((each) => each.entry === entry));
+    return { askedAt, takenAt: Date.now(), entries, jobs, unknown, endings: this.endings };
   }
 
-  /** The scheduler's history is asked once about each job, when it has settled. */
-  private async learnEndings(snapshot: Snapshot, signal: AbortSignal): Promise<Map<string, Ending>> {
+  private jobsQuery(destinations: string | undefined): Query<Job[]> {
     const { scheduler } = this.cluster;
-    const endings = new Map<string, Ending>();
-    for (const { job, record } of endedAllocations(snapshot)) {
-      const listed = snapshot.jobs.find(({ id }) => id === job);
-      if (record.scheduler !== scheduler.id || (listed && (listed.state !== 'ended' || !listed.reason))) continue;
-      let ending = snapshot.endings.get(record.name);
-      if (!ending) {
-        const query = scheduler.ending?.(job);
-        const history = query?.parse(await this.cluster.run(query.script, signal));
-        ending = { joules: history?.joules, reason: listed?.reason ?? history?.reason };
-      }
-      endings.set(record.name, ending);
+    return (destinations === undefined ? undefined : scheduler.destinations?.jobs(destinations)) ?? scheduler.jobs;
+  }
+
+  private silence(stderr: string): Problem {
+    return new Problem('scheduler-unavailable', { place: this.cluster.name, words: lastLines(stderr, 2) });
+  }
+
+  /** The scheduler's history is asked once about each job, when it has settled. It can hang, so nothing waits for it. */
+  private learnEndings(snapshot: Snapshot): void {
+    for (const ended of endedAllocations(snapshot)) {
+      const { name, scheduler } = ended.record;
+      const entry = snapshot.entries.find(({ record }) => record?.name === name);
+      const listed = entry && jobOf(entry, snapshot.jobs);
+      // A job of the user's own may go on after its supervisor, and then has no ending yet.
+      const goesOn = snapshot.jobs.some((job) => isInJob(ended, job) && job.state !== 'ended');
+      if (scheduler !== this.cluster.scheduler.id || goesOn || this.askingHistory.has(name)) continue;
+      // PBS forgets a job as soon as it has left, unless the site keeps a history.
+      if (listed?.reason) this.endings.set(name, { reason: listed.reason, exitStatus: listed.exitStatus });
+      if (!listed?.isLeaving) this.askingHistory.set(name, this.askHistory(ended));
     }
-    return endings;
+  }
+
+  private async askHistory({ job: id, destination, record: { name } }: EndedAllocation): Promise<void> {
+    const query = this.cluster.scheduler.ending?.({ id, destination });
+    if (!query) return;
+    try {
+      const history = query.parse(await this.cluster.run(query.script));
+      const { reason = history?.reason, exitStatus = history?.exitStatus } = this.endings.get(name) ?? {};
+      this.endings.set(name, { reason, exitStatus, joules: history?.joules });
+      this.changed.fire();
+    } catch (error) {
+      if (isProblem(error, 'connection-lost')) this.askingHistory.delete(name);
+      this.cluster.environment.log.debug(`The history of job ${id} was not read. ${messageOf(error)}`);
+    }
   }
 }

@@ -3,6 +3,7 @@ import * as z from 'zod/mini';
 import { formatDuration, parseDuration } from '../base/duration';
 import { commandLine } from '../base/shell';
 import type { JobRequest, Scheduler } from '../schedulers/scheduler';
+import type { AllocationRecord } from '../supervisor/allocationFiles';
 import { counted } from './describe';
 import { count, readWith, word } from './fields';
 
@@ -49,6 +50,12 @@ export function toSettings(request: JobRequest): RequestSettings {
     schedulerArgs: extraArguments.length > 0 ? commandLine(extraArguments) : undefined,
     interactive: isInteractive,
   };
+}
+
+/** The request that an allocation was made for. */
+export function requestOf({ request, node }: Pick<AllocationRecord, 'request' | 'node'>): JobRequest | undefined {
+  const { data } = requestSchema.safeParse(request);
+  return data && { ...toRequest(data), node };
 }
 
 /** `request` with one field set as a setting would set it, or what is wrong with the value. */

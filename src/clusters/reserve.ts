@@ -10,7 +10,8 @@ import { allocationsRoot, FORMAT } from '../supervisor/layout';
 import { Allocation } from './allocation';
 import type { Cluster } from './cluster';
 import { toSettings } from './request';
-import { liveAllocations } from './status';
+import { scratchCandidates } from './scratch';
+import { assertKnown, leavingJobs, liveAllocations } from './status';
 import { submit } from './submit';
 
 export interface Reservation {
@@ -20,13 +21,22 @@ export interface Reservation {
 }
 
 /** What a new allocation's record says, beyond what all of them do. */
-export interface Particulars extends Pick<AllocationRecord, 'name' | 'mode' | 'adopted'> {
+export interface Particulars extends Pick<AllocationRecord, 'name' | 'mode' | 'adopted' | 'destinations'> {
   readonly scheduler: Scheduler;
   readonly request?: JobRequest;
+  readonly header?: string | undefined;
 }
 
 const RIVAL_POLL_MS = 2000;
 const BATCH_REFUSED = /cannot submit batch|batch jobs? (is |are )?not|only.* interactive|interactive.* only/i;
+
+const OVER_JOB_LIMIT =
+  /per-user limit|Maximum number of jobs|would exceed .*limit|(Max|Grp)SubmitJob|job submit limit/i;
+const LEAVING_POLL_MS = 2000;
+
+/** Whether a queue has refused a job because of the jobs that the user has in it already. */
+export const isOverJobLimit = (error: unknown): boolean =>
+  isProblem(error, 'submit-refused') && OVER_JOB_LIMIT.test(error.message);
 
 export const newName = (): string => `rp-${randomBytes(5).toString('hex')}`;
 
@@ -46,7 +56,7 @@ export function reserve(
     cluster,
     keyOf(scheduler, request),
     signal,
-    (directory) => submitRequest(cluster, request, directory),
+    (directory) => submitInTurn(cluster, request, directory, signal),
     besides,
   );
 }
@@ -54,7 +64,31 @@ export function reserve(
 /** A job that no other request finds. */
 export function reserveAlone(cluster: Cluster, signal: AbortSignal, request: JobRequest): Promise<Reservation> {
   if (cluster.scheduler === none) return reserveLoginNode(cluster, signal);
-  return findOrMake(cluster, digestOf(newName()), signal, (directory) => submitRequest(cluster, request, directory));
+  return findOrMake(cluster, digestOf(newName()), signal, (directory) =>
+    submitInTurn(cluster, request, directory, signal),
+  );
+}
+
+/** A job that has just been released keeps its place for some seconds, which matters where a queue allows only one. */
+async function submitInTurn(
+  cluster: Cluster,
+  request: JobRequest,
+  directory: string,
+  signal: AbortSignal,
+): Promise<Allocation | undefined> {
+  let snapshot = await cluster.poller.snapshot(signal, Infinity);
+  try {
+    return await submitRequest(cluster, request, directory);
+  } catch (error) {
+    const [leaving] = leavingJobs(snapshot);
+    if (!leaving || !isOverJobLimit(error)) throw error;
+    cluster.environment.log.info(`Waiting for job ${leaving.id} to leave the queue on ${cluster.name}`);
+  }
+  while (leavingJobs(snapshot).length > 0) {
+    await delay(LEAVING_POLL_MS, undefined, { signal });
+    snapshot = await cluster.poller.snapshot(signal);
+  }
+  return submitRequest(cluster, request, directory);
 }
 
 async function submitRequest(
@@ -84,7 +118,7 @@ export function preview(cluster: Cluster, request: JobRequest): { launch: Launch
   const { scheduler } = cluster;
   const name = 'rp-XXXXXXXXXX';
   const launch = scheduler.launch(name, request);
-  const particulars = { name, scheduler, request, mode: launch.mode };
+  const particulars = { name, scheduler, request, mode: launch.mode, header: launch.header };
   return { launch, script: jobScript(blueprintOf(cluster, `${keyOf(scheduler, request)}.N`, particulars)) };
 }
 
@@ -99,6 +133,7 @@ export async function findOrMake(
   const hasKey = ({ directory }: { directory: string }): boolean => directory.startsWith(`${key}.`);
   for (;;) {
     const snapshot = await cluster.poller.snapshot(signal);
+    assertKnown(snapshot, hasKey);
     const usable = liveAllocations(snapshot).filter(
       (each) => hasKey(each) && each.state !== 'ending' && each.record.name !== besides,
     );
@@ -118,8 +153,9 @@ export async function findOrMake(
   }
 }
 
-export function blueprintOf({ config }: Cluster, directory: string, particulars: Particulars): Blueprint {
-  const { scheduler, request } = particulars;
+export function blueprintOf(cluster: Cluster, directory: string, { header, ...particulars }: Particulars): Blueprint {
+  const { config } = cluster;
+  const { scheduler, request, destinations } = particulars;
   return {
     path: `${allocationsRoot(config.stateDirectory)}/${directory}`,
     record: {
@@ -128,9 +164,12 @@ export function blueprintOf({ config }: Cluster, directory: string, particulars:
       ...particulars,
       scheduler: scheduler.id,
       request: request && toSettings(request),
+      node: request?.node,
     },
     submitDirectory: config.submitDirectory,
-    timeQuery: scheduler.timeQuery,
+    header,
+    scratchCandidates: scratchCandidates(cluster),
+    timeQuery: scheduler.timeQuery?.(destinations !== undefined),
     walltimeSeconds: request?.walltimeSeconds,
   };
 }
@@ -149,10 +188,14 @@ async function launch(
 ): Promise<Allocation | undefined> {
   const name = newName();
   const how = scheduler.launch(name, request);
-  const blueprint = blueprintOf(cluster, directory, { name, scheduler, mode: how.mode, request });
-  const job = await submit(cluster, blueprint, how, scheduler === none ? name : undefined).catch((error: unknown) => {
-    if (isProblem(error, 'connection-lost')) interrupted.add(name);
-    throw error;
-  });
-  return job === undefined ? undefined : new Allocation(cluster, { directory, record: blueprint.record, job });
+  const destinations = scheduler === none ? undefined : cluster.destinationsOf(request);
+  const { mode, header } = how;
+  const blueprint = blueprintOf(cluster, directory, { name, scheduler, mode, header, request, destinations });
+  const job = await submit(cluster, blueprint, how, scheduler === none ? { id: name } : undefined).catch(
+    (error: unknown) => {
+      if (isProblem(error, 'connection-lost')) interrupted.add(name);
+      throw error;
+    },
+  );
+  return job && new Allocation(cluster, { ...job, directory, record: blueprint.record, job: job.id });
 }

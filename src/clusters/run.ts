@@ -26,6 +26,10 @@ export class Run {
     return new Run(allocation, `runs/${name}`);
   }
 
+  get name(): string {
+    return this.directory.slice('runs/'.length);
+  }
+
   /** The text of its ready file, if that is there within `seconds`. Rejects if the run has ended. */
   async awaitReady(
     seconds: number,
@@ -48,6 +52,11 @@ export class Run {
 
   lastLines(signal: AbortSignal): Promise<string> {
     return this.allocation.lastLinesOf(`${this.directory}/output`, signal);
+  }
+
+  /** The text of a file that it has published. */
+  async read(file: string, signal: AbortSignal): Promise<string | undefined> {
+    return (await this.allocation.awaitFile([`${this.directory}/${file}`], 0, signal))?.text;
   }
 
   /** Waits a few seconds for output past `offset`, or for more notes. */

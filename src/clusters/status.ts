@@ -1,10 +1,13 @@
 import { none } from '../schedulers/none';
-import type { Job, JobState } from '../schedulers/scheduler';
+import type { Job, JobAddress, JobState } from '../schedulers/scheduler';
 import type { AllocationEntry, AllocationRecord } from '../supervisor/allocationFiles';
 import type { Snapshot } from './poller';
 
 /** An allocation whose job is still waiting or running. */
-export interface LiveAllocation extends Pick<Job, 'node' | 'reason' | 'startsAt' | 'isHopeless'> {
+export interface LiveAllocation extends Pick<
+  Job,
+  'destination' | 'number' | 'node' | 'reason' | 'startsAt' | 'isHopeless' | 'isBlocked'
+> {
   readonly directory: string;
   readonly record: AllocationRecord;
   readonly job: string;
@@ -21,6 +24,7 @@ export interface EndedAllocation {
   readonly directory: string;
   readonly record: AllocationRecord;
   readonly job: string;
+  readonly destination: string | undefined;
   readonly reason: string | undefined;
   readonly joules: number | undefined;
   readonly wasStopped: boolean;
@@ -28,6 +32,8 @@ export interface EndedAllocation {
 
 const RECENT_SECONDS = 24 * 60 * 60;
 const RECENT_COUNT = 3;
+/** A site's epilogue can take a while. One that takes longer than this is not waited for. */
+const LEAVING_SECONDS = 120;
 
 const ENDINGS = new Map([
   ['released', 'it was stopped'],
@@ -37,12 +43,42 @@ const ENDINGS = new Map([
 ]);
 
 /** An allocation's job as the scheduler lists it. Where no scheduler knows of the supervisor, its pulse counts too. */
-export function jobOf({ record, isBeating, isSubmitting }: AllocationEntry, jobs: readonly Job[]): Job | undefined {
+export function jobOf(
+  { record, destination, isBeating, isSubmitting }: AllocationEntry,
+  jobs: readonly Job[],
+): Job | undefined {
   if (!record) return undefined;
   const { name, scheduler, adopted } = record;
   if (scheduler === none.id) return isBeating ? { id: name, name, state: 'running' } : undefined;
   if (adopted === undefined) return jobs.find((job) => job.name === name);
-  return jobs.find(({ id, state }) => id === adopted && (isBeating || isSubmitting || state === 'ended'));
+  return jobs.find(
+    (job) => isInJob({ job: adopted, destination }, job) && (isBeating || isSubmitting || job.state === 'ended'),
+  );
+}
+
+/** The supervisor writes these endings when it is signalled. */
+export const isEndedFromOutside = ({ ending }: AllocationEntry): boolean =>
+  ending === 'terminated' || ending === 'walltime';
+
+/** Two clusters behind one login node may use the same id. */
+export const isInJob = (
+  { job, destination }: Pick<LiveAllocation, 'job' | 'destination'>,
+  address: JobAddress,
+): boolean => job === address.id && destination === address.destination;
+
+/** Throws if one of these allocations is on a cluster that did not answer, and so is neither live nor gone. */
+export function assertKnown({ unknown }: Snapshot, isWanted: (entry: AllocationEntry) => boolean): void {
+  const found = unknown.find(({ entry }) => isWanted(entry));
+  if (found) throw found.problem;
+}
+
+/** Jobs of ours that are over, or told to end, and that still hold their nodes. */
+export function leavingJobs({ entries, jobs }: Snapshot): Job[] {
+  return entries.flatMap((entry) => {
+    const job =
+      entry.record?.adopted === undefined && entry.ageSeconds < LEAVING_SECONDS ? jobOf(entry, jobs) : undefined;
+    return job && (job.state === 'ended' ? job.isLeaving : entry.ending !== undefined) ? [job] : [];
+  });
 }
 
 export function liveAllocations({ entries, jobs, takenAt }: Snapshot): LiveAllocation[] {
@@ -79,8 +115,8 @@ export function caveatOf({ mode }: Pick<AllocationRecord, 'mode'>): string | und
 
 /** The user's waiting and running jobs that Remote Profiler has no part in. */
 export function otherJobs(snapshot: Snapshot): Job[] {
-  const own = new Set(liveAllocations(snapshot).map(({ job }) => job));
-  return snapshot.jobs.filter(({ id, state }) => state !== 'ended' && !own.has(id));
+  const own = liveAllocations(snapshot);
+  return snapshot.jobs.filter((job) => job.state !== 'ended' && !own.some((live) => isInJob(live, job)));
 }
 
 /** The last few of the past day, newest first. */
@@ -91,7 +127,7 @@ export function endedAllocations(snapshot: Snapshot): EndedAllocation[] {
       ({ directory, ageSeconds, isSubmitting }) => !live.has(directory) && !isSubmitting && ageSeconds < RECENT_SECONDS,
     )
     .sort((a, b) => a.ageSeconds - b.ageSeconds)
-    .flatMap(({ directory, record, job, ending }) => {
+    .flatMap(({ directory, record, job, destination, ending }) => {
       if (!record) return [];
       const { name } = record;
       const { joules } = snapshot.endings.get(name) ?? {};
@@ -99,6 +135,7 @@ export function endedAllocations(snapshot: Snapshot): EndedAllocation[] {
         directory,
         record,
         job: job ?? name,
+        destination,
         reason: endReason(snapshot, name),
         joules,
         wasStopped: ending === 'released' || ending === 'finished',
@@ -113,11 +150,9 @@ export function endReason({ entries, jobs, endings }: Snapshot, name: string): s
   const job = entry && jobOf(entry, jobs);
   const reason =
     ENDINGS.get(entry?.ending ?? '') ?? (job?.state === 'ended' ? job.reason : undefined) ?? endings.get(name)?.reason;
-  const hasVanished = entry?.hasStarted === false && !job;
-  return (
-    reason ??
-    (hasVanished
-      ? 'it left the queue without starting, as a job does when a routing queue has no place for it'
-      : undefined)
-  );
+  if (reason !== undefined || job || !entry) return reason;
+  if (entry.ending === 'walltime') return 'it reached its walltime';
+  return entry.hasStarted
+    ? undefined
+    : 'it left the queue without starting, as a job does when a routing queue has no place for it, or when its node cannot write to the "stateDirectory"';
 }

@@ -3,43 +3,54 @@ import type { CommandResult } from '../base/host';
 import { Problem } from '../base/problem';
 import { commandLine } from '../base/shell';
 import { lastLines } from '../base/text';
-import type { Launch } from '../schedulers/scheduler';
-import { confirmScript, holdScript, removeScript, submitScript, type Blueprint } from '../supervisor/launchFiles';
+import type { JobAddress, Launch } from '../schedulers/scheduler';
+import {
+  confirmScript,
+  holdScript,
+  removeScript,
+  savePreambleScript,
+  submitScript,
+  type Blueprint,
+} from '../supervisor/launchFiles';
 import type { Cluster } from './cluster';
 
 const LOOKUP_PAUSES_MS = [1000, 4000, 10_000, 15_000];
 const WIDE_TERMINAL = { columns: 200, rows: 50 };
 
 /**
- * Resolves with the job's id, or with undefined when another client claimed the directory first. `knownId` is
- * for a launch that makes no job. It takes no signal on purpose: only a job whose id is known can be cancelled.
+ * Resolves with the job, or with undefined when another client claimed the directory first. `known` is for a launch
+ * that makes no job. It takes no signal on purpose: only a job whose id is known can be cancelled.
  */
 export async function submit(
   cluster: Cluster,
   blueprint: Blueprint,
   launch: Launch,
-  knownId?: string,
-): Promise<string | undefined> {
-  const { scheduler, name: place } = cluster;
-  const { path } = blueprint;
+  known?: JobAddress,
+): Promise<JobAddress | undefined> {
+  const { scheduler, preamble, submitPreamble } = cluster.loginNode;
+  const place = cluster.name;
+  const { path, record } = blueprint;
   cluster.environment.log.info(`Submitting on ${place}: ${commandLine(launch.command)}`);
-  const claimed = await claim(cluster, blueprint, launch.mode === 'terminal' ? [] : launch.command);
+  const command = launch.mode === 'terminal' ? [] : launch.command;
+  const claimed = await claim(cluster, blueprint, command, known ? preamble : submitPreamble);
   if (!claimed) return undefined;
 
   const reply = launch.mode === 'terminal' ? await holdOnTerminal(cluster, blueprint, launch) : claimed;
-  if (knownId !== undefined && reply.status === 0) return knownId;
-  const submission = knownId === undefined ? scheduler.parseSubmission(reply) : ({ outcome: 'refused' } as const);
-  let job = submission.outcome === 'accepted' ? submission.id : undefined;
-  if (submission.outcome === 'uncertain') job = await lookUp(cluster, blueprint.record.name);
-  if (job !== undefined) {
-    if (launch.mode === 'terminal' || submission.outcome === 'uncertain') await cluster.run(confirmScript(path, job));
+  if (known && reply.status === 0) return known;
+  const submission = known ? ({ outcome: 'refused' } as const) : scheduler.parseSubmission(reply);
+  const accepted = submission.outcome === 'accepted' && { destination: record.destinations, ...submission };
+  // salloc does not say which of several clusters it has chosen.
+  const isInDoubt = accepted ? /,|^all$/.test(accepted.destination ?? '') : submission.outcome === 'uncertain';
+  const job = isInDoubt ? await lookUp(cluster, record.name) : accepted;
+  if (job) {
+    if (launch.mode === 'terminal' || isInDoubt) await cluster.run(confirmScript(path, job));
     return job;
   }
 
   await cluster.run(removeScript(path));
   const words = lastLines(reply.stderr.replace(/^usage: [^]*/im, ''));
   if (submission.outcome === 'refused') throw new Problem('submit-refused', { place, words });
-  throw new Problem(submission.outcome === 'uncertain' ? 'submit-unconfirmed' : 'scheduler-unavailable', {
+  throw new Problem(isInDoubt ? 'submit-unconfirmed' : 'scheduler-unavailable', {
     place,
     words,
   });
@@ -50,8 +61,9 @@ export async function claim(
   cluster: Cluster,
   blueprint: Blueprint,
   command: readonly string[],
+  preamble = '',
 ): Promise<CommandResult | undefined> {
-  const result = await cluster.run(submitScript(blueprint, command));
+  const result = await cluster.connection.run(preamble + submitScript(blueprint, command));
   const [outcome, ...reply] = result.stdout.split('\n');
   if (outcome === 'submitted') return { ...result, stdout: reply.join('\n') };
   if (outcome === 'taken') return undefined;
@@ -68,8 +80,9 @@ async function holdOnTerminal(
   blueprint: Blueprint,
   { command, onHangUp }: Launch,
 ): Promise<CommandResult> {
-  const { connection, preamble, scheduler } = cluster.loginNode;
-  const script = preamble + holdScript(blueprint, command, onHangUp);
+  const { connection, submitPreamble, scheduler } = cluster.loginNode;
+  await cluster.run(savePreambleScript(blueprint.path, submitPreamble));
+  const script = holdScript(blueprint, command, onHangUp);
   const { stream } = await connection.openTerminal(script, WIDE_TERMINAL, connection.closed);
 
   return new Promise((resolve) => {
@@ -89,12 +102,12 @@ async function holdOnTerminal(
 }
 
 /** A scheduler can time out and still make the job, so it is looked for and never submitted again. */
-async function lookUp(cluster: Cluster, name: string): Promise<string | undefined> {
+async function lookUp(cluster: Cluster, name: string): Promise<JobAddress | undefined> {
   for (const pause of LOOKUP_PAUSES_MS) {
     await delay(pause);
     const snapshot = await cluster.poller.snapshot(cluster.connection.closed).catch(() => undefined);
     const job = snapshot?.jobs.find((candidate) => candidate.name === name);
-    if (job) return job.id;
+    if (job) return job;
   }
   return undefined;
 }

@@ -3,10 +3,12 @@ import type { Disposable } from '../base/emitter';
 import { needsUser, toProblem } from '../base/problem';
 import type { Cluster } from './cluster';
 import { RESTING_POLL_MS } from './poller';
-import { liveAllocations, type LiveAllocation } from './status';
+import { leavingJobs, liveAllocations, type LiveAllocation } from './status';
 
 export type News =
   | { readonly kind: 'started'; readonly waitedMs: number }
+  /** It waits for something that is out of service. */
+  | { readonly kind: 'blocked' }
   /** It will soon end, for this reason. */
   | { readonly kind: 'walltime' | 'idle' };
 
@@ -20,6 +22,8 @@ export interface Watcher {
 /** The names of the allocations that were live when a window last knew, each with whether it was waiting. */
 export type LastKnown = Readonly<Record<string, boolean>>;
 
+/** A job's node is free only once the job has left, which takes a few seconds. */
+const LEAVING_POLL_MS = 3000;
 const WARNING_MS = { walltime: 10 * 60_000, idle: 5 * 60_000 };
 
 /** Keeps a cluster's snapshot fresh while someone looks or an allocation is live. It never raises a prompt. */
@@ -54,16 +58,19 @@ export class ClusterWatch implements Disposable {
     const { failure, latest } = this.cluster.poller;
     const askedAt = Math.max(this.triedAt, (failure ?? latest)?.askedAt ?? -Infinity);
     // Whoever logs in is about to ask anyway, so the first look waits a moment for that.
-    this.timer = setTimeout(
-      () => void this.poll(),
-      Math.max(1000, askedAt + RESTING_POLL_MS + 100 - performance.now()),
-    );
+    this.timer = setTimeout(() => void this.poll(), Math.max(1000, askedAt + this.pollMs + 100 - performance.now()));
   }
 
   dispose(): void {
     this.lifetime.abort();
     clearTimeout(this.timer);
     this.listener.dispose();
+  }
+
+  private get pollMs(): number {
+    const { latest, failure } = this.cluster.poller;
+    const isLeaving = latest && !failure && this.cluster.isConnected && leavingJobs(latest).length > 0;
+    return isLeaving && this.watcher.isLooking() ? LEAVING_POLL_MS : RESTING_POLL_MS;
   }
 
   private get isWanted(): boolean {
@@ -79,7 +86,7 @@ export class ClusterWatch implements Disposable {
     this.triedAt = performance.now();
     try {
       await cluster.connect(signal, 'background');
-      await cluster.poller.snapshot(signal, RESTING_POLL_MS);
+      await cluster.poller.snapshot(signal, this.pollMs);
     } catch (error) {
       const problem = toProblem(error, cluster.name);
       this.awaitsUser = needsUser(problem);
@@ -104,18 +111,21 @@ export class ClusterWatch implements Disposable {
         this.watcher.onNews(allocation, { kind: 'started', waitedMs: Date.now() - since });
       }
     }
-    this.warnOfDeadlines(live.filter(({ state }) => state === 'running'));
+    this.warn(live);
   }
 
-  private warnOfDeadlines(running: readonly LiveAllocation[]): void {
+  private warn(live: readonly LiveAllocation[]): void {
     const due = new Set<string>();
-    for (const allocation of running) {
-      for (const [kind, at] of [
-        ['walltime', allocation.endsAt],
-        ['idle', allocation.idleAt],
+    for (const allocation of live) {
+      const isNear = (kind: keyof typeof WARNING_MS, at: number | undefined): boolean =>
+        allocation.state === 'running' && at !== undefined && at - Date.now() <= WARNING_MS[kind];
+      for (const [kind, isDue] of [
+        ['walltime', isNear('walltime', allocation.endsAt)],
+        ['idle', isNear('idle', allocation.idleAt)],
+        ['blocked', allocation.isBlocked],
       ] as const) {
         const id = `${kind} ${allocation.record.name}`;
-        if (at === undefined || at - Date.now() > WARNING_MS[kind]) continue;
+        if (!isDue) continue;
         due.add(id);
         if (!this.warned.has(id)) this.watcher.onNews(allocation, { kind });
       }

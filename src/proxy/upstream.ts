@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { Agent, ClientRequest, type ClientRequestArgs, type OutgoingHttpHeaders } from 'node:http';
-import { Socket } from 'node:net';
+import { isIPv6, Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { connect as connectTls } from 'node:tls';
 import { Lifetime, TimeLimit } from '../base/abort';
@@ -32,7 +32,7 @@ export class Upstream {
     readonly place: string,
   ) {
     const { address, port, isSecure } = endpoint;
-    this.host = `${address === '::1' ? '[::1]' : address}:${port}`;
+    this.host = `${isIPv6(address) ? `[${address}]` : address}:${port}`;
     this.origin = `${isSecure ? 'https' : 'http'}://${this.host}`;
   }
 

@@ -20,8 +20,16 @@ export interface JobRequest {
 
 export type JobState = 'queued' | 'held' | 'running' | 'ended';
 
-export interface Job {
+/** How the scheduler's commands name a job. */
+export interface JobAddress {
   readonly id: string;
+  /** Where a login node serves several clusters, the one that has the job: the value of Slurm's -M. */
+  readonly destination?: string | undefined;
+  /** Its own number, where `id` names it as a part of an array or of a heterogeneous job. */
+  readonly number?: string | undefined;
+}
+
+export interface Job extends JobAddress {
   readonly name: string;
   readonly state: JobState;
   /** The first of its nodes. */
@@ -33,12 +41,20 @@ export interface Job {
   readonly startsAt?: number | undefined;
   /** It waits for something that the cluster will never have. */
   readonly isHopeless?: boolean;
+  /** It waits for something that is out of service, such as a file system. */
+  readonly isBlocked?: boolean;
+  /** It has ended, but still holds its nodes and its place in the queue. */
+  readonly isLeaving?: boolean;
+  /** Of its script, once that has ended. */
+  readonly exitStatus?: number | undefined;
 }
 
 /** What the scheduler's history says of a job that is over. */
 export interface Ending {
   readonly reason?: string | undefined;
   readonly joules?: number | undefined;
+  /** Of its script. */
+  readonly exitStatus?: number | undefined;
 }
 
 export type NodeState = 'free' | 'partial' | 'busy' | 'offline' | 'down' | 'unknown';
@@ -84,13 +100,37 @@ export interface Launch {
   readonly mode: 'batch' | 'detached' | 'terminal';
   /** A shell command that cancels the job if its terminal hangs up. */
   readonly onHangUp?: string;
+  /** Shell lines for the top of the job's script. */
+  readonly header?: string;
 }
 
 export type Submission =
-  | { readonly outcome: 'accepted'; readonly id: string }
+  | { readonly outcome: 'accepted'; readonly id: string; readonly destination?: string }
   | { readonly outcome: 'refused' | 'unreachable' }
   /** The reply was lost, so the job may exist. */
   | { readonly outcome: 'uncertain' };
+
+export type Variables = ReadonlyMap<string, string>;
+
+/** The names of the environment variables that a scheduler's commands read. */
+export interface VariableNames {
+  /** Those that say where its server is. They hold no secret. */
+  readonly server: RegExp;
+  /** Those that stand for options. They are meant for the user's jobs, and not for our queries. */
+  readonly options?: RegExp;
+  /** The options that would keep a submission from making one job and returning. */
+  readonly unfitToSubmit?: RegExp;
+}
+
+/** For a scheduler whose login nodes may serve several clusters. */
+export interface Destinations {
+  /** Those that `request` may go to, with commas between them. Undefined means the login node's own. */
+  of(request: JobRequest, variables: Variables): string | undefined;
+  /** Like `Scheduler.jobs`, for those destinations. */
+  jobs(destinations: string): Query<Job[]>;
+  /** A shell line after which the lists of nodes and queues are those of the first of `destinations`. */
+  select(destinations: string): string;
+}
 
 /** Builds a scheduler's commands and reads their output. It runs nothing itself. */
 export interface Scheduler {
@@ -98,6 +138,8 @@ export interface Scheduler {
   readonly title: string;
   /** A shell command that succeeds where this scheduler is in use, even while its server is down. */
   readonly detection: string;
+  readonly variables?: VariableNames;
+  readonly destinations?: Destinations;
   /** All of the user's jobs that are not over, and perhaps those that ended a moment ago. */
   readonly jobs: Query<Job[]>;
   readonly nodes: Query<ComputeNode[]>;
@@ -105,8 +147,8 @@ export interface Scheduler {
   /** The accounts that the user may charge. */
   readonly accounts?: Query<string[]>;
   /** A shell command for inside a job. It prints "left DURATION", and perhaps "used DURATION" to take off that. */
-  readonly timeQuery?: string;
-  ending?(id: string): Query<Ending>;
+  timeQuery?(hasDestination: boolean): string;
+  ending?(job: JobAddress): Query<Ending>;
 
   launch(name: string, request: JobRequest): Launch;
   parseSubmission(result: CommandResult): Submission;
@@ -115,8 +157,8 @@ export interface Scheduler {
   /** Whether the request keeps other users' jobs off its nodes. */
   isExclusive(request: JobRequest): boolean;
   /** The start of a command line that runs a program in a job from the login node, where the scheduler has one. */
-  stepCommand?(id: string, node: string | undefined, purpose: 'carrier' | 'terminal' | 'supervisor'): string[];
-  cancelCommand(id: string): string[];
+  stepCommand?(job: JobAddress, node: string | undefined, purpose: 'carrier' | 'terminal' | 'supervisor'): string[];
+  cancelCommand(job: JobAddress): string[];
   /** True also when the job was gone already. */
   isCancelled(result: CommandResult): boolean;
 }

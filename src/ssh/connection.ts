@@ -2,12 +2,13 @@ import type { Duplex } from 'node:stream';
 import { Lifetime, onAbort, TimeLimit, withAnySignal } from '../base/abort';
 import type { CommandResult, Host, RunOptions, Terminal, TerminalSize } from '../base/host';
 import { isProblem, messageOf, Problem } from '../base/problem';
+import { SharedTask } from '../base/sharedTask';
 import { quote } from '../base/shell';
 import { lastLines } from '../base/text';
 import { ANNOUNCEMENT, readAnnouncement } from './announcement';
-import { CommandShells } from './commandShells';
+import { CommandShell } from './commandShell';
 import type { Hop } from './config/hop';
-import { inlineCommand, SHELL_COMMAND } from './framing';
+import { frame, inlineCommand, SHELL_COMMAND } from './framing';
 import { SessionQueue } from './sessionQueue';
 import { Refusal, type Session, type Target, type Transport } from './transport';
 
@@ -50,7 +51,8 @@ export class Connection implements Host, Gateway {
   readonly closed = this.lifetime.signal;
   private readonly alias: string;
   private readonly sessions: SessionQueue;
-  private readonly shells: CommandShells;
+  private readonly openingShell = new SharedTask<void>();
+  private shell: CommandShell | undefined;
 
   constructor(
     readonly position: Position,
@@ -58,8 +60,7 @@ export class Connection implements Host, Gateway {
     extraPatienceSeconds = (): number => 0,
   ) {
     this.alias = position.hop.alias;
-    this.sessions = new SessionQueue(this.alias, () => this.shells.keepNone());
-    this.shells = new CommandShells(this.alias, (signal) => this.openShell(signal), this.closed);
+    this.sessions = new SessionQueue(this.alias, () => this.shell?.retire());
     const watchdog = setInterval(() => {
       if (transport.silentSeconds >= PATIENCE_SECONDS + extraPatienceSeconds()) this.close();
     }, 1000);
@@ -84,15 +85,10 @@ export class Connection implements Host, Gateway {
   }
 
   run(script: string, options: RunOptions = {}): Promise<CommandResult> {
-    return this.withinLimit(options.signal, (limited) => this.shells.run(script, options, limited));
-  }
-
-  /** Opens a shell ahead of the command that will need it. */
-  warmUp(): void {
-    this.openShell(this.closed).then(
-      (shell) => this.shells.keep(shell),
-      () => undefined,
-    );
+    return this.withinLimit(options.signal, async (limited) => {
+      while (!this.shell?.isOpen) await this.openingShell.join(limited, (shared) => this.openShell(shared));
+      return this.shell.run(frame(script, options), limited);
+    });
   }
 
   /** Starts a script that prints an announcement and then carries data. `explain` gets its stderr if it does not. */
@@ -147,10 +143,10 @@ export class Connection implements Host, Gateway {
     }
   }
 
-  private async openShell(signal: AbortSignal): Promise<Session> {
-    const shell = await this.openSession(SHELL_COMMAND, false, signal);
-    this.sessions.expectEndOf(shell);
-    return shell;
+  private async openShell(signal: AbortSignal): Promise<void> {
+    const session = await this.openSession(SHELL_COMMAND, false, signal);
+    this.sessions.expectEndOf(session);
+    this.shell = new CommandShell(session, this.alias);
   }
 
   private async openSession(command: string, hasTerminal: boolean, signal: AbortSignal): Promise<Session> {

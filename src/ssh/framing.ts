@@ -17,38 +17,49 @@ export function inlineCommand(script: string): string {
   return `${SHELL_COMMAND} -c 'eval "$(printf "${escaped}")"'`;
 }
 
+/** What a script's reply is made of, and how to read it. */
 export interface FramedScript {
-  /** What to send to the standard input of `SHELL_COMMAND`. */
+  /** Starts each line of the reply. */
+  readonly tag: string;
+  /** What to send to the standard input of `SHELL_COMMAND`. The shell is free for the next script at once. */
   readonly input: string;
-  /** What the shell prints when it is ready for another. */
+  /** Ends the reply, once that is decoded. */
   readonly lastWords: string;
-  /** The script's own output, without banners. Undefined when the script did not run to its end. */
-  unframe(output: string): CommandResult | undefined;
+  /** The script's own output. Undefined when the script did not run to its end. */
+  unframe(reply: string): CommandResult | undefined;
 }
 
-/** A jump host's sshd holds back a second small write until the first is acknowledged, so a reply goes in one. */
-const COALESCE = 'dd ibs=65536 obs=65536 2>/dev/null';
+/**
+ * Replies share one stream, so they go in tagged lines that are short enough for a pipe to take whole. A small reply
+ * is then one write, which matters: a jump host's sshd holds back a second until the first is acknowledged.
+ */
+const TO_TAGGED_LINES = `base64 -w 4000 | awk -v tag="$rp_tag" '{ print tag, $0; fflush() }'`;
+const TAGGED_LINE = /([\da-f]{24}) ([\w+/=]+)$/;
 
 /** Standard error is sent after standard output, on the same stream, so that one mark ends both. */
-export function frame(script: string, { inLoginShell, hasPulse }: RunOptions = {}): FramedScript {
-  const id = randomBytes(12).toString('hex');
-  const [mark, lastWords] = [`${id}:`, `${id}.`];
+export function frame(script: string, { hasPulse }: RunOptions = {}): FramedScript {
+  const tag = randomBytes(12).toString('hex');
+  const [mark, lastWords] = [`${tag}:`, `${tag}.`];
   const marked = [
-    `rp_script() (\n${script}\n)`,
-    `{ printf ${mark}`,
-    `{ rp_errors=$(rp_script </dev/null 2>&1 >&3 3>&-); rp_status=$?; } 3>&1`,
-    `printf '${mark}%s${mark}%s${mark}${lastWords}' $rp_status "$rp_errors"; } | ${COALESCE}`,
+    `{ rp_errors=$(eval ${quote(script)} </dev/null 2>&1 >&3 3>&-); rp_status=$?; } 3>&1`,
+    `printf '${mark}%s${mark}%s${lastWords}' $rp_status "$rp_errors"`,
   ].join('\n');
-  // A profile file may end the login shell before it gets to the script.
-  const loginShell = `bash -l -c 'exec /bin/sh -c "$1"' bash ${quote(marked)} </dev/null; printf ${lastWords}`;
 
   return {
-    // The braces keep a script that was cut short from running at all.
-    input: `{ ${inLoginShell ? loginShell : marked}\n}${hasPulse ? ' 4>&1' : ''}\n`,
+    tag,
+    // The brackets keep a script that was cut short from running at all, and the shell from collecting finished jobs.
+    input: `(rp_tag=${tag}; { ${marked}\n} | ${TO_TAGGED_LINES} &)${hasPulse ? ' 4>&1' : ''}\n`,
     lastWords,
-    unframe(output) {
-      const [, stdout = '', status, stderr = '', after] = output.split(mark);
-      return after === undefined ? undefined : { status: Number(status), stdout, stderr };
+    unframe(reply) {
+      const [stdout = '', status, rest] = reply.split(mark);
+      if (!rest?.endsWith(lastWords)) return undefined;
+      return { status: Number(status), stdout, stderr: rest.slice(0, -lastWords.length) };
     },
   };
+}
+
+/** A piece of a reply. Undefined for any other line, such as a banner. */
+export function readTaggedLine(line: string): { tag: string; data: Buffer } | undefined {
+  const [, tag, base64] = TAGGED_LINE.exec(line) ?? [];
+  return tag && base64 ? { tag, data: Buffer.from(base64, 'base64') } : undefined;
 }

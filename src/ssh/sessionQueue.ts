@@ -24,7 +24,6 @@ export class SessionQueue {
     const session = this.waiting === 0 ? await unlessRefused(attempt) : undefined;
     if (session) return session;
 
-    this.makeRoom();
     this.waiting += 1;
     const turn = this.lastInLine.then(() => this.keepTrying(attempt, signal));
     this.lastInLine = turn.catch(() => undefined).finally(() => (this.waiting -= 1));
@@ -42,6 +41,7 @@ export class SessionQueue {
 
   private async keepTrying(attempt: () => Promise<Session>, signal: AbortSignal): Promise<Session> {
     for (;;) {
+      this.makeRoom();
       const hadCommands = this.runningCommands > 0;
       for (const pause of RETRY_PAUSES_MS) {
         await delay(pause, undefined, { signal });

@@ -23,6 +23,10 @@ const recordSchema = z.object({
   adopted: z.optional(z.string()),
   /** In the fields of a cluster's settings. */
   request: z.optional(z.unknown()),
+  /** The node that the request names, which settings have no field for. */
+  node: z.optional(z.string()),
+  /** The clusters that the job may have gone to, where the login node serves several. */
+  destinations: z.optional(z.string()),
 });
 
 const newerSchema = z.object({ format: z.number().check(z.gt(FORMAT)) });
@@ -44,6 +48,8 @@ export interface AllocationEntry {
   readonly ageSeconds: number;
   readonly isSubmitting: boolean;
   readonly job: string | undefined;
+  /** The cluster that has the job or, until that is known, those that it may have gone to. */
+  readonly destination: string | undefined;
   readonly hasStarted: boolean;
   /** Whether its supervisor is alive. Only where it was not started by a batch job is this worth knowing. */
   readonly isBeating: boolean;
@@ -51,7 +57,7 @@ export interface AllocationEntry {
   readonly host: string | undefined;
   readonly slurmNode: string | undefined;
   readonly isBusy: boolean;
-  /** "released", "idle", "full" or "terminated", once the job is to end. */
+  /** "released", "idle", "finished", "full", "walltime" or "terminated", once the job is to end. */
   readonly ending: string | undefined;
 }
 
@@ -75,6 +81,7 @@ export function parseListing(stdout: string): AllocationEntry[] {
       isKept: flags.includes('keep'),
       isSubmitting: !flags.includes('job') && ageSeconds < SUBMISSION_SECONDS,
       job: record?.adopted ?? /\d[^\s;]*/.exec(reply)?.[0],
+      destination: /;(\S+)/.exec(reply)?.[1] ?? record?.destinations,
       hasStarted: flags.includes('node'),
       isBeating: flags.includes('beating'),
       host,

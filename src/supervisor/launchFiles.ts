@@ -1,9 +1,11 @@
 import { pathWord } from '../base/shell';
 import type { AllocationRecord } from './allocationFiles';
 import { script } from './layout';
+import { probeScratchPart } from './scratchFiles';
 import detachSh from './sh/detach.sh';
 import holdSh from './sh/hold.sh';
 import joinSh from './sh/join.sh';
+import loginBashSh from './sh/loginBash.sh';
 import machineSh from './sh/machine.sh';
 import processesSh from './sh/processes.sh';
 import submitSh from './sh/submit.sh';
@@ -18,15 +20,29 @@ export interface Blueprint {
   /** How the supervisor learns of its deadline: from the scheduler if the node can ask it, else from the request. */
   readonly timeQuery: string | undefined;
   readonly walltimeSeconds: number | undefined;
+  /** The scheduler's own first lines for the script. */
+  readonly header: string | undefined;
+  /** Where the supervisor may leave word that it cannot use `path`. */
+  readonly scratchCandidates: readonly string[];
 }
+
+/** What the supervisor's exit status says of a job that never reported. */
+export const EXIT_STATUSES = {
+  noDirectory: 72,
+  cannotWrite: 73,
+  readOnly: 74,
+  noSubmitDirectory: 75,
+  notExecutable: 126,
+};
 
 const directoryLine = ({ submitDirectory }: Blueprint): string =>
   `directory=${submitDirectory ? pathWord(submitDirectory) : ''}\n`;
 
 export function jobScript(blueprint: Blueprint): string {
   const { name, idleSeconds } = blueprint.record;
-  const text = directoryLine(blueprint) + machineSh + processesSh + walltimeSh + supervisorSh;
-  return `#!/bin/sh\n${script(text, blueprint.path, { name, idle_limit: idleSeconds, time_query: blueprint.timeQuery ?? '', walltime: blueprint.walltimeSeconds ?? '' })}`;
+  const helpers = probeScratchPart(blueprint.scratchCandidates) + loginBashSh + machineSh + processesSh + walltimeSh;
+  const text = directoryLine(blueprint) + helpers + supervisorSh;
+  return `#!/bin/sh\n${blueprint.header ?? ''}${script(text, blueprint.path, { name, idle_limit: idleSeconds, time_query: blueprint.timeQuery ?? '', walltime: blueprint.walltimeSeconds ?? '' })}`;
 }
 
 /**
@@ -39,6 +55,10 @@ export function submitScript(blueprint: Blueprint, command: readonly string[]): 
   return script(directoryLine(blueprint) + detachSh + submitSh, path, variables, command);
 }
 
+/** Saves the lines that `holdScript` starts with. They cannot go on its command line, which other users can read. */
+export const savePreambleScript = (path: string, preamble: string): string =>
+  script('(umask 077 && printf %s "$1" >"$dir/preamble")', path, {}, [preamble]);
+
 export function holdScript(blueprint: Blueprint, command: readonly string[], onHangUp = ''): string {
   return script(directoryLine(blueprint) + holdSh, blueprint.path, { on_hang_up: onHangUp }, command);
 }
@@ -46,6 +66,7 @@ export function holdScript(blueprint: Blueprint, command: readonly string[], onH
 export const joinScript = ({ path }: Blueprint, job: string): string => script(detachSh + joinSh, path, { job });
 
 /** For a job whose id the submission did not record. Until this is written, others wait for it. */
-export const confirmScript = (path: string, job: string): string => script('publish "$dir/job" "$1"', path, {}, [job]);
+export const confirmScript = (path: string, job: { id: string; destination?: string | undefined }): string =>
+  script('publish "$dir/job" "$1"', path, {}, [[job.id, job.destination].filter(Boolean).join(';')]);
 
 export const removeScript = (path: string): string => script('rm -rf "$dir"', path);

@@ -1,4 +1,5 @@
-import { assignments, commandLine, pathWord } from '../base/shell';
+import { assignments, commandLine, pathWord, quote } from '../base/shell';
+import loginBashSh from './sh/loginBash.sh';
 import publishSh from './sh/publish.sh';
 
 /** The version of an allocation's directory, which docs/architecture.md describes. */
@@ -21,4 +22,17 @@ export function script(
   args: readonly string[] = [],
 ): string {
   return `${publishSh}\ndir=${pathWord(directory)}\n${assignments(variables)}set -- ${commandLine(args)}\n${text}`;
+}
+
+/**
+ * Runs the user's lines in a login bash. One that fails is not fatal: oneAPI's setvars.sh fails when it has already
+ * run. Options that they or a profile file turn on, such as noclobber, would break the script that follows.
+ */
+export function setupScript(lines: readonly string[]): string {
+  return [...lines.map((line) => `eval ${quote(line)}`), 'set +euCf +o pipefail'].join('\n');
+}
+
+/** A script that runs `text` in a login bash, after the user's set-up lines. */
+export function inLoginBash(setup: readonly string[], text: string): string {
+  return `${loginBashSh}login_bash ${quote(`${setupScript(setup)}\n${text}`)}`;
 }

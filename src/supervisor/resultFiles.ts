@@ -30,7 +30,7 @@ const manifestScript = (result: string, action: string): string =>
 
 export const sizesScript = (result: string): string => manifestScript(result, String.raw`-printf '%s %p\0'`);
 
-export const checksumsScript = (result: string): string =>
+const checksumsScript = (result: string): string =>
   manifestScript(
     result,
     String.raw`-exec sh -c 'for file; do printf "%.64s %s\0" "$(sha256sum <"$file")" "$file"; done' sh {} +`,
@@ -43,12 +43,13 @@ export function parseManifest(stdout: string): Map<string, string> | undefined {
   return new Map(records.map((record) => [record.slice(record.indexOf(' ') + 1), record.replace(/ [^]*/, '')]));
 }
 
-/** Prints the rest of each file, one after the other. */
+/** Prints the rest of each file, one after the other, and then the checksums, which are worked out meanwhile. */
 export function sendScript(result: string, files: readonly { name: string; size: number; offset: number }[]): string {
   const lines = files
     .filter(({ size, offset }) => size > offset)
     .map(({ name, size, offset }) => `tail -c +${offset + 1} ${quote(name)} | head -c ${size - offset}`);
-  return script(['cd "${dir%/*}/" || exit', ...lines].join('\n'), result);
+  const send = script(['cd "${dir%/*}/" || exit', ...lines].join('\n'), result);
+  return `(${checksumsScript(result)}) </dev/null | (${send}\ncat)`;
 }
 
 export const deleteScript = (result: string, summaryDirectory: string): string =>
@@ -56,10 +57,6 @@ export const deleteScript = (result: string, summaryDirectory: string): string =
 
 export const reportsScript = (result: string, marker: string): string =>
   script('find -H "$dir" -maxdepth 2 -name "$1" | sort -V', result, {}, [marker]);
-
-/** Prints the directories that sites usually name for large files. */
-export const scratchScript =
-  'for path in "$SCRATCH" "$PSCRATCH" "$WORK" "/scratch/$(id -un)"; do [ -d "$path" ] && [ -w "$path" ] && echo "$path"; done; true';
 
 /** Prints the first of VTune's own directories in `result`, relative to `root`. */
 export const vtuneLinkScript = (root: string, result: string): string =>

@@ -1,6 +1,5 @@
-import { quote } from '../base/shell';
 import { linesOf, tryParseJson } from '../base/text';
-import { script } from './layout';
+import { script, setupScript } from './layout';
 import followSh from './sh/follow.sh';
 import listToolsSh from './sh/listTools.sh';
 import publishSh from './sh/publish.sh';
@@ -19,11 +18,6 @@ export interface RunRequest {
   readonly work?: 'busy' | 'last';
   /** What it is, for another window or laptop to find it by. */
   readonly label?: unknown;
-}
-
-/** A line that fails is not fatal: oneAPI's setvars.sh fails when it has already run. */
-export function setupScript(lines: readonly string[]): string {
-  return [...lines.map((line) => `eval ${quote(line)}`), 'set +eu'].join('\n');
 }
 
 export function requestRunScript(allocationPath: string, run: RunRequest): string {

@@ -1,4 +1,5 @@
 import { X509Certificate } from 'node:crypto';
+import { isIP, isIPv6, SocketAddress } from 'node:net';
 import { stripVTControlCharacters } from 'node:util';
 import type { Endpoint } from '../base/endpoint';
 
@@ -23,7 +24,7 @@ export function parseReady(text: string): Endpoint | undefined {
   const pins = (plain.match(CERTIFICATE_PATTERN) ?? []).flatMap(fingerprintOf);
   const path = url?.path ?? '/';
   return {
-    address: address === '[::1]' ? '::1' : '127.0.0.1',
+    address: toAddress(address),
     port,
     isSecure: url ? url.scheme === 'https' : pins.length > 0,
     isOnNetwork: reach === 'network',
@@ -31,6 +32,14 @@ export function parseReady(text: string): Endpoint | undefined {
     homePath: path.replace(/\?.*/, ''),
     signInPath: path.includes('?') ? path : undefined,
   };
+}
+
+/** In its shortest form, as sshd's PermitOpen compares addresses as text. */
+function toAddress(written = ''): string {
+  const address = written.replace(/^\[|\]$/g, '');
+  return isIP(address)
+    ? new SocketAddress({ address, family: isIPv6(address) ? 'ipv6' : 'ipv4' }).address
+    : '127.0.0.1';
 }
 
 /** Older VTune prints no slash before the query, and a URL in a sentence is followed by punctuation. */

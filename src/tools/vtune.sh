@@ -9,6 +9,15 @@ if [ -z "$backend" ]; then
   exit 127
 fi
 
+# The server keeps its passphrase and certificate in the home, which some sites do not let nodes write to.
+if [ -n "${is_trial?}" ]; then
+  export HOME=$RP_RUN/home
+  data_directory=$HOME/projects
+elif [ ! -w "$HOME" ]; then
+  export HOME=${RP_ALLOCATION%/allocations/*}/home
+fi
+(umask 077 && mkdir -p "$HOME")
+
 # An unknown flag may be fatal, so those that are only a comfort are passed when --help lists them.
 help=$(timeout 30 "$backend" --help 2>&1)
 flags=()
@@ -20,6 +29,7 @@ if [[ $help == *--data-directory* ]]; then
   flags+=("--data-directory=$data_directory")
 fi
 
+publish "$RP_RUN/flags" "${flags[*]%%=*}"$'\n'"$(grep -oE -e '--[a-z][a-z0-9-]+' <<<"$help" | sort -u | tr '\n' ' ')"
 "$backend" "${flags[@]}" &
 server=$!
 while_alive $server announcements "$READY_LINE"

@@ -10,16 +10,27 @@ export interface VtuneOptions {
   readonly resetPassphrase?: boolean;
   /** It then shows results and cannot start programs, which makes it fit for a login node. */
   readonly isViewer?: boolean;
+  /** It then starts as for a new user, in a home of its own, and leaves the user's passphrase and results alone. */
+  readonly isTrial?: boolean;
 }
 
-export function vtune({ dataDirectory, resetPassphrase = false, isViewer = false }: VtuneOptions): GuiTool {
+export function vtune({
+  dataDirectory,
+  resetPassphrase = false,
+  isViewer = false,
+  isTrial = false,
+}: VtuneOptions): GuiTool {
   return {
     id: isViewer ? 'vtune-viewer' : 'vtune',
     title: isViewer ? 'VTune viewer' : 'VTune',
     variant: dataDirectory,
     script: [
       `data_directory=${pathWord(dataDirectory)}`,
-      assignments({ reset_passphrase: resetPassphrase ? 'yes' : '', is_viewer: isViewer ? 'yes' : '' }),
+      assignments({
+        reset_passphrase: resetPassphrase ? 'yes' : '',
+        is_viewer: isViewer ? 'yes' : '',
+        is_trial: isTrial ? 'yes' : '',
+      }),
       serverSh,
       findVtuneSh,
       vtuneSh,

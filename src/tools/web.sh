@@ -23,17 +23,31 @@ announced_ports() {
   announcements 'https?://' | grep -aoE '://[^/? ]*:[0-9]{2,5}' | sed 's/.*://'
 }
 
+# The kernel writes each four bytes of an address as one little-endian number.
+decode_address() {
+  local hex
+  hex=$(sed -E 's/(..)(..)(..)(..)/\4\3\2\1/g; s/^0{20}FFFF//' <<<"$1")
+  if [ ${#hex} = 8 ]; then
+    printf '%d.%d.%d.%d' "0x${hex:0:2}" "0x${hex:2:2}" "0x${hex:4:2}" "0x${hex:6:2}"
+  else
+    sed -E 's/..../&:/g; s/:$//; s/.*/[&]/' <<<"$hex"
+  fi
+}
+
 # Sets $address, $port and $reach. A command that ignores $PORT still works if it prints its URL.
 # Only this user's own sockets count: someone else may have taken the port first.
 find_listener() {
+  local bound
   for port in $PORT $(announced_ports); do
-    case $(sockets_on "$port" $TCP_LISTEN "$UID" | head -n 1) in
+    bound=$(sockets_on "$port" $TCP_LISTEN "$UID" | head -n 1)
+    case $bound in
       '') continue ;;
-      *0100007F) address=127.0.0.1 reach=node ;;
-      00000000000000000000000001000000) address='[::1]' reach=node ;;
+      00000000) address=127.0.0.1 reach=network ;;
       00000000000000000000000000000000) address='[::1]' reach=network ;;
-      *) address=127.0.0.1 reach=network ;;
+      00000000000000000000000001000000) address='[::1]' reach=node ;;
+      *) address=$(decode_address "$bound") reach=network ;;
     esac
+    [[ $bound == 00000000 || $address != 127.* ]] || reach=node
     return
   done
   return 1

@@ -16,9 +16,18 @@ export function webTool(command: string, name?: string): GuiTool {
   };
 }
 
-/** The name of the last program in `command`. The rest is left out of titles, as it may hold a secret. */
+const INTERPRETER = /^(python[\d.]*|node|npx|uvx|perl|ruby|julia|Rscript|(ba|z)?sh)$/;
+
+/**
+ * The name of the last program in `command` or, for an interpreter, of its module or script. The rest is left out
+ * of titles, as it may hold a secret.
+ */
 function programOf(command: string): string {
   const words = command.split(/&&|;/).at(-1)?.trim().split(/\s+/) ?? [];
-  const program = words.find((word) => !word.includes('=') && word !== 'exec' && word !== 'env');
-  return /[\w.+-]+$/.exec(program ?? '')?.[0] ?? 'Web tool';
+  const [program, ...args] = words.filter((word) => !word.includes('=') && word !== 'exec' && word !== 'env');
+  const nameOf = (word = ''): string | undefined => /[\w.+-]+$/.exec(word)?.[0];
+  const name = nameOf(program) ?? 'Web tool';
+  // After any other option, the next word may be code or that option's value.
+  const subject = args.find((word) => !/^-[mu]$/.test(word));
+  return (INTERPRETER.test(name) && /^[\w~./][\w./-]*$/.test(subject ?? '') ? nameOf(subject) : undefined) ?? name;
 }

@@ -1,10 +1,10 @@
 import { Problem } from '../base/problem';
-import { isNamedBy } from '../clusters/adopt';
+import { findJob } from '../clusters/adopt';
 import { Allocation } from '../clusters/allocation';
 import type { Cluster } from '../clusters/cluster';
 import { releaseLater } from '../clusters/pendingReleases';
 import { cancelJob, release } from '../clusters/release';
-import { liveAllocations, type LiveAllocation } from '../clusters/status';
+import { assertKnown, isInJob, liveAllocations, type LiveAllocation } from '../clusters/status';
 
 export interface Released {
   readonly job: string;
@@ -20,7 +20,10 @@ export function postponeStop(cluster: Cluster, job: string, name: string, error:
 
 export async function listAllocations(cluster: Cluster, signal: AbortSignal): Promise<LiveAllocation[]> {
   await cluster.connect(signal);
-  return liveAllocations(await cluster.poller.snapshot(signal));
+  const snapshot = await cluster.poller.snapshot(signal);
+  for (const { entry, problem } of snapshot.unknown)
+    cluster.environment.log.warn(`Nothing is known of job ${entry.job ?? ''}. ${problem.message}`);
+  return liveAllocations(snapshot);
 }
 
 /**
@@ -32,16 +35,20 @@ export async function* releaseAllocations(
   job: string | undefined,
   signal: AbortSignal,
 ): AsyncGenerator<Released> {
-  const isNamed = (id: string): boolean => job === undefined || isNamedBy(id, job);
-  const allocations = (await listAllocations(cluster, signal)).filter((allocation) => isNamed(allocation.job));
+  await cluster.connect(signal);
+  const snapshot = await cluster.poller.snapshot(signal);
+  const named = job === undefined ? undefined : findJob(cluster, snapshot, job);
+  const allocations = liveAllocations(snapshot).filter((live) =>
+    named ? isInJob(live, named) : job === undefined || live.job === job,
+  );
   for (const allocation of allocations) {
     await release(new Allocation(cluster, allocation));
     yield { job: allocation.job, node: allocation.node, isStillRunning: allocation.record.adopted !== undefined };
   }
+  if (!named) assertKnown(snapshot, (entry) => job === undefined || entry.job === job);
   if (job === undefined || allocations.length > 0) return;
 
-  const foreign = cluster.poller.latest?.jobs.find(({ id, state }) => isNamed(id) && state !== 'ended');
-  if (!foreign) throw new Problem('job-unknown', { place: cluster.name, job });
-  await cancelJob(cluster, foreign.id);
-  yield { job: foreign.id, node: foreign.node, isStillRunning: false };
+  if (!named) throw new Problem('job-unknown', { place: cluster.name, job });
+  await cancelJob(cluster, named);
+  yield { job: named.id, node: named.node, isStillRunning: false };
 }

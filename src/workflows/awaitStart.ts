@@ -1,6 +1,7 @@
 import type { Endpoint } from '../base/endpoint';
 import { isProblem, Problem } from '../base/problem';
 import type { Allocation } from '../clusters/allocation';
+import { describeBlockage } from '../clusters/describe';
 import { jobNode, type JobNode } from '../clusters/jobNode';
 import { RESTING_POLL_MS } from '../clusters/poller';
 import { Route } from '../clusters/routes/route';
@@ -45,6 +46,7 @@ export async function awaitNode(
 
   let secondsRunning = 0;
   let report: string | undefined;
+  let wasBlocked = false;
 
   for (let seconds = FIRST_POLL_SECONDS; ; seconds = Math.min(seconds * 2, RESTING_POLL_MS / 1000)) {
     // The start is noticed at once from its file, however rarely the scheduler is asked.
@@ -56,6 +58,9 @@ export async function awaitNode(
     const status = await statusIfKnown(allocation, signal, file ? 0 : seconds * 1000);
     if (!status) continue;
     onNews(status);
+    if (status.isBlocked && !wasBlocked)
+      allocation.cluster.environment.log.warn(describeBlockage(allocation.cluster.name, status));
+    wasBlocked = status.isBlocked === true;
     if (status.isHopeless) {
       throw new Problem('job-unrunnable', {
         place: allocation.cluster.name,

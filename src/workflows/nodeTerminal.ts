@@ -33,7 +33,7 @@ export async function openNodeTerminal(
     const file = await run.awaitReady(SETUP_SECONDS, names, signal);
     if (file === undefined) throw new Problem('tool-silent', { ...names, words: await run.lastLines(signal) });
 
-    const shell = ['bash', '--norc', '-c', '. "$1"; exec "${SHELL:-bash}"', 'bash', file];
+    const shell = ['bash', '--norc', '-c', '. "$1"; export RP_TERMINAL=$$; exec "${SHELL:-bash}"', 'bash', file];
     const terminal = await openOn(node, shell, size, signal);
     terminal.stream.once('close', () => void lease.giveUp());
     return terminal;
@@ -50,9 +50,9 @@ async function openOn(
   size: TerminalSize,
   signal: AbortSignal,
 ): Promise<Terminal> {
-  const { connection, preamble } = node.allocation.cluster.loginNode;
-  const step = node.allocation.scheduler.stepCommand?.(node.allocation.job, node.name, 'terminal');
-  if (step) return connection.openTerminal(`${preamble}exec ${commandLine([...step, ...shell])}`, size, signal);
+  const { connection, publicPreamble } = node.allocation.cluster.loginNode;
+  const step = node.allocation.scheduler.stepCommand?.(node.allocation.address, node.name, 'terminal');
+  if (step) return connection.openTerminal(`${publicPreamble}exec ${commandLine([...step, ...shell])}`, size, signal);
 
   const route = Route.share(node);
   try {

@@ -1,13 +1,13 @@
 import { isProblem } from '../base/problem';
 import type { Allocation } from '../clusters/allocation';
 import type { Cluster } from '../clusters/cluster';
-import { listAccounts, listNodes, listQueues } from '../clusters/inventory';
+import { listAccounts, listNodes, listQueues, type JobRequest } from '../clusters/inventory';
 import type { Offer } from '../clusters/limits';
 import { release } from '../clusters/release';
 import { awaitNode } from './awaitStart';
 
 /** What there is to choose from. A site may keep any of it to itself. */
-export async function fetchOffer(cluster: Cluster, signal: AbortSignal): Promise<Offer> {
+export async function fetchOffer(cluster: Cluster, signal: AbortSignal, request?: JobRequest): Promise<Offer> {
   await cluster.connect(signal);
   const orNone = (error: unknown): never[] => {
     if (!isProblem(error, 'scheduler-unavailable', 'reply-too-large')) throw error;
@@ -15,8 +15,8 @@ export async function fetchOffer(cluster: Cluster, signal: AbortSignal): Promise
     return [];
   };
   const [queues, nodes, accounts] = await Promise.all([
-    listQueues(cluster, signal).catch(orNone),
-    listNodes(cluster, signal).catch(orNone),
+    listQueues(cluster, signal, request).catch(orNone),
+    listNodes(cluster, signal, request).catch(orNone),
     listAccounts(cluster, signal),
   ]);
   return { queues, nodes, accounts };

@@ -24,11 +24,14 @@ export class Tenancy {
     return this.lease.giveUp();
   }
 
-  async leave(): Promise<Departure> {
+  /** With `isUnwanted`, a job that this client did not make is released as well. */
+  async leave(isUnwanted = false): Promise<Departure> {
     await this.detach();
-    if (!this.reservation.isNew) return 'detached';
+    if (!this.reservation.isNew && !isUnwanted) return 'detached';
     const { allocation, lease } = this;
     const { cluster, job, record } = allocation;
+    // Cancelling a job that the scheduler is ending would put "cancelled" in its history, in place of the true reason.
+    if (allocation.isOver) return record.adopted === undefined ? 'released' : 'detached';
     try {
       const { isBusy, isShared } = await otherUseOf(allocation, lease.client);
       if (isBusy || isShared) return 'detached';

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import getPort from 'get-port';
 import { afterTest, on, prependSshConfig, undoChanges } from '../support/lab';
 
 export const run = async (program: string, ...args: string[]) => (await promisify(execFile)(program, args)).stdout;
@@ -12,7 +13,7 @@ export const run = async (program: string, ...args: string[]) => (await promisif
 export async function atEachRoundTrip(benchmark: (roundTripMs: number) => Promise<void>, roundTrips = [0, 50]) {
   for (const roundTripMs of roundTrips) {
     console.log(`At ${roundTripMs} ms:`);
-    const port = 2200 + roundTripMs;
+    const port = await getPort();
     const { stdout: pid } = on('jump.example', `/opt/lab/delay.mjs ${port} ${roundTripMs} >/dev/null 2>&1 & echo $!`);
     afterTest(() => process.kill(Number(pid)));
     prependSshConfig(
@@ -34,12 +35,9 @@ export async function awaitPort(port: number, host = '127.0.0.1') {
   }
 }
 
-let lastPort = 30_000;
-export const newPort = () => ++lastPort;
-
 /** `ssh -J … -L`, to a port on a node. */
 export async function sshTunnel(node: string, remotePort: number) {
-  const port = newPort();
+  const port = await getPort();
   const ssh = spawn('ssh', ['-N', '-J', 'hpc', '-L', `${port}:127.0.0.1:${remotePort}`, node], { stdio: 'ignore' });
   afterTest(() => ssh.kill());
   await awaitPort(port);

@@ -1,10 +1,11 @@
 // From the click to a GUI that answers, beside the manual recipe and the least that any tool could take.
+import getPort from 'get-port';
 import { spawn } from 'node:child_process';
 import { setTimeout as delay } from 'node:timers/promises';
 import { assertNothingLeft, dropPackets, on, SITES } from '../support/lab';
 import { newCluster, openSession } from '../support/sessions';
 import { until } from '../support/until';
-import { atEachRoundTrip, newPort, run } from './link';
+import { atEachRoundTrip, run } from './link';
 import { interleave, median, report, timed } from './measure';
 
 const { hpc } = SITES;
@@ -16,7 +17,7 @@ const SUBMIT_AND_WAIT = `bash -lc 'rm -f out
 
 async function manualRecipe() {
   const [, node, remotePort] = /^(cn\d+)$[^]*127\.0\.0\.1:(\d+)/m.exec(await run('ssh', 'hpc', SUBMIT_AND_WAIT));
-  const port = newPort();
+  const port = await getPort();
   const inner = `ssh -N -o StrictHostKeyChecking=no -L ${port}:127.0.0.1:${remotePort} ${node}`;
   const ssh = spawn('ssh', ['-tt', '-L', `${port}:127.0.0.1:${port}`, 'hpc', inner], {
     stdio: ['pipe', 'ignore', 'ignore'],

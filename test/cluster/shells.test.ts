@@ -82,7 +82,7 @@ describe('a real login shell that prints banners', () => {
       assert.equal(await shellPid(), kept);
 
       linesFrom('hpc-login', `kill -KILL ${kept}`);
-      await until('the shell to close', () => login.shells.idle.every(({ stream }) => stream.destroyed));
+      await until('the shell to close', () => !login.shell.isOpen);
       assert.notEqual(await shellPid(), kept);
 
       await assertProblem(login.run('echo once >>runs; kill -KILL 0'), 'connection-lost', /hpc/);

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
+import getPort from 'get-port';
 import { thisComputer } from '../../src/base/computer';
 import { startControlMaster, useAgent, useSecurityKeyAgent } from '../support/agents';
 import { testEnvironment } from '../support/environment';
@@ -231,11 +232,12 @@ const SITE_SHAPES = {
 
   'the config': {
     'LocalForward to a busy port and RemoteCommand, in both clients': {
-      arrange() {
-        const busy = createServer().listen(23901);
+      async arrange() {
+        const port = await getPort();
+        const busy = createServer().listen(port);
         afterTest(() => busy.close());
         prependSshConfig(
-          'Host *\nLocalForward 23901 localhost:1\nExitOnForwardFailure yes\nRemoteCommand exit 1\nRequestTTY force',
+          `Host *\nLocalForward ${port} localhost:1\nExitOnForwardFailure yes\nRemoteCommand exit 1\nRequestTTY force`,
         );
         certifyHost('hpc-login');
       },

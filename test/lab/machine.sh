@@ -48,7 +48,7 @@ make_private_machine() {
   for daemon in mpicc mpiexec; do ln -sf "$daemon.mpich" "/usr/bin/$daemon"; done
   # Only the Slurm site puts these back on its PATH.
   mkdir "$LAB/kit/slurm"
-  mv /usr/bin/{sbatch,scancel,scontrol,sinfo,squeue,srun,salloc,sacct} "$LAB/kit/slurm/"
+  mv /usr/bin/{sbatch,scancel,scontrol,sinfo,squeue,srun,salloc,sacct,sacctmgr} "$LAB/kit/slurm/"
 
   mkdir -p /etc/slurm /etc/pam.d
   printf '%s required pam_unix.so\n' auth account session >/etc/pam.d/sshd

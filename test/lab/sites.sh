@@ -36,7 +36,7 @@ CONF
   boot_host devcloud s001-n003 slurmd
 }
 
-# An ordinary jump host and Slurm. One VTune is on the PATH, and an older one is a module.
+# An ordinary jump host and Slurm. One VTune is on the PATH, and an older one is a module of Lmod's.
 # The user u300 sees the same machines as a PBS site.
 make_slurm_site() {
   local site=$LAB/sites/hpc
@@ -60,11 +60,16 @@ CONF
   cp "$LAB/kit/hpc-profile.sh" "$site/profile.d/"
   install_vtune "$site/opt/vtune/2025"
   install_vtune "$site/opt/vtune/2020"
+  add_module hpc vtune/2020 /opt/vtune/2020/bin64
+  add_module hpc slurm/site /opt/lab/slurm
 
   add_gateway hpc jump.example 192.0.2.20 203.0.113.1
   add_host hpc hpc-login 203.0.113.2
   add_host hpc cn01 203.0.113.11
   add_host hpc cn02 203.0.113.12
+  # The nodes of a second cluster, whose daemons secondCluster.sh starts for the tests that want it.
+  add_host hpc gn01 203.0.113.21
+  add_host hpc gn02 203.0.113.22
   trust_host_key jump.example jump.example
   trust_host_key hpc-login hpc-login
 
@@ -72,6 +77,8 @@ CONF
   boot_host hpc hpc-login slurmctld
   boot_host hpc cn01 slurmd
   boot_host hpc cn02 slurmd
+  boot_host hpc gn01
+  boot_host hpc gn02
 }
 
 # start_site SITE LOGIN_NODE
@@ -113,6 +120,13 @@ install_vtune() {
   mkdir -p "$1/bin64"
   ln -s /opt/lab/vtune/vtune-backend.mjs "$1/bin64/vtune-backend"
   ln -s /opt/lab/vtune/vtune.mjs "$1/bin64/vtune"
+}
+
+# add_module SITE NAME/VERSION DIRECTORY
+add_module() {
+  local file=$LAB/sites/$1/opt/modulefiles/$2.lua
+  mkdir -p "${file%/*}"
+  echo "prepend_path('PATH', '$3')" >"$file"
 }
 
 # add_host SITE NAME ADDRESS

@@ -1,9 +1,8 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { homedir, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import getPort from 'get-port';
 import { until } from './until';
 
 export const ROOT = join(__dirname, '../..');
@@ -24,14 +23,6 @@ const QUIET_SETTINGS = {
   'extensions.autoUpdate': false,
   'extensions.autoCheckUpdates': false,
 };
-
-async function freePort() {
-  const server = createServer();
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
 
 /** Real VS Code, as code-server, with a profile of its own that is deleted when it stops. */
 export async function startCodeServer({
@@ -63,7 +54,7 @@ export async function startCodeServer({
   const env = { PATH: process.env.PATH, HOME: homedir(), XDG_DATA_HOME: directory, EXTENSIONS_GALLERY: '{}' };
   if (vsix) execFileSync(node, [...args, '--install-extension', vsix], { env, stdio: 'pipe' });
 
-  const port = await freePort();
+  const port = await getPort({ host: '127.0.0.1' });
   args.push('--auth', 'none', '--bind-addr', `127.0.0.1:${port}`, ...(isTrusted ? ['--disable-workspace-trust'] : []));
   const output = openSync(log, 'w');
   const server = spawn(node, [...args, '--reconnection-grace-time', '1'], {

@@ -105,7 +105,7 @@ export const connectionProblems = {
   }),
   'shell-unusable': ({ place, words }: Said): Explanation => ({
     cause: quoting(`Your login shell on ${place} did not run a command`, words),
-    remedy: 'Check that your start-up files there do not read input, exit or start another shell.',
+    remedy: 'Check that your start-up files there do not read input or exit when there is no terminal.',
   }),
   'sessions-exhausted': ({ place }: At): Explanation => ({
     cause: `${place} allows no more sessions on this login (MaxSessions).`,

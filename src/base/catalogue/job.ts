@@ -1,13 +1,41 @@
+import { commandLine, flagFor } from '../shell';
 import { quoting, type At, type Explanation, type Said } from './explanation';
 
 interface Job extends At {
   readonly job: string;
 }
 
+export type DirectoryFault = 'absent' | 'read-only' | 'noexec';
+
+interface Unusable extends At {
+  readonly setting: string;
+  readonly path: string;
+  readonly fault: DirectoryFault;
+  /** A directory that the node could use, and the settings that would move there. */
+  readonly scratch: string | undefined;
+  readonly replacements: Readonly<Record<string, string>>;
+}
+
+const FAULTS: Readonly<Record<DirectoryFault, string>> = {
+  absent: 'they do not share its file system with the login node',
+  'read-only': 'it is read-only there',
+  noexec: 'no program may run from it there (noexec)',
+};
+
+function moveToScratch({ setting, scratch, replacements }: Unusable): string {
+  const needs = 'a directory that the login and compute nodes share, such as one on scratch';
+  if (scratch === undefined) return `Set the cluster's "${setting}" (or ${flagFor(setting)}) to ${needs}.`;
+  const entries = Object.entries(replacements);
+  const names = entries.map(([name]) => `"${name}"`).join(', ');
+  const flags = commandLine(entries.flatMap(([name, path]) => [flagFor(name), path]));
+  return `${scratch} works on the node. Move the cluster's ${names} there, or pass ${flags}`;
+}
+
 export const jobProblems = {
-  'scheduler-missing': ({ place }: At): Explanation => ({
-    cause: `No supported scheduler (Slurm, PBS or Torque) was found in a login shell on ${place}.`,
-    remedy: 'Check that sbatch or qsub works there. If it is a workstation, set its "scheduler" to "none".',
+  'scheduler-missing': ({ place, words }: Said): Explanation => ({
+    cause: quoting(`No supported scheduler (Slurm, PBS or Torque) was found in a login shell on ${place}`, words),
+    remedy:
+      'If sbatch or qsub needs a line such as "module load slurm" first, add it to the cluster\'s "loginSetup" (or --login-setup). If it is a workstation, set its "scheduler" to "none".',
   }),
   'scheduler-unavailable': ({ place, words }: Said): Explanation => ({
     cause: quoting(`The scheduler on ${place} did not answer`, words),
@@ -16,6 +44,10 @@ export const jobProblems = {
   'state-unwritable': ({ place, words }: Said): Explanation => ({
     cause: quoting(`Files could not be written on ${place}`, words),
     remedy: 'Free some of your quota, or set the cluster\'s "stateDirectory" to another shared file system.',
+  }),
+  'directory-unusable': (facts: Unusable): Explanation => ({
+    cause: `The compute nodes of ${facts.place} cannot use ${facts.path}: ${FAULTS[facts.fault]}.`,
+    remedy: moveToScratch(facts),
   }),
   'submit-refused': ({ place, words }: Said): Explanation => ({
     cause: quoting(`The scheduler on ${place} refused the job`, words),
@@ -43,6 +75,10 @@ export const jobProblems = {
   'job-unknown': ({ place, job }: Job): Explanation => ({
     cause: `You have no waiting or running job ${job} on ${place}.`,
     remedy: 'Check its id with squeue or qstat.',
+  }),
+  'job-ambiguous': ({ place, job, choices }: Job & { choices: readonly string[] }): Explanation => ({
+    cause: `You have a job ${job} on more than one of the clusters behind ${place}.`,
+    remedy: `Name one of them: ${choices.join(' or ')}.`,
   }),
   'job-silent': ({ place, job }: Job): Explanation => ({
     cause: `Job ${job} on ${place} is running, but has not reported from its node.`,

@@ -30,7 +30,7 @@ export const toolProblems = {
   }),
   'tool-unreachable': ({ place, words }: Said): Explanation => ({
     cause: quoting(`Nothing answers on the port of ${place}`, words),
-    remedy: 'Stop it and start again. It must listen on 127.0.0.1.',
+    remedy: 'Stop it and start again. If that does not help, let it listen on 127.0.0.1, which no firewall blocks.',
   }),
   'tls-unpinned': ({ place }: At): Explanation => ({
     cause: `The TLS certificate of ${place} could not be read on its node, so it cannot be verified.`,

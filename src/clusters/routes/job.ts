@@ -30,7 +30,7 @@ export const job: Way = {
   open(node, options) {
     const identity = (key ??= temporaryIdentity("the job's own key"));
     const prepare = assignments({ authorized_key: publicKeyLine(identity.blob) }) + sshdSh;
-    const step = node.allocation.scheduler.stepCommand?.(node.allocation.job, node.name, 'carrier');
+    const step = node.allocation.scheduler.stepCommand?.(node.allocation.address, node.name, 'carrier');
     return step ? overStep(node, step, prepare, identity, options) : overPort(node, prepare, identity, options);
   },
 };
@@ -43,14 +43,14 @@ async function overStep(
   identity: Identity,
   options: ConnectOptions,
 ): Promise<Link> {
-  const { connection, preamble } = allocation.cluster.loginNode;
+  const { connection, publicPreamble } = allocation.cluster.loginNode;
   const serve = [
     `dir=$(mktemp -d) || exit; trap 'rm -rf "$dir"' EXIT; trap exit HUP INT TERM`,
     prepare,
     `echo "${ANNOUNCEMENT}$host_key"; "$sshd" -i -e -f "$dir/sshd_config"`,
   ];
   const { stream, announced } = await connection.carry(
-    `${preamble}exec ${commandLine([...step, '/bin/sh', '-c', serve.join('\n')])}`,
+    `${publicPreamble}exec ${commandLine([...step, '/bin/sh', '-c', serve.join('\n')])}`,
     (stderr) => new Problem('route-failed', { place: name, words: lastLines(stderr, 3) }),
     options.signal,
   );

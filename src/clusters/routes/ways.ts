@@ -32,8 +32,8 @@ const ssh: Way = {
 const loginSsh: Way = {
   name: 'login-ssh',
   open(node, { signal }) {
-    const { connection, preamble } = node.allocation.cluster.loginNode;
-    return connectFromLogin(connection, siteServer(node), preamble, signal);
+    const { connection, publicPreamble } = node.allocation.cluster.loginNode;
+    return connectFromLogin(connection, siteServer(node), publicPreamble, signal);
   },
 };
 

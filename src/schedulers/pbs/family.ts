@@ -71,7 +71,10 @@ export function readQsubCommand([program = '', ...args]: readonly string[]): Job
   return request;
 }
 
-export const timeQuery = `qstat -f "$PBS_JOBID" | sed -n 's/^ *Resource_List.walltime =/left/p; s/^ *resources_used.walltime =/used/p'`;
+export const variables = { server: /^PBS_(DEFAULT|SERVER|CONF_FILE|EXEC|SERVER_HOME)$/ };
+
+export const timeQuery = (): string =>
+  `qstat -f "$PBS_JOBID" | sed -n 's/^ *Resource_List.walltime =/left/p; s/^ *resources_used.walltime =/used/p'`;
 
 export const queues: Query<Queue[]> = {
   script: 'qstat -B -f && qstat -Q -f',

@@ -1,13 +1,14 @@
 import { quote } from '../../base/shell';
 import { linesOf } from '../../base/text';
-import type { Job, JobRequest, JobState, Scheduler } from '../scheduler';
+import { positive, type Job, type JobRequest, type JobState, type Scheduler } from '../scheduler';
 import { readAttributes, type Attributes } from './attributes';
-import { parseClock, parseQsubReply, qsubLaunch, queues, readQsubCommand, timeQuery } from './family';
+import { parseClock, parseQsubReply, qsubLaunch, queues, readQsubCommand, timeQuery, variables } from './family';
 import { nodes } from './pbsNodes';
 
 const SERVER_DOWN = 162;
 const STATUSES_WHEN_GONE = { finished: 35, unknown: 153, exiting: 168 };
 const DELETED_SUBSTATE = '91';
+const WALLTIME_STATUS = '-29';
 
 const JOB_STATES = new Map<string, JobState>([
   ['R', 'running'],
@@ -19,7 +20,7 @@ const JOB_STATES = new Map<string, JobState>([
 const END_REASONS = new Map([
   ['0', 'its script ended'],
   ['271', 'it was cancelled'],
-  ['-29', 'it reached its walltime'],
+  [WALLTIME_STATUS, 'it reached its walltime'],
   ['-27', 'it ran out of memory'],
   ['-26', 'it ran out of memory'],
   ['-20', 'its node failed'],
@@ -31,6 +32,7 @@ export const pbs: Scheduler = {
   id: 'pbs',
   title: 'PBS',
   detection: 'qstat --version 2>&1 | grep ^pbs_version',
+  variables,
   nodes,
   queues,
   timeQuery,
@@ -46,19 +48,19 @@ export const pbs: Scheduler = {
     },
   },
 
-  ending: (id) => ({
+  ending: ({ id }) => ({
     script: `qstat -x -f -w ${quote(id)}`,
     parse: ({ stdout }) =>
       readJobs(stdout)
         ?.filter(({ state }) => state === 'ended')
-        .map(({ reason }) => ({ reason }))[0],
+        .map(({ reason, exitStatus }) => ({ reason, exitStatus }))[0],
   }),
 
   launch: (name, request) => qsubLaunch(name, request, selection(request), ['--', '/bin/sh']),
   parseSubmission: (result) => parseQsubReply(result, SERVER_DOWN),
   readCommand: readQsubCommand,
   isExclusive: ({ extraArguments }) => extraArguments.some((word) => /place=[^,]*excl/.test(word)),
-  cancelCommand: (id) => ['qdel', id],
+  cancelCommand: ({ id }) => ['qdel', id],
   isCancelled: ({ status }) => status === 0 || Object.values(STATUSES_WHEN_GONE).includes(status),
 };
 
@@ -89,9 +91,16 @@ function toJob({ name: id, values }: Attributes): Job {
   const job = { id, name: values.get('Job_Name') ?? '', state };
 
   if (state === 'ended') {
-    const status = values.get('Exit_status');
+    const status = comment?.includes('exceeded resource walltime') ? WALLTIME_STATUS : values.get('Exit_status');
     const failure = status === undefined ? undefined : `it failed with status ${status}`;
-    return { ...job, reason: isDeleted ? 'it was cancelled' : (END_REASONS.get(status ?? '') ?? failure) };
+    // PBS's own statuses are negative. They still hold for a job that was deleted while PBS was ending it.
+    const isCancelled = isDeleted && !(status?.startsWith('-') && END_REASONS.has(status));
+    return {
+      ...job,
+      reason: isCancelled ? 'it was cancelled' : (END_REASONS.get(status ?? '') ?? failure),
+      exitStatus: positive(status),
+      isLeaving: !/^[FX]$/.test(values.get('job_state') ?? ''),
+    };
   }
   if (state === 'running') {
     const [limit, used = 0] = ['Resource_List', 'resources_used'].map((group) =>
@@ -99,10 +108,13 @@ function toJob({ name: id, values }: Attributes): Job {
     );
     return { ...job, node: values.get('exec_host')?.split('/')[0], secondsLeft: limit && limit - used };
   }
+  // Sites turn a server resource off while, say, its file system is down, and the job runs once it is back.
+  const isBlocked = comment?.startsWith('Can Never Run: Insufficient amount of server resource') === true;
   return {
     ...job,
     reason: comment?.replace(/^(Not Running|Can Never Run): /, ''),
     startsAt: Date.parse(`${values.get('estimated.start_time') ?? 'never'} UTC`) || undefined,
-    isHopeless: comment?.startsWith('Can Never Run') === true,
+    isHopeless: comment?.startsWith('Can Never Run') === true && !isBlocked,
+    isBlocked,
   };
 }

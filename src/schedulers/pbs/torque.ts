@@ -1,6 +1,15 @@
 import { xml } from '../../base/libraries';
 import { positive, type ComputeNode, type Job, type JobRequest, type JobState, type Scheduler } from '../scheduler';
-import { nodeState, parseMib, parseQsubReply, qsubLaunch, queues, readQsubCommand, timeQuery } from './family';
+import {
+  nodeState,
+  parseMib,
+  parseQsubReply,
+  qsubLaunch,
+  queues,
+  readQsubCommand,
+  timeQuery,
+  variables,
+} from './family';
 
 const SERVER_DOWN = 111;
 const UNKNOWN_JOB = 153;
@@ -35,13 +44,14 @@ export const torque: Scheduler = {
     parse: ({ status, stdout }) => (status === 0 ? readRecords(stdout, 'Node', toNode) : undefined),
   },
 
+  variables,
   queues,
   timeQuery,
   launch: (name, request) => qsubLaunch(name, request, nodeSpecification(request), ['-x']),
   parseSubmission: (result) => parseQsubReply(result, SERVER_DOWN),
   readCommand: readQsubCommand,
   isExclusive: ({ extraArguments }) => extraArguments.some((word) => /^-n$|naccesspolicy=single(job|user)/i.test(word)),
-  cancelCommand: (id) => ['qdel', id],
+  cancelCommand: ({ id }) => ['qdel', id],
   isCancelled: ({ status }) => [0, UNKNOWN_JOB, ALREADY_FINISHED].includes(status),
 };
 
@@ -87,7 +97,11 @@ const endReason = (status = '271'): string => END_REASONS.get(status) ?? `it fai
 function toJob(record: XmlRecord): Job {
   const state = JOB_STATES.get(textOf(record, 'job_state') ?? '') ?? 'queued';
   const job = { id: textOf(record, 'Job_Id') ?? '', name: textOf(record, 'Job_Name') ?? '', state };
-  if (state === 'ended') return { ...job, reason: endReason(textOf(record, 'exit_status')) };
+  if (state === 'ended') {
+    const status = textOf(record, 'exit_status');
+    const isLeaving = textOf(record, 'job_state') === 'E';
+    return { ...job, reason: endReason(status), exitStatus: positive(status), isLeaving };
+  }
   if (state !== 'running') return { ...job, reason: textOf(record, 'comment')?.replace(/^Not Running: /, '') };
 
   const remaining = textOf(record.Walltime, 'Remaining');

@@ -1,58 +1,78 @@
 import { formatClock } from '../../base/duration';
+import { assignments } from '../../base/shell';
 import { flag, type JobRequest, type Scheduler } from '../scheduler';
+import { destinations } from './destinations';
 import { accounts, nodes, queues } from './inventory';
-import { ending, jobs } from './jobs';
+import { clustersFlag, ending, jobs } from './jobs';
 import { readCommand } from './readCommand';
+import stepSh from './step.sh';
 
-/** One task that leaves room for others. */
-const SPARE_STEP = ['--overlap', '--nodes=1', '--ntasks=1', '--quiet'];
+/**
+ * One task that leaves room for others, and is no MPI rank. Before 22.05, --overlap shares only CPUs; --mem=0 lets
+ * the step use the job's memory without holding it.
+ */
+const SPARE_STEP = ['--overlap', '--mem=0', '--mpi=none', '--nodes=1', '--ntasks=1', '--quiet'];
 /** Without these, whatever the task starts would be held to one CPU. */
 const WHOLE_NODE = ['--whole', '--cpu-bind=none'];
 
 const STEP_FLAGS = {
-  // Buffered output would hang a handshake. Before 22.05, --overlap shares CPUs but not memory or GPUs.
-  carrier: ['--unbuffered', '--mem=0', '--gres=none'],
+  // Buffered output would hang a handshake.
+  carrier: ['--unbuffered', '--gres=none'],
   terminal: ['--pty', ...WHOLE_NODE],
   supervisor: WHOLE_NODE,
 };
+
+const STEP_HEADER =
+  assignments({
+    step: ['srun', ...SPARE_STEP, ...WHOLE_NODE].join(' '),
+    step_variables: '^(SLURM|SRUN)_[A-Za-z0-9_]+=',
+  }) + stepSh;
 
 export const slurm: Scheduler = {
   id: 'slurm',
   title: 'Slurm',
   detection: 'command -v sbatch && command -v squeue',
+  variables: {
+    server: /^SLURM_CONF(_SERVER)?$/,
+    options: /^(SLURM|SBATCH|SALLOC|SRUN|SQUEUE|SCANCEL|SCONTROL|SACCT)_/,
+    unfitToSubmit: /^SBATCH_(WAIT|ARRAY_INX)$/,
+  },
+  destinations,
   jobs,
   nodes,
   queues,
   accounts,
   ending,
-  timeQuery: `squeue -h -j "$SLURM_JOB_ID" -o 'left %L'`,
+  timeQuery: (hasDestination) =>
+    `unset SLURM_CLUSTERS; squeue -h ${hasDestination ? '-M "$SLURM_CLUSTER_NAME" ' : ''}-j "$SLURM_JOB_ID" -o 'left %L'`,
   readCommand,
 
   launch(name, request) {
     // Last, so that it wins: the name is how the job is recognised later.
     const args = [...resourceArguments(request), '--job-name', name];
     return request.isInteractive
-      ? { mode: 'detached', command: ['salloc', ...args, 'srun', ...SPARE_STEP, ...WHOLE_NODE, '/bin/sh'] }
+      ? { mode: 'detached', command: ['salloc', ...args, '/bin/sh'], header: STEP_HEADER }
       : { mode: 'batch', command: ['sbatch', ...args, '--parsable', '--no-requeue', '--output', '/dev/null'] };
   },
 
   parseSubmission({ status, stdout, stderr }) {
-    const id = /^(?:salloc: (?:Pending|Granted) job allocation )?(\d+)(;.*)?$/m.exec(stdout)?.[1];
-    if (status === 0 && id !== undefined) return { outcome: 'accepted', id };
+    const [, id, destination] = /^(?:salloc: (?:Pending|Granted) job allocation )?(\d+)(?:;(.+))?$/m.exec(stdout) ?? [];
+    if (status === 0 && id !== undefined) return { outcome: 'accepted', id, ...(destination && { destination }) };
     if (stderr.includes('Unable to contact slurm controller')) return { outcome: 'unreachable' };
     return { outcome: status === 0 || /timed out|Zero Bytes/.test(stderr) ? 'uncertain' : 'refused' };
   },
 
   isExclusive: ({ extraArguments }) => extraArguments.some((word) => /^--exclusive(=user)?$/.test(word)),
-  stepCommand: (id, node, purpose) => [
+  stepCommand: (job, node, purpose) => [
     'srun',
-    '--jobid',
-    id,
+    ...clustersFlag(job),
+    // Up to 22.05 at least, srun takes only a number.
+    ...flag('--jobid', job.number ?? job.id),
     ...flag('--nodelist', node),
     ...SPARE_STEP,
     ...STEP_FLAGS[purpose],
   ],
-  cancelCommand: (id) => ['scancel', id],
+  cancelCommand: (job) => ['scancel', ...clustersFlag(job), job.id],
   isCancelled: ({ status, stderr }) => status === 0 || /Invalid job id|already complet/.test(stderr),
 };
 

@@ -29,7 +29,7 @@ export const queues: Query<Queue[]> = {
 };
 
 export const accounts: Query<string[]> = {
-  script: 'sacctmgr -nP show associations user="$(id -un)" format=account',
+  script: 'timeout -s KILL 10 sacctmgr -nP show associations user="$(id -un)" format=account',
   parse: ({ status, stdout }) => (status === 0 ? [...new Set(linesOf(stdout))] : undefined),
 };
 

@@ -1,17 +1,12 @@
 import { commandLine } from '../../base/shell';
 import { linesOf } from '../../base/text';
-import { positive, type Ending, type Job, type Query } from '../scheduler';
+import { flag, positive, type Ending, type Job, type JobAddress, type Query } from '../scheduler';
 import { parseSlurmTime } from './time';
-
-/** These hide jobs without a word when the user's start-up files set them. */
-const UNSET_FILTERS =
-  'unset SQUEUE_PARTITION SQUEUE_ACCOUNT SQUEUE_QOS SQUEUE_NAMES SQUEUE_STATES SQUEUE_USERS SQUEUE_LICENSES';
 
 const END_REASONS = new Map([
   ['BOOT_FAIL', 'its node failed to boot'],
   ['CANCELLED', 'it was cancelled'],
   ['COMPLETED', 'its script ended'],
-  ['COMPLETING', undefined],
   ['DEADLINE', 'it missed its deadline'],
   ['FAILED', 'it failed'],
   ['NODE_FAIL', 'its node failed'],
@@ -22,35 +17,65 @@ const END_REASONS = new Map([
 
 /** Reasons that only a change to the request, or to the site's rules, would lift. */
 const HOPELESS =
-  /^(BadConstraints|DependencyNeverSatisfied|Invalid(Account|QOS)|PartitionTimeLimit)$|Max\w+PerJobLimit$/;
+  /^(BadConstraints|DependencyNeverSatisfied|Invalid(Account|QOS)|(Account|QOS)NotAllowed|PartitionTimeLimit|MaxMemPerLimit)$|^QOSMin|Max\w+Per(Job|Node)(Limit)?$/;
+
+const FORMAT = '%i %A|%T|%r|%N|%L|%S|%j';
+/** The accounting database is often slow when the controller is not. */
+const SACCT_SECONDS = 10;
 
 /** What accounting stores when it has no reading. */
 const NO_VALUE = 2 ** 63;
 
-export const jobs: Query<Job[]> = {
-  script: `${UNSET_FILTERS}\nSLURM_TIME_FORMAT=%s squeue -h -a -t all -u "$(id -un)" -o '%i|%T|%r|%N|%L|%S|%j'`,
-  // A time-out has been seen to exit with 0.
-  parse: ({ status, stdout, stderr }) =>
-    status === 0 && !/timed out|Unable to contact/.test(stderr) ? linesOf(stdout).flatMap(parseJob) : undefined,
-};
+export const clustersFlag = ({ destination }: Pick<JobAddress, 'destination'>): string[] =>
+  flag('--clusters', destination);
 
-export function ending(id: string): Query<Ending> {
+export const jobs = jobsOn(undefined);
+
+export function jobsOn(destination: string | undefined): Query<Job[]> {
+  // Only with its heading does squeue always say which cluster the rows are from.
+  const words = ['squeue', ...(destination ? clustersFlag({ destination }) : ['-h']), '-a', '-t', 'all', '-o', FORMAT];
   return {
-    script: commandLine(['sacct', '-nPX', '-j', id, '-o', 'State,ConsumedEnergyRaw']),
-    parse({ status, stdout }) {
-      const [, state, energy] = /^([A-Z_]+)[^|]*\|(.*)$/m.exec(stdout) ?? [];
-      if (status !== 0 || state === undefined) return undefined;
+    script: `SLURM_TIME_FORMAT=%s ${commandLine(words)} -u "$(id -un)"`,
+    parse({ status, stdout, stderr }) {
+      // A time-out has been seen to exit with 0.
+      if (status !== 0 || /timed out|Unable to contact/.test(stderr)) return undefined;
+      const [own = '', ...others] = stdout.split(/^CLUSTER: /m);
+      const sections = others.map(linesOf);
+      return [
+        ...linesOf(own).flatMap(parseJob),
+        ...sections.flatMap(([name, ...rows]) => rows.flatMap(parseJob).map((job) => ({ ...job, destination: name }))),
+      ];
+    },
+  };
+}
+
+/** The controller knows how a job has ended for five minutes, also where there is no accounting. */
+export function ending(job: JobAddress): Query<Ending> {
+  const sacct = ['sacct', ...clustersFlag(job), '-nPX', '-j', job.id, '-o', 'State,ConsumedEnergyRaw,ExitCode'];
+  return {
+    script: [
+      `${commandLine(['scontrol', ...clustersFlag(job), 'show', 'job', job.id])} | grep -m 1 ' ExitCode='`,
+      `timeout -s KILL ${SACCT_SECONDS} ${commandLine(sacct)}`,
+    ].join('\n'),
+    parse({ stdout }) {
+      const [, state = '', energy, accounted] = /^([A-Z_]+)[^|\n]*\|([^|\n]*)(?:\|(\d+))?/m.exec(stdout) ?? [];
       const joules = positive(energy);
-      return { reason: END_REASONS.get(state), joules: joules && joules < NO_VALUE ? joules : undefined };
+      return {
+        reason: END_REASONS.get(state),
+        joules: joules && joules < NO_VALUE ? joules : undefined,
+        exitStatus: positive(/ ExitCode=(\d+)/.exec(stdout)?.[1] ?? accounted),
+      };
     },
   };
 }
 
 function parseJob(line: string): Job[] {
-  const [id, code, reason, nodeList = '', timeLeft = '', start, ...name] = line.split('|');
-  if (!id || !code || reason === undefined || start === undefined) return [];
+  const [ids = '', code, reason, nodeList = '', timeLeft = '', start, ...name] = line.split('|');
+  const [id = '', number = id] = ids.split(' ');
+  if (!/^\d/.test(id) || !code || reason === undefined || start === undefined) return [];
 
-  const job = { id, name: name.join('|') };
+  const job = { id, name: name.join('|'), ...(number !== id && { number }) };
+  if (code === 'COMPLETING') return [{ ...job, state: 'ended', isLeaving: true }];
   if (END_REASONS.has(code)) return [{ ...job, state: 'ended', reason: END_REASONS.get(code) }];
   if (code === 'RUNNING')
     return [{ ...job, state: 'running', node: firstOf(nodeList), secondsLeft: parseSlurmTime(timeLeft) }];

@@ -24,8 +24,9 @@ export interface Handshake {
 /** Logs in with ssh2. */
 export async function logInBuiltIn(login: Login, handshake: Handshake): Promise<Transport> {
   const algorithms = algorithmsFor(login.hop, handshake.hostKeys.knownTypes);
-  const stream = await handshake.dial(login.signal);
+  // Before dialling: a failure between the two would leave the socket open, and the process with it.
   const client = new (ssh2().Client)();
+  const stream = await handshake.dial(login.signal);
 
   const ready = new Promise<void>((resolve, reject) => {
     client.connect({

@@ -36,9 +36,9 @@ export function signWith(key: KeyObject, data: Buffer, rsaAlgorithm: RsaAlgorith
   return strings(type, strings(unsigned(pair.subarray(0, half)), unsigned(pair.subarray(half))));
 }
 
-/** A new key that exists only in memory. */
+/** A new key that exists only in memory. It is ECDSA, since a server in FIPS mode refuses Ed25519. */
 export function temporaryIdentity(label: string): Identity {
-  const { privateKey } = generateKeyPairSync('ed25519');
+  const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
   return {
     label,
     blob: publicBlobOf(privateKey),

@@ -49,7 +49,7 @@ export async function joinMaster(
   signal: AbortSignal,
 ): Promise<Transport> {
   try {
-    const transport = await joinInProxyMode(await dialSocket(signal), place, signal);
+    const transport = await joinInProxyMode(dialSocket, place, signal);
     onAbort(transport.ended, () => script.destroy());
     script.resume();
     return transport;

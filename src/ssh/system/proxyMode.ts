@@ -1,5 +1,5 @@
-import type { Duplex } from 'node:stream';
 import { abortable } from '../../base/abort';
+import type { Dial } from '../../base/host';
 import { ssh2 } from '../../base/libraries';
 import { Problem } from '../../base/problem';
 import { ClientTransport } from '../builtIn/clientTransport';
@@ -20,8 +20,9 @@ const NO_PADDING = Buffer.of(0);
  * Only for a master that ends with this transport: once a channel has failed to open, OpenSSH (9.2
  * and 10.5) dies with "no remote_id" when the client leaves.
  */
-export async function joinInProxyMode(socket: Duplex, place: string, signal: AbortSignal): Promise<Transport> {
+export async function joinInProxyMode(dial: Dial, place: string, signal: AbortSignal): Promise<Transport> {
   const client = new (ssh2().Client)();
+  const socket = await dial(signal);
   const joined = new Promise<void>((resolve, reject) => {
     let isJoined = false;
     const onMessage = (message: Buffer): void => {

@@ -20,7 +20,7 @@ while :; do
   done
   looks=$((looks - 1))
   [ "$looks" -gt 0 ] || exit 0
-  # This fails once the client has left, which frees the session for a server that allows few.
+  # This fails once the client has left, so that nothing stays behind on the login node.
   echo >&4 || exit
   sleep "$pause"
 done

@@ -6,6 +6,8 @@ BUSY_CHECK_TICKS=5
 EAGER_TICKS=2
 EXIT_NO_DIRECTORY=72
 EXIT_CANNOT_WRITE=73
+EXIT_READ_ONLY=74
+EXIT_NO_SUBMIT_DIRECTORY=75
 EXIT_TERMINATED=143
 
 interrupt_work() {
@@ -17,7 +19,8 @@ supervise() {
   # When the job is signalled, this stays to say how the run has ended.
   trap : TERM
   sed '$d' "$1/request" >"$1/start.sh"
-  RP_ALLOCATION=$dir RP_RUN=$1 bash -l "$1/start.sh"
+  # shellcheck disable=SC2016
+  (export RP_ALLOCATION="$dir" RP_RUN="$1" && job_bash '. "$RP_RUN/start.sh"') 9<&-
   status=$?
   # A collection that the tool has started is worth more than tidiness, and ends with the job at the latest.
   [ -n "$(collectors_with "RP_RUN=$1")" ] || end_processes_with "RP_RUN=$1"
@@ -53,7 +56,7 @@ serve_requests() {
 # once, which must not interrupt the search for them.
 finish() {
   trap '' HUP INT TERM
-  [ -e "$dir/ended" ] || publish "$dir/ended" terminated
+  [ -e "$dir/ended" ] || publish "$dir/ended" "$(is_at_walltime && echo walltime || echo terminated)"
   interrupt_work
   # It is summarising what it has.
   grace=$COLLECTOR_GRACE_TENTHS
@@ -78,16 +81,26 @@ host_keys() {
   ssh-keyscan -T 2 127.0.0.1
 }
 
+# With no directory to write in, the exit status and a note on scratch are the only ways to say why.
+give_up() {
+  probe_scratch "$name" "$1"
+  exit "$1"
+}
+
 # A job that appears late, after its submission was given up, must not take over the directory.
 refresh "${dir%/*}" "$dir"
-grep -qsF "\"$name\"" "$dir/allocation.json" && mkdir "$dir/claim" || exit $EXIT_NO_DIRECTORY
+grep -qsF "\"$name\"" "$dir/allocation.json" || give_up $EXIT_NO_DIRECTORY
+[ -w "$dir" ] || give_up $EXIT_READ_ONLY
+mkdir "$dir/claim" || exit $EXIT_CANNOT_WRITE
+# PBS and Torque end an interactive job once nothing has its terminal open.
+[ ! -t 0 ] || exec 9<&0
 exec </dev/null >>"$dir/log" 2>&1
 
 trap finish EXIT
 trap 'finish; exit $EXIT_TERMINATED' HUP INT TERM
 
 [ ! -e "$dir/ended" ] || exit 0
-[ -z "$directory" ] || cd "$directory" || exit $EXIT_NO_DIRECTORY
+[ -z "$directory" ] || cd "$directory" || exit $EXIT_NO_SUBMIT_DIRECTORY
 serve_requests
 echo "$(uname -n) $$ ${SLURMD_NODENAME-}" >"$dir/pulse"
 publish "$dir/node" "$(machine_name && host_keys 2>/dev/null)" || {

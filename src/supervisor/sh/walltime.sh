@@ -7,13 +7,20 @@ started_at=$(date +%s) asked_at=0 interrupted=''
 deadline=${walltime:+$((started_at + walltime))}
 
 # $time_query prints "left DURATION", and perhaps "used DURATION" to take off that.
+# shellcheck disable=SC2016
 seconds_left() {
-  timeout 30 bash -l -c "echo; $time_query" </dev/null 2>/dev/null | awk '
+  export RP_QUERY="$time_query"
+  job_bash 'echo; timeout 30 sh -c "$RP_QUERY"' 2>/dev/null | awk '
     ($1 == "left" || $1 == "used") && $2 ~ /^[0-9:-]+$/ {
       n = split($2, part, /[:-]/)
       seconds[$1] = part[n] + 60 * part[n - 1] + 3600 * part[n - 2] + 86400 * part[n - 3]
     }
     END { if ("left" in seconds) print seconds["left"] - seconds["used"] }'
+}
+
+# A guess, for a scheduler that keeps no history. PBS looks at the clock only every two minutes.
+is_at_walltime() {
+  [ -n "$deadline" ] && late=$(($(date +%s) - deadline)) && [ "$late" -ge -5 ] && [ "$late" -le 180 ]
 }
 
 watch_walltime() {

@@ -4,6 +4,17 @@
 
 MINIMUM_FREE_MB=50
 
+# Before the build, which may take long.
+check_results_directory() {
+  local existing=${result%/*}
+  until [ -e "$existing/" ]; do existing=${existing%/*}; done
+  [ -w "$existing/" ] || if [ "$existing" = "${result%/*}" ] || [ -O "$existing/" ]; then
+    refuse_directory read-only
+  else
+    refuse_directory absent
+  fi
+}
+
 make_result() {
   local free
   if ! { mkdir -p "${result%/*}" && mkdir "$result" && publish "$result/result.json" "$record"; }; then
@@ -22,6 +33,7 @@ step_joules() {
     awk -F'|' '$1 ~ /\.[0-9]+$/ && $2 < 2 ^ 63 { sum += $2 } END { printf "%.0f", sum }'
 }
 
+check_results_directory
 prepare
 make_result
 

@@ -27,8 +27,12 @@ find_mark() {
 # Inside a step of one task, srun would start one rank, or wait for that step to end.
 leave_step() {
   [ -n "${SLURM_STEP_ID-}" ] || return 0
+  # The step of an older supervisor counts as MPI rank 0, which every rank of the user's would inherit.
+  unset "${!PMI_@}" "${!PMIX_@}" "${!PALS_@}"
   unset "${!SLURM_STEP@}" "${!SLURM_CPU_BIND@}" SLURM_{NPROCS,NNODES,NTASKS_PER_NODE,TASKS_PER_NODE,PROCID,LOCALID,DISTRIBUTION}
-  read -r SLURM_NTASKS SLURM_JOB_NUM_NODES SLURM_JOB_NODELIST < <(squeue -h -j "$SLURM_JOB_ID" -O NumTasks,NumNodes,NodeList:4096)
+  read -r SLURM_NTASKS SLURM_JOB_NUM_NODES SLURM_JOB_NODELIST < <(
+    env -u SLURM_CLUSTERS squeue -h -j "$SLURM_JOB_ID" -O NumTasks,NumNodes,NodeList:4096
+  )
   export SLURM_NTASKS SLURM_JOB_NUM_NODES SLURM_NODELIST=$SLURM_JOB_NODELIST SLURM_OVERLAP=1
 }
 
@@ -53,6 +57,7 @@ prepare() {
   check_tool
   [ -z "$program" ] || command -v -- "$program" >/dev/null || refuse program-not-found "$program"
   [ -n "$is_marked" ] || find_mark
+  [ -z "$is_marked" ] || can_run_in "$RP_RUN" || refuse_directory noexec
   ! is_interrupted || refuse cancelled
   # Not in a subshell, so that it can export variables.
   [ -z "$before" ] || eval "$before" || refuse build-failed $?
@@ -73,7 +78,7 @@ install_mark() {
 run_command() {
   local launcher ticks=0
   install_mark
-  [ -n "$is_marked" ] || command="{profiler} bash -c $(printf %q "$command")"
+  [ -n "$is_marked" ] || command="bash $(printf %q "$RP_RUN/bin/{profiler}") bash -c $(printf %q "$command")"
   set -m
   PATH=$RP_RUN/bin:$PATH bash -c "$command" &
   launcher=$!

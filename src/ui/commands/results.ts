@@ -1,5 +1,6 @@
+import { listScratch } from '../../clusters/scratch';
 import { nameOf } from '../../results/result';
-import { deleteResult as remove, listScratchDirectories, vtunePathOf } from '../../workflows/results/store';
+import { deleteResult as remove, vtunePathOf } from '../../workflows/results/store';
 import { vtuneOn } from '../../workflows/tools';
 import { withProgress } from '../cancellation';
 import { confirm } from '../prompter';
@@ -61,11 +62,11 @@ export async function chooseResultsDirectory(services: Services, target: Target)
   if (!cluster) return;
   const scratch = await withProgress(cluster.name, 'looking for scratch space', async (signal) => {
     await cluster.connect(signal);
-    return listScratchDirectories(cluster, signal);
+    return listScratch(cluster, signal);
   });
   const directory = await askText({
     prompt: `Where to keep new results on ${cluster.name}. Those that you have stay where they are, and are no longer listed.`,
-    value: scratch[0] === undefined ? cluster.config.resultsDirectory : `${scratch[0]}/remote-profiler-results`,
+    value: scratch[0] === undefined ? cluster.config.resultsDirectory : `${scratch[0].path}/results`,
     validateInput: (text) => (/^~?\//.test(text) ? undefined : 'Give a path that starts with / or ~/.'),
   });
   if (directory)

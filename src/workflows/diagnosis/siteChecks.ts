@@ -1,12 +1,11 @@
 import { Problem } from '../../base/problem';
-import { commandLine, quote } from '../../base/shell';
+import { commandLine } from '../../base/shell';
 import { lastLines, linesOf } from '../../base/text';
 import type { Cluster } from '../../clusters/cluster';
 import { liveAllocations } from '../../clusters/status';
 import { none } from '../../schedulers/none';
 import { writeTestScript } from '../../supervisor/allocationFiles';
-import { allocationsRoot } from '../../supervisor/layout';
-import { setupScript } from '../../supervisor/runFiles';
+import { allocationsRoot, inLoginBash } from '../../supervisor/layout';
 import { parseProbe, probeScript, TOOL_PROBES } from '../../tools/probes';
 import { failed, ok, skipped, warning, type Checklist } from './checklist';
 
@@ -15,19 +14,19 @@ const FEATURES = [
   {
     id: 'jobs',
     feature: 'holding a node',
-    programs: ['bash', 'cut', 'dd', 'find', 'grep', 'sed', 'stat', 'tail'],
+    programs: ['awk', 'base64', 'bash', 'cut', 'find', 'grep', 'sed', 'stat', 'tail'],
     ifMissing: failed,
   },
   {
     id: 'web-tools',
     feature: 'opening a GUI',
-    programs: ['awk', 'head', 'openssl', 'timeout', 'wc'],
+    programs: ['head', 'openssl', 'timeout', 'wc'],
     ifMissing: warning,
   },
   {
     id: 'profiling',
     feature: 'hot lines',
-    programs: ['addr2line', 'base64', 'readelf', 'sha256sum'],
+    programs: ['addr2line', 'readelf', 'sha256sum'],
     ifMissing: warning,
   },
   { id: 'terminal', feature: 'a terminal', programs: ['stty', 'tty'], ifMissing: warning },
@@ -38,8 +37,13 @@ const FEATURES = [
 export function checkShell(list: Checklist, cluster: Cluster): Promise<boolean> {
   return list.run({ id: 'shell', title: 'Login shell' }, async () => {
     const startedAt = performance.now();
-    const { stdout } = await (await cluster.logIn(list.signal)).run('echo "${SHELL##*/}"', { signal: list.signal });
-    return ok(`${stdout.trim()} ran a command in ${Math.round(performance.now() - startedAt)} ms`);
+    const login = await cluster.logIn(list.signal);
+    const script = `echo "\${SHELL##*/}"\n${inLoginBash([], 'echo; echo ran')}`;
+    const { stdout, stderr } = await login.run(script, { signal: list.signal });
+    const [shell = '', ...rest] = linesOf(stdout);
+    if (!rest.includes('ran'))
+      throw new Problem('shell-unusable', { place: cluster.name, words: lastLines([...rest, stderr].join('\n')) });
+    return ok(`${shell} ran a command in ${Math.round(performance.now() - startedAt)} ms`);
   });
 }
 
@@ -68,10 +72,10 @@ export function checkScheduler(list: Checklist, cluster: Cluster): Promise<boole
 export async function checkSoftware(list: Checklist, cluster: Cluster): Promise<void> {
   const place = `the login node of ${cluster.name}`;
   async function afterSetup(script: string): Promise<{ stdout: string; stderr: string }> {
-    // On standard input, since other users can read a command line, and set-up lines may hold a secret.
-    const text = `${setupScript(cluster.config.setup)}\n${script}`;
-    const command = `printf %s ${quote(text)} | bash -l -c 'eval "$(cat <&3)"' 3<&0 </dev/null`;
-    return (await cluster.logIn(list.signal)).run(command, { signal: list.signal });
+    const { loginSetup, setup } = cluster.config;
+    return (await cluster.logIn(list.signal)).run(inLoginBash([...loginSetup, ...setup], script), {
+      signal: list.signal,
+    });
   }
 
   for (const probe of TOOL_PROBES) {

@@ -8,7 +8,7 @@ import { shapeOf } from '../../tools/collect/command';
 import type { Profiler, ProfileSpec } from '../../tools/collect/profiler';
 import { collectScript, summariseScript } from '../../tools/collect/scripts';
 import { refuseBareLauncher, unwrapSubmission } from './spec';
-import { findResult, rootFor } from './store';
+import { directoryFor, findResult, rootFor } from './store';
 import { runToEnd, type WorkOptions } from './work';
 
 /** Builds, profiles and summarises in a job. Rejects with a problem unless there is a result. */
@@ -34,7 +34,8 @@ export async function collect(cluster: Cluster, typed: ProfileSpec, options: Wor
 
   const how = submission ? { ...options, placement: { request: submission.request }, ownJob: true } : options;
   const onScheduled = (job: string): void => options.progress.onScheduled?.(path, job);
-  const ending = await runToEnd(cluster, { title: profiler.title, scriptIn, onScheduled }, how).then(
+  const work = { title: profiler.title, directory: directoryFor(profiler.id), scriptIn, onScheduled };
+  const ending = await runToEnd(cluster, work, how).then(
     () => undefined,
     (error: unknown) => error,
   );

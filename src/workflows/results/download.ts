@@ -2,14 +2,14 @@ import { createHash } from 'node:crypto';
 import { createReadStream, createWriteStream } from 'node:fs';
 import { mkdir, rename, rm, stat } from 'node:fs/promises';
 import { dirname, resolve, sep } from 'node:path';
-import { addAbortSignal, type Duplex } from 'node:stream';
+import { addAbortSignal } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { Problem } from '../../base/problem';
 import { lastLines } from '../../base/text';
 import type { Cluster } from '../../clusters/cluster';
 import { ANNOUNCEMENT } from '../../ssh/announcement';
-import { checksumsScript, parseManifest, sendScript, sizesScript } from '../../supervisor/resultFiles';
+import { parseManifest, sendScript, sizesScript } from '../../supervisor/resultFiles';
 import { Splitter } from './splitter';
 
 interface Copy {
@@ -31,32 +31,26 @@ export async function download(
   signal: AbortSignal,
 ): Promise<void> {
   const failure = (words: string): Problem => new Problem('download-failed', { place: cluster.name, path, words });
-  // Not `run`, whose time limit a large result would pass.
-  async function start(script: string): Promise<Duplex> {
-    const explain = (stderr: string): Problem => failure(lastLines(stderr));
-    const { stream } = await cluster.connection.carry(`echo ${ANNOUNCEMENT}\n${script}`, explain, signal);
-    return addAbortSignal(signal, stream);
-  }
   const sizes = parseManifest((await cluster.run(sizesScript(path), signal)).stdout);
   if (!sizes) throw failure('its files could not be listed');
   const copies = await Promise.all([...sizes].map(([name, size]) => planCopy(folder, name, Number(size))));
   const stray = copies.find(({ target }) => !target.startsWith(resolve(folder) + sep));
   if (stray) throw failure(`${stray.name} lies outside it`);
 
-  const streams = await Promise.all([start('exec /bin/sh'), start(checksumsScript(path))]);
-  const [contents] = streams;
-  const checksums = text(streams[1]).then(parseManifest, () => undefined);
-
+  // Not `run`, whose time limit a large result would pass.
+  const explain = (stderr: string): Problem => failure(lastLines(stderr));
+  const { stream } = await cluster.connection.carry(`echo ${ANNOUNCEMENT}\nexec /bin/sh`, explain, signal);
   try {
     // One stream for all: a VTune result has hundreds of files, and each would cost three round trips.
-    contents.write(`${sendScript(path, copies)}\nexit\n`);
+    addAbortSignal(signal, stream).write(`${sendScript(path, copies)}\nexit\n`);
     const total = copies.reduce((sum, { size }) => sum + size, 0);
     let done = copies.reduce((sum, { offset }) => sum + offset, 0);
-    const reader = new Splitter(contents, (bytes) => onProgress((done += bytes), total));
+    const reader = new Splitter(stream);
     const digests = new Map<Copy, string>();
-    for (const copy of copies) digests.set(copy, await receive(copy, reader));
+    for (const copy of copies)
+      digests.set(copy, await receive(copy, reader, (bytes) => onProgress((done += bytes), total)));
+    const expected = parseManifest(await text(reader.take(Infinity)));
     signal.throwIfAborted();
-    const expected = await checksums;
     if (done < total || !expected) throw failure('it was cut short');
 
     const damaged = copies.filter((copy) => digests.get(copy) !== expected.get(copy.name));
@@ -66,7 +60,7 @@ export async function download(
     if (first && first.file === first.target) throw failure(`${first.target} exists, and is another file`);
     if (first) throw failure(`${first.name} does not match its checksum`);
   } finally {
-    for (const stream of streams) stream.destroy();
+    stream.destroy();
   }
 }
 
@@ -79,12 +73,19 @@ async function planCopy(folder: string, name: string, size: number): Promise<Cop
 }
 
 /** Appends what the file lacks, and resolves with the checksum of all of it. */
-async function receive({ file, target, size, offset }: Copy, reader: Splitter): Promise<string> {
+async function receive(
+  { file, target, size, offset }: Copy,
+  reader: Splitter,
+  onBytes: (count: number) => void,
+): Promise<string> {
   const hash = createHash('sha256');
   if (offset > 0 || file === target) for await (const chunk of createReadStream(file)) hash.update(chunk as Buffer);
   if (file !== target) {
     await mkdir(dirname(file), { recursive: true });
-    const chunks = reader.take(size - offset, (chunk) => hash.update(chunk));
+    const chunks = reader.take(size - offset, (chunk) => {
+      hash.update(chunk);
+      onBytes(chunk.length);
+    });
     await pipeline(chunks, createWriteStream(file, { flags: 'a', highWaterMark: 1 << 22 }));
   }
   return hash.digest('hex');

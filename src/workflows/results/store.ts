@@ -2,6 +2,7 @@ import { Problem } from '../../base/problem';
 import { lastLines, linesOf } from '../../base/text';
 import type { Cluster } from '../../clusters/cluster';
 import { RESTING_POLL_MS } from '../../clusters/poller';
+import type { DirectorySetting } from '../../clusters/scratch';
 import { liveAllocations } from '../../clusters/status';
 import { parseResults, type Result } from '../../results/result';
 import { parseSummary, type Summary } from '../../results/summary';
@@ -10,14 +11,16 @@ import {
   listResultsScript,
   readScript,
   reportsScript,
-  scratchScript,
   vtuneLinkScript,
 } from '../../supervisor/resultFiles';
 import { profilers } from '../../tools/collect';
 
 /** VTune's server shows only what lies under its own directory. */
+export const directoryFor = (tool: string): DirectorySetting =>
+  tool === 'vtune' ? 'vtuneDataDirectory' : 'resultsDirectory';
+
 export function rootFor({ config }: Cluster, tool: string): string {
-  return (tool === 'vtune' ? config.vtuneDataDirectory : config.resultsDirectory).replace(/\/+$/, '');
+  return config[directoryFor(tool)].replace(/\/+$/, '');
 }
 
 export async function listResults(
@@ -72,10 +75,6 @@ export async function deleteResult(cluster: Cluster, result: Result, signal: Abo
 export async function listReports(cluster: Cluster, { path, tool }: Result, signal: AbortSignal): Promise<string[]> {
   const marker = profilers.find(({ id }) => id === tool)?.marker ?? '';
   return linesOf((await cluster.run(reportsScript(path, marker), signal)).stdout);
-}
-
-export async function listScratchDirectories(cluster: Cluster, signal: AbortSignal): Promise<string[]> {
-  return [...new Set(linesOf((await cluster.connection.run(scratchScript, { signal, inLoginShell: true })).stdout))];
 }
 
 /** The path in VTune's GUI that opens `result`: for one of ours, its first rank. */

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { StringDecoder } from 'node:string_decoder';
 import { onAbort, withAnySignal } from '../../base/abort';
+import type { DirectoryFault } from '../../base/catalogue/job';
 import { isProblem } from '../../base/problem';
 import { lastLines } from '../../base/text';
 import type { Allocation } from '../../clusters/allocation';
@@ -10,7 +11,9 @@ import { place, type Placement } from '../../clusters/placement';
 import { RESTING_POLL_MS } from '../../clusters/poller';
 import { reserveAlone } from '../../clusters/reserve';
 import { Run } from '../../clusters/run';
+import { listScratch, scratchCandidates, unusableDirectory, type DirectorySetting } from '../../clusters/scratch';
 import type { LiveAllocation } from '../../clusters/status';
+import { probeScratchPart } from '../../supervisor/scratchFiles';
 import { awaitNode, statusIfKnown } from '../awaitStart';
 import { despiteDrops } from '../despiteDrops';
 import { Tenancy } from '../tenancy';
@@ -42,6 +45,8 @@ export interface Work {
   readonly title: string;
   /** Those of the tool on this computer, if the two must match. */
   readonly localVersions?: readonly string[];
+  /** The setting that says where it writes its result. */
+  readonly directory?: DirectorySetting;
   scriptIn(allocation: Allocation): string;
   onScheduled?(job: string): void;
   onNotes?(notes: readonly string[], node: JobNode): void;
@@ -76,7 +81,7 @@ export async function runToEnd(cluster: Cluster, work: Work, options: WorkOption
     stop.throwIfAborted();
     const requested = await Run.request(allocation, {
       ...request,
-      script: work.scriptIn(allocation),
+      script: probeScratchPart(scratchCandidates(cluster)) + work.scriptIn(allocation),
       work: endsJob ? 'last' : 'busy',
     });
     run = requested;
@@ -91,6 +96,11 @@ export async function runToEnd(cluster: Cluster, work: Work, options: WorkOption
     );
     const following = follow(requested, node, work, progress, (step) => surviving(step, detach), detach);
     const { refusal, ...outcome } = await following.finally(stopListening);
+    const fault = /^directory-unusable (\S+)/.exec(refusal)?.[1] as DirectoryFault | undefined;
+    if (fault) {
+      const setting = (fault === 'noexec' ? undefined : work.directory) ?? 'stateDirectory';
+      throw unusableDirectory(cluster, setting, fault, await listScratch(cluster, detach, requested.name));
+    }
     if (refusal !== '') throw refusalOf(refusal, { ...outcome, tool: work.title, localVersions: work.localVersions });
     return outcome;
   } catch (error) {

@@ -30,10 +30,18 @@ const rows = (command, args) =>
     .filter(Boolean)
     .map((line) => line.split('|'));
 
+/** What `timeout` exits with. */
+export const WALLTIME_STATUS = 124;
+
 export function slurmJobs() {
+  let statuses;
+  const statusOf = (number) =>
+    (statuses ??= new Map(rows('squeue', ['-t', 'F', '-O', 'JobID:|,exit_code:|']))).get(number) >> 8;
   return rows('squeue', ['-t', 'all', '-o', '%i|%T|%r|%B|%S|%e|%P|%u|%C|%k|%j']).map(
     ([number, state, reason, node, start, end, partition, user, cpus, comment, name]) => ({
-      ...{ number, state, node, partition, user, comment, name },
+      state: state === 'FAILED' && statusOf(number) === WALLTIME_STATUS ? 'TIMEOUT' : state,
+      status: state === 'FAILED' ? statusOf(number) || 1 : 0,
+      ...{ number, node, partition, user, comment, name },
       ...{ start: Number(start), end: Number(end), cpus: Number(cpus) },
       isHeld: state === 'PENDING' && reason.startsWith('JobHeld'),
       hasRun: node !== 'n/a',

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { fail, slurm, slurmJobs } from './slurm.mjs';
+import { fail, slurm, slurmJobs, WALLTIME_STATUS } from './slurm.mjs';
 
 export function readQsubArguments() {
   const short = (letters, type, more) => [...letters].map((name) => [name, { type, short: name, ...more }]);
@@ -23,17 +23,23 @@ export function readQsubArguments() {
 }
 
 /** Both run the script under a login shell, in the home, with umask 077 and none of Slurm's variables. */
-export function submit({ flags, command }, server, slurmArguments) {
+export function submit({ flags, resources, command }, server, slurmArguments) {
   const body = flags.I ? `exec '${command.join("' '")}'` : readFileSync(0, 'utf8');
+  const seconds = (resources.get('walltime') ?? '1:00:00').split(':').reduce((sum, part) => sum * 60 + Number(part), 0);
+  // Slurm counts whole minutes. Like a real one, a job that is killed here goes on "running" for a few seconds.
+  const isShort = seconds < 60;
+  const shell = `${isShort ? `timeout ${seconds} ` : ''}bash -l -c "/tmp/$SLURM_JOB_ID.SC"`;
+  const linger = `status=$?; [ $status != ${WALLTIME_STATUS} ] || sleep 4; exit $status`;
   const script = `#!/bin/bash
 umask 077
 cat >"/tmp/$SLURM_JOB_ID.SC" <<'END_OF_JOB_SCRIPT'
 ${body}
 END_OF_JOB_SCRIPT
 chmod +x "/tmp/$SLURM_JOB_ID.SC"
-exec env -i HOME="$HOME" USER="$USER" LOGNAME="$USER" SHELL=/bin/bash PATH=/usr/bin:/bin \\
+${isShort ? '' : 'exec '}${flags.I ? '/opt/lab/fronts/terminal.sh ' : ''}env -i HOME="$HOME" USER="$USER" LOGNAME="$USER" SHELL=/bin/bash PATH=/usr/bin:/bin \\
   PBS_JOBID="$SLURM_JOB_ID.${server}" PBS_JOBNAME="$SLURM_JOB_NAME" PBS_O_WORKDIR='${process.cwd()}' \\
-  PBS_ENVIRONMENT=${flags.I ? 'PBS_INTERACTIVE' : 'PBS_BATCH'} bash -l -c "/tmp/$SLURM_JOB_ID.SC"
+  PBS_ENVIRONMENT=${flags.I ? 'PBS_INTERACTIVE' : 'PBS_BATCH'} ${shell}
+${linger}
 `;
   const common = ['--parsable', '--export=NONE', '-J', flags.N ?? 'STDIN', '-D', flags.d ?? process.env.HOME];
   return slurm(

@@ -12,7 +12,7 @@ const clock = (seconds) => new Date(seconds * 1000).toISOString().slice(11, 19);
 const ctime = (seconds) =>
   new Date(seconds * 1000).toUTCString().replace(/, (\d+) (\w+) (\d+) (\S+) GMT/, ' $2 $1 $4 $3');
 
-function printJob({ id, name, user, letter, state, queue, never, node, cpus, start, end, hasRun }) {
+function printJob({ id, name, user, letter, state, status, queue, never, isDying, node, cpus, start, end, hasRun }) {
   const waiting = never ? `Can Never Run: ${never}` : 'Not Running: Insufficient amount of resource: ncpus ';
   printRecord(`Job Id: ${id}`, {
     Job_Name: name,
@@ -23,9 +23,12 @@ function printJob({ id, name, user, letter, state, queue, never, node, cpus, sta
     server: SERVER,
     exec_host: hasRun ? `${node}/0*${cpus}` : undefined,
     'Resource_List.walltime': letter === 'R' ? clock(end - start) : undefined,
-    substate: { CANCELLED: 91, COMPLETED: 92, RUNNING: 42, PENDING: 10 }[state] ?? 93,
-    comment: letter === 'Q' ? waiting : undefined,
-    Exit_status: hasRun ? { CANCELLED: 271, TIMEOUT: -29, COMPLETED: 0, FAILED: 1, NODE_FAIL: -20 }[state] : undefined,
+    substate: isDying ? 42 : ({ CANCELLED: 91, COMPLETED: 92, RUNNING: 42, PENDING: 10 }[state] ?? 93),
+    comment: isDying ? `Job run on (${node}) and terminated` : letter === 'Q' ? waiting : undefined,
+    Exit_status:
+      hasRun && !isDying
+        ? { CANCELLED: 271, TIMEOUT: -29, COMPLETED: 0, FAILED: status, NODE_FAIL: -20 }[state]
+        : undefined,
     'estimated.start_time': letter === 'Q' && start ? ctime(start) : undefined,
   });
 }

@@ -33,7 +33,9 @@ if (queue === 'prod' && walltime > '12:00:00') {
   // No destination takes it: it gets an id, and is never heard of again.
   console.log(`9${process.pid}.${SERVER}`);
 } else {
-  const never = Number(ncpus) > 4 ? `Insufficient amount of resource: ncpus (R: ${ncpus} A: 8 T: 8)` : '';
+  // A server resource that stands for a file system, which is down.
+  const outage = resources.has('eagle_fs') ? 'Insufficient amount of server resource: eagle_fs (True != False)' : '';
+  const never = Number(ncpus) > 4 ? `Insufficient amount of resource: ncpus (R: ${ncpus} A: 8 T: 8)` : outage;
   const shape = [
     '-N',
     count,

@@ -1,5 +1,5 @@
 // The lab's Slurm, seen in OpenPBS's terms. A job's queue, and whether it can never run, are kept in its comment.
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { answerVersion, fail, isDown, program, slurmJobs } from '../fronts/slurm.mjs';
 
 export const SERVER = 'head';
@@ -27,13 +27,20 @@ export const QUEUES = {
 
 const STATES = { PENDING: 'Q', CONFIGURING: 'R', RUNNING: 'R', COMPLETING: 'E' };
 
+/** A real job goes on "running" for up to ten seconds after qdel. To keep tests quick, only those in debug do here. */
+const DYING_MS = 5000;
+export const deletionFile = ({ number }) => `/tmp/${number}.deleted`;
+
 export function jobs() {
   return slurmJobs().map((job) => {
     const [queue, never] = job.comment.split(';');
+    const deletedAt = statSync(deletionFile(job), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    const isDying = queue === 'debug' && job.hasRun && Date.now() - deletedAt < DYING_MS;
     return {
       ...job,
+      isDying,
       id: `${job.number}.${SERVER}`,
-      letter: job.isHeld ? 'H' : (STATES[job.state] ?? 'F'),
+      letter: isDying ? 'R' : job.isHeld ? 'H' : (STATES[job.state] ?? 'F'),
       queue,
       never,
     };

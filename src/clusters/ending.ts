@@ -1,0 +1,65 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { abortable } from '../base/abort';
+import { Problem } from '../base/problem';
+import { EXIT_STATUSES } from '../supervisor/launchFiles';
+import type { Allocation } from './allocation';
+import type { Snapshot } from './poller';
+import { listScratch, unusableDirectory } from './scratch';
+import { endReason, isEndedFromOutside, isInJob, leavingJobs } from './status';
+
+/** PBS gives a job's processes ten seconds to end. */
+const REASON_PAUSES_MS = [1000, 2000, 3000, 4000, 5000];
+
+/** The problem for an allocation that `first` shows to be over. */
+export async function explainEnd(allocation: Allocation, first: Snapshot, signal: AbortSignal): Promise<Problem> {
+  const { cluster, job, address, record } = allocation;
+  const place = cluster.name;
+  let snapshot = first;
+  // A scheduler says why only when the job's processes are gone.
+  const isSettling = (): boolean =>
+    endReason(snapshot, record.name) === undefined && leavingJobs(snapshot).some(({ name }) => name === record.name);
+  for (const pause of REASON_PAUSES_MS) {
+    if (!isSettling()) break;
+    await delay(pause, undefined, { signal });
+    snapshot = await cluster.poller.snapshot(signal).catch(() => snapshot);
+  }
+
+  const entry = snapshot.entries.find((each) => each.record?.name === record.name);
+  const isOurDoing = entry?.ending !== undefined && !isEndedFromOutside(entry);
+  const ending = isOurDoing ? undefined : await abortable(cluster.poller.historyOf(record.name), signal);
+  const startFailure =
+    entry?.hasStarted === false && !isOurDoing && (await explainStart(allocation, ending?.exitStatus, signal));
+  if (startFailure) return startFailure;
+
+  const words = endReason(snapshot, record.name) ?? '';
+  if (entry?.ending === 'full')
+    return new Problem('state-unwritable', { place, words: `job ${job} has ended, as ${words}` });
+  const isStillRunning =
+    record.adopted !== undefined &&
+    snapshot.jobs.some((each) => isInJob({ ...address, job }, each) && each.state === 'running');
+  return new Problem('job-ended', { place, job, words, isStillRunning });
+}
+
+/** Why a supervisor ended before it could report, if it has found a way to say so. */
+async function explainStart(
+  { cluster, job, record }: Allocation,
+  exitStatus: number | undefined,
+  signal: AbortSignal,
+): Promise<Problem | undefined> {
+  const { name: place, config } = cluster;
+  const scratch = await listScratch(cluster, signal, record.name);
+  switch (Number(scratch.find(({ note }) => note !== undefined)?.note ?? exitStatus)) {
+    case EXIT_STATUSES.noDirectory:
+      return unusableDirectory(cluster, 'stateDirectory', 'absent', scratch);
+    case EXIT_STATUSES.readOnly:
+      return unusableDirectory(cluster, 'stateDirectory', 'read-only', scratch);
+    case EXIT_STATUSES.notExecutable:
+      return unusableDirectory(cluster, 'stateDirectory', 'noexec', scratch);
+    case EXIT_STATUSES.cannotWrite:
+      return new Problem('state-unwritable', { place, words: `job ${job} has ended, as its node could not write` });
+    case EXIT_STATUSES.noSubmitDirectory:
+      return new Problem('directory-missing', { place: `the node of job ${job}`, path: config.submitDirectory ?? '' });
+    default:
+      return undefined;
+  }
+}
