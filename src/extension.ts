@@ -37,15 +37,16 @@ export function activate(context: vscode.ExtensionContext): void {
   // Disposed in this order, so the log is still there while the others close.
   context.subscriptions.push(
     ...registerCommands(services),
-    new StatusBar(guis),
+    new StatusBar(clusters, guis),
     registerRestorer(clusters, guis),
-    new JobNews(clusters, guis, tree, context.globalState),
+    new JobNews(clusters, guis, tree),
     tasks,
     views,
     results,
     documents,
     diagnoses,
     tree,
+    requests,
     guis,
     clusters,
     log,

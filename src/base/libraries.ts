@@ -2,11 +2,13 @@
 /* eslint-disable @typescript-eslint/no-require-imports */
 import type * as Xml from 'fast-xml-parser';
 import type * as HtmlRewriting from 'parse5-html-rewriting-stream';
+import type * as SshConfig from 'ssh-config';
 import type * as Ssh2 from 'ssh2';
 import type * as Tinyglobby from 'tinyglobby';
 import type * as ToughCookie from 'tough-cookie';
 
 export const ssh2 = (): typeof Ssh2 => require('ssh2') as typeof Ssh2;
+export const sshConfig = (): typeof SshConfig => require('ssh-config') as typeof SshConfig;
 export const xml = (): typeof Xml => require('fast-xml-parser') as typeof Xml;
 export const tinyglobby = (): typeof Tinyglobby => require('tinyglobby') as typeof Tinyglobby;
 export const toughCookie = (): typeof ToughCookie => require('tough-cookie') as typeof ToughCookie;

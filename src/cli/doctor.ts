@@ -1,10 +1,11 @@
 import type { Check } from '../workflows/diagnosis/checklist';
 import { Diagnosis } from '../workflows/diagnosis/diagnosis';
-import { EXIT_FAILED, type Context } from './options';
+import { EXIT_FAILED, requestOf, type Context, type Options } from './options';
 import type { Output } from './output';
 
-export async function doctor({ cluster, output, signal }: Context, wantsReport: boolean): Promise<void> {
-  const diagnosis = new Diagnosis(cluster, signal);
+export async function doctor({ cluster, output, signal }: Context, options: Options): Promise<void> {
+  const { report: wantsReport, inJob } = options;
+  const diagnosis = new Diagnosis(cluster, signal, inJob ? requestOf(cluster, options) : undefined);
   if (!wantsReport) diagnosis.checks.onDidChange((check) => printCheck(check, output));
   await diagnosis.run();
 
@@ -14,6 +15,7 @@ export async function doctor({ cluster, output, signal }: Context, wantsReport: 
 }
 
 function printCheck({ id, title, state, message = '', problem }: Check, output: Output): void {
+  if (state === 'running' && message !== '') output.hint(`${' '.repeat(8)}${title}: ${message}`);
   if (state === 'running') return;
   const text = `${title}: ${message}${problem ? `\nTry: ${problem.remedy} [${problem.code}]` : ''}`;
   output.line(

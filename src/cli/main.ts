@@ -83,10 +83,11 @@ clusterCommand('report')
   );
 
 clusterCommand('doctor')
-  .description('check each link from here to a compute node; reserves nothing')
+  .description('check each link from here to a compute node; reserves nothing without --in-job')
+  .option('--in-job', 'also check what only a node can tell, in a job of at most 10 minutes or one that you hold')
   .option('--report', 'print the findings with names, paths and secrets removed')
   .action((host: string, options: Options, command: Command) =>
-    withCluster(host, command, (context) => doctor(context, options.report ?? false)),
+    withCluster(host, command, (context) => doctor(context, options)),
   );
 
 program

@@ -4,6 +4,7 @@ import { isConnectionProblem, Problem, toProblem } from '../base/problem';
 import { flagFor } from '../base/shell';
 import { Cluster } from '../clusters/cluster';
 import { clusterSchema, parseClusterConfig } from '../clusters/config';
+import type { JobRequest } from '../clusters/inventory';
 import type { Placement } from '../clusters/placement';
 import { Output } from './output';
 import { fileStore } from './store';
@@ -18,6 +19,7 @@ export interface Options {
   readonly job?: string;
   readonly node?: string;
   readonly report?: boolean;
+  readonly inJob?: boolean;
   readonly configFile?: string;
   readonly feature?: string[];
   readonly allowRoute?: string[];
@@ -64,10 +66,15 @@ export function addSharedOptions(command: Command): Command {
     .option('--vtune-data-directory <path>', 'where VTune keeps results (default: ~/intel/vtune/projects)');
 }
 
-export function placementOf({ config }: Cluster, { job, node, viewOnly }: Options): Placement {
+export function requestOf({ config }: Cluster, { node }: Options): JobRequest {
+  return node === undefined ? config.request : { ...config.request, node, features: [] };
+}
+
+export function placementOf(cluster: Cluster, options: Options): Placement {
+  const { job, viewOnly } = options;
   if (viewOnly) return { onLoginNode: true };
   if (job !== undefined) return { job };
-  return { request: node === undefined ? config.request : { ...config.request, node, features: [] } };
+  return { request: requestOf(cluster, options) };
 }
 
 /** Runs one command against a cluster, and turns its outcome into output and an exit code. */

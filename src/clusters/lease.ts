@@ -10,6 +10,8 @@ export interface OtherUse {
   readonly isBusy: boolean;
   /** Another client is using it. */
   readonly isShared: boolean;
+  /** A terminal has been opened in it, and something may still run there. */
+  readonly hadTerminal: boolean;
 }
 
 /** What ending the allocation would take from others. `ownClients` do not count as others. */
@@ -18,7 +20,11 @@ export async function otherUseOf(
   ownClients = cluster.environment.clientName,
 ): Promise<OtherUse> {
   const { stdout } = await cluster.run(usersScript(path, ownClients));
-  return { isBusy: stdout.includes('busy'), isShared: stdout.includes('shared') };
+  return {
+    isBusy: stdout.includes('busy'),
+    isShared: stdout.includes('shared'),
+    hadTerminal: stdout.includes('terminal'),
+  };
 }
 
 /** Keeps an allocation from ending itself, for as long as `isWanted` says so. */

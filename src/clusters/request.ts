@@ -1,6 +1,7 @@
 import { split } from 'shlex';
 import * as z from 'zod/mini';
 import { formatDuration, parseDuration } from '../base/duration';
+import { splitPastedLine } from '../base/options';
 import { commandLine } from '../base/shell';
 import type { JobRequest, Scheduler } from '../schedulers/scheduler';
 import type { AllocationRecord } from '../supervisor/allocationFiles';
@@ -66,8 +67,7 @@ export function withField(request: JobRequest, name: keyof RequestSettings, valu
 
 /** The request in a `qsub`, `sbatch` or `salloc` line. Throws a reason if it has none. */
 export function readPastedLine(line: string, scheduler: Scheduler): JobRequest {
-  // A prompt, and the backslashes of continued lines, come along when a site's guide is copied.
-  return scheduler.readCommand(split(line.replace(/^\s*[$%>]\s+/, '').replace(/\s\\\s/g, ' ')));
+  return scheduler.readCommand(splitPastedLine(line));
 }
 
 export function describeRequest(request: JobRequest): string {

@@ -54,9 +54,9 @@ export class Run {
     return this.allocation.lastLinesOf(`${this.directory}/output`, signal);
   }
 
-  /** The text of a file that it has published. */
-  async read(file: string, signal: AbortSignal): Promise<string | undefined> {
-    return (await this.allocation.awaitFile([`${this.directory}/${file}`], 0, signal))?.text;
+  /** The text of a file that it publishes within `seconds`. */
+  async read(file: string, seconds: number, signal: AbortSignal): Promise<string | undefined> {
+    return (await this.allocation.awaitFile([`${this.directory}/${file}`], seconds, signal))?.text;
   }
 
   /** Waits a few seconds for output past `offset`, or for more notes. */

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { ClientRequest, type IncomingMessage } from 'node:http';
+import { ClientRequest, type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
 import { TimeLimit } from '../base/abort';
 import { isProblem, messageOf, Problem } from '../base/problem';
 import type { Guard } from './guard';
@@ -61,6 +61,24 @@ export async function admitsStrangers(upstream: Upstream, signal: AbortSignal): 
     url = verdict;
   }
   return true;
+}
+
+/** The headers of each reply on the way from the tool's first URL to a page. It spends the token. */
+export async function followSignIn(upstream: Upstream, signal: AbortSignal): Promise<IncomingHttpHeaders[]> {
+  const { endpoint, origin, place } = upstream;
+  const replies: IncomingHttpHeaders[] = [];
+  let path: string | undefined = endpoint.signInPath ?? endpoint.homePath;
+  while (path !== undefined && replies.length <= MOST_REDIRECTS) {
+    const cookies = replies
+      .flatMap((headers) => headers['set-cookie'] ?? [])
+      .map((cookie) => cookie.replace(/;.*/, ''));
+    const request = upstream.request('GET', path, cookies.length > 0 ? { cookie: cookies.join('; ') } : {}, 'new');
+    const { location, ...headers } = await ask(request, place, signal, (reply) => reply.headers);
+    replies.push(headers);
+    const next: URL | undefined = location === undefined ? undefined : new URL(location, origin + path);
+    path = next && next.pathname + next.search;
+  }
+  return replies;
 }
 
 async function asksForPassword(reply: IncomingMessage): Promise<boolean> {

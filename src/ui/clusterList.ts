@@ -3,12 +3,15 @@ import { Emitter } from '../base/emitter';
 import type { Environment } from '../base/environment';
 import { Cluster } from '../clusters/cluster';
 import { toConfig } from '../clusters/config';
+import type { LastKnown } from '../clusters/watch';
 import { showProblem } from './problems';
-import { CLUSTERS_SETTING, readClusters, removeClusterSetting } from './settings';
+import { CLUSTERS_SETTING, readClusters, removeClusterSetting, type ClusterMistake } from './settings';
 import { reach } from './walkthrough';
 
 /** The aliases of the presets that the user has used, which are listed with no setting written. */
 const USED_PRESETS = 'usedPresets.v1';
+
+const lastKnownKey = ({ name }: Cluster): string => `liveAllocations.v1:${name}`;
 
 /** This window's clusters, kept in step with the settings. */
 export class ClusterList implements vscode.Disposable {
@@ -16,6 +19,7 @@ export class ClusterList implements vscode.Disposable {
   /** Fires when the list, or anything about a cluster in it, changes. */
   readonly onDidChange = this.changed.on;
   all: readonly Cluster[] = [];
+  mistakes: readonly ClusterMistake[] = [];
   private presets: readonly string[] = [];
 
   private readonly settingsListener = vscode.workspace.onDidChangeConfiguration((event) => {
@@ -32,6 +36,8 @@ export class ClusterList implements vscode.Disposable {
   /** The user's own entry for `alias` if they have one, and otherwise the preset. */
   async usePreset(alias: string): Promise<Cluster | undefined> {
     const find = (): Cluster | undefined => this.all.find(({ config }) => config.host === alias);
+    const mistake = find() ? undefined : this.mistakes.find(({ host }) => host === alias);
+    if (mistake) throw mistake.problem;
     if (!find()) {
       await this.memento.update(USED_PRESETS, [...this.usedPresets, alias]);
       this.reload();
@@ -42,6 +48,15 @@ export class ClusterList implements vscode.Disposable {
   /** Whether `host` is listed as a preset, with no entry in the settings. */
   isPreset(host: string): boolean {
     return this.presets.includes(host);
+  }
+
+  /** The allocations that were live when any window last knew. */
+  lastKnown(cluster: Cluster): LastKnown {
+    return this.memento.get(lastKnownKey(cluster), {});
+  }
+
+  saveLastKnown(cluster: Cluster, lastKnown: LastKnown): void {
+    void this.memento.update(lastKnownKey(cluster), lastKnown);
   }
 
   async remove({ name, config }: Cluster): Promise<void> {
@@ -62,8 +77,9 @@ export class ClusterList implements vscode.Disposable {
 
   private reload(): void {
     const { configs, mistakes } = readClusters();
-    for (const mistake of mistakes) showProblem(mistake, this.environment.log);
-    this.presets = this.usedPresets.filter((alias) => !configs.some(({ host }) => host === alias));
+    this.mistakes = mistakes;
+    for (const { problem } of mistakes) showProblem(problem, this.environment.log);
+    this.presets = this.usedPresets.filter((alias) => ![...configs, ...mistakes].some(({ host }) => host === alias));
 
     const unclaimed = new Set(this.all);
     const listed = [...this.presets.map((host) => toConfig({ host })), ...configs].map((config) => {

@@ -1,23 +1,35 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { digestOf } from '../base/digest';
-import { Emitter } from '../base/emitter';
+import { Emitter, type Disposable } from '../base/emitter';
 import type { Cluster } from '../clusters/cluster';
 import type { Placement } from '../clusters/placement';
+import { isOverJobLimit } from '../clusters/reserve';
 import { liveAllocations, type LiveAllocation } from '../clusters/status';
 import type { GuiSession } from '../workflows/guiSession';
 import { describeState, isOpening, isOver } from '../workflows/guiState';
 import type { GuiTool } from '../workflows/tools';
 import { checkLoopbackIsShared } from './browsers';
 import { withProgress } from './cancellation';
-import { Gui } from './gui';
+import { Gui, titleOf } from './gui';
 import { inform } from './inform';
 import type { LastRequests } from './lastRequests';
+import { findHiddenTabs, showTab } from './panel/hiddenTabs';
+import { sentence } from './plainText';
 import { showProblem } from './problems';
+import { confirm } from './prompter';
+
+/** Called once a request has a job. What it returns is called if that job never serves. */
+export type OnAccepted = () => () => void;
+
+/** A panel that cannot be restored is closed, and nothing says so. */
+const RESTORE_MS = 5000;
 
 /** The GUIs of this window: at most one for each cluster and tool. */
 export class GuiList implements vscode.Disposable {
   private readonly changed = new Emitter();
   readonly onDidChange = this.changed.on;
+  private readonly restored = new Emitter();
   private readonly all: Gui[] = [];
   private readonly restorations = new WeakMap<Gui, Promise<void>>();
 
@@ -30,57 +42,81 @@ export class GuiList implements vscode.Disposable {
     return this.all.filter(({ session }) => !isOver(session.state));
   }
 
+  /** All that are open or opening, also those that no panel shows yet. */
+  get sessions(): GuiSession[] {
+    return this.all.flatMap(({ sessions }) => sessions);
+  }
+
   /** The one whose panel has the focus. */
   get active(): Gui | undefined {
     return this.all.find(({ activePanel }) => activePanel);
   }
 
-  /** Resolves with the GUI once it answers, or with undefined if an earlier click is still opening it. */
-  async open(cluster: Cluster, tool: GuiTool, placement?: Placement): Promise<Gui | undefined> {
+  /** Resolves with the GUI once it answers, or with undefined if an earlier request is left to open it. */
+  async open(
+    cluster: Cluster,
+    tool: GuiTool,
+    placement?: Placement,
+    onAccepted?: OnAccepted,
+  ): Promise<Gui | undefined> {
     await checkLoopbackIsShared(this.extension);
-    let gui = this.find(cluster, tool);
+    if (!this.find(cluster, tool)) await this.restoreHidden(cluster, tool);
+    const known = this.find(cluster, tool);
     // Its job may turn out to be over, and then this click is for a new one.
-    if (gui && gui.session.state.job === undefined) await this.restorations.get(gui);
-    if (!gui) {
-      gui = new Gui(cluster, tool, placement ?? this.usualPlacement(cluster), this.extension.extensionUri);
-      this.all.push(gui);
-    } else if (isOpening(gui.session.state)) {
-      return undefined;
-    } else if (canServe(gui, tool, placement)) {
-      if (gui.session.state.phase === 'lost') await this.reconnect(gui);
-      return isOver(gui.session.state) ? this.open(cluster, tool) : gui;
-    } else {
-      gui.restart(tool, placement ?? this.usualPlacement(cluster));
+    if (known && known.session.state.job === undefined) await this.restorations.get(known);
+
+    if (known && !isOpening(known.session.state) && canServe(known.session, tool, placement)) {
+      if (known.session.state.phase === 'lost') await this.reconnect(known);
+      const request = placement && 'request' in placement ? placement : undefined;
+      if (isOver(known.session.state)) return this.open(cluster, tool, request, onAccepted);
+      onAccepted?.();
+      return known;
     }
-    await this.follow(gui);
+    const waiting = known?.sessions.findLast(({ state }) => isOpening(state));
+    if (waiting && (canServe(waiting, tool, placement) || !(await askToReplace(waiting)))) return undefined;
+
+    const where = placement ?? this.usualPlacement(cluster);
+    const gui = known ?? this.add(cluster, tool, where);
+    try {
+      await this.follow(known ? gui.addSuccessor(tool, where) : gui.session, waiting, onAccepted);
+    } catch (error) {
+      // Where a queue allows one job, the earlier request has to go first.
+      if (!waiting || !isOverJobLimit(error)) throw error;
+      await waiting.withdraw();
+      await this.follow(gui.addSuccessor(tool, where), undefined, onAccepted);
+    }
     return gui;
   }
 
   /** Fills a panel that VS Code has brought back. Whatever goes wrong is shown there, and nothing is asked. */
   restore(cluster: Cluster, tool: GuiTool, allocationName: string, panel: vscode.WebviewPanel): void {
     const known = this.find(cluster, tool);
-    const gui = known ?? new Gui(cluster, tool, { resume: allocationName }, this.extension.extensionUri);
+    const gui = known ?? this.add(cluster, tool, { resume: allocationName });
     gui.openPanel(undefined, panel);
-    if (known) return;
-    this.all.push(gui);
-    const { session } = gui;
-    session.onDidChange(() => this.changed.fire());
-    const restoration = session.open(new AbortController().signal, 'background').then(
-      () => reportFailureOf(session),
-      () => undefined,
-    );
-    this.restorations.set(gui, restoration);
+    if (!known) {
+      const { session } = gui;
+      session.onDidChange(() => this.changed.fire());
+      const opening = session.open(new AbortController().signal, 'background');
+      this.restorations.set(
+        gui,
+        opening.then(
+          () => reportFailureOf(session),
+          () => undefined,
+        ),
+      );
+    }
+    this.restored.fire();
   }
 
   /** The node that a GUI is using or, for work, any that is held: a second tool needs no second job. */
   usualPlacement(cluster: Cluster, takesAny = false): Placement {
-    const jobs = this.live.filter((gui) => gui.cluster === cluster).map(({ session }) => session.state.job);
+    const inUse = this.live.map(({ session }) => session.state.allocationName);
     const { latest } = cluster.poller;
     const held = (latest ? liveAllocations(latest) : []).filter(
       ({ state, record }) => state !== 'ending' && record.scheduler !== 'none',
     );
     const isIdle = ({ state, isBusy }: LiveAllocation): boolean => takesAny && state === 'running' && !isBusy;
-    const allocation = held.find(({ job }) => jobs.includes(job)) ?? held.find(isIdle);
+    const allocation = held.find(({ record }) => inUse.includes(record.name)) ?? held.find(isIdle);
     return allocation ? { allocation } : { request: this.requests.usualFor(cluster) };
   }
 
@@ -89,32 +125,69 @@ export class GuiList implements vscode.Disposable {
   }
 
   dispose(): void {
-    for (const { session } of this.all) session.detach();
+    for (const session of this.sessions) session.detach();
   }
 
   private find(cluster: Cluster, tool: GuiTool): Gui | undefined {
     return this.all.find((gui) => gui.cluster === cluster && gui.session.tool.id === tool.id);
   }
 
-  private async follow(gui: Gui): Promise<void> {
-    const { cluster, session } = gui;
+  private add(cluster: Cluster, tool: GuiTool, placement: Placement): Gui {
+    const namesakes = this.all.filter((gui) => gui.cluster === cluster && gui.session.tool.title === tool.title);
+    const gui = new Gui(cluster, tool, placement, this.extension.extensionUri, namesakes.length + 1);
+    this.all.push(gui);
+    return gui;
+  }
+
+  /** Shows a tab that this tool may have had before a reload, so that its panel and its job are used again. */
+  private async restoreHidden(cluster: Cluster, tool: GuiTool): Promise<void> {
+    const isHidden = (title: string): boolean =>
+      title.replace(/ \(\d+\)$/, '') === titleOf(cluster, tool) && !this.all.some((gui) => gui.title === title);
+    for (const tab of findHiddenTabs(isHidden)) {
+      let listener: Disposable | undefined;
+      const restored = new Promise<void>((resolve) => (listener = this.restored.on(resolve)));
+      await showTab(tab);
+      await Promise.race([restored, delay(RESTORE_MS)]);
+      listener?.dispose();
+      if (this.find(cluster, tool)) return;
+    }
+  }
+
+  /** Opens `session`. The request that it `replaces` is given up only once this one has a job. */
+  private async follow(session: GuiSession, replaces: GuiSession | undefined, onAccepted?: OnAccepted): Promise<void> {
     const step = (): string => describeState(session.state, session.tool.title);
-    session.onDidChange(() => {
-      this.changed.fire();
+    let takeBack: (() => void) | undefined;
+    const acceptance = session.onDidChange(({ job, allocationName }) => {
+      if (job === undefined) return;
+      acceptance.dispose();
+      takeBack = onAccepted?.();
+      if (allocationName !== undefined && allocationName === replaces?.state.allocationName) replaces.detach();
+      else void replaces?.withdraw();
     });
+    session.onDidChange(() => this.changed.fire());
     this.changed.fire();
 
-    await withProgress(cluster.name, step(), (signal, report) => {
-      const listener = session.onDidChange(() => {
-        report(step());
-      });
-      return session.open(signal).finally(() => {
+    await withProgress(session.cluster.name, step(), async (signal, report) => {
+      const listener = session.onDidChange(() => report(step()));
+      try {
+        await session.open(signal);
+      } catch (error) {
+        // While a login has to be made again, the job keeps its place.
+        if (!session.state.interruption) takeBack?.();
+        throw error;
+      } finally {
         listener.dispose();
-      });
+      }
     });
     if (session.state.caveat) inform(session.state.caveat);
     reportFailureOf(session);
   }
+}
+
+function askToReplace({ cluster, state, tool }: GuiSession): Promise<boolean> {
+  const job = state.phase === 'queued' ? ` Job ${state.job ?? ''} is cancelled, unless something else uses it.` : '';
+  const detail = `${sentence(describeState(state, tool.title))}.${job}`;
+  return confirm(`Replace the earlier request for ${titleOf(cluster, tool)}?`, detail, 'Replace');
 }
 
 function reportFailureOf(session: GuiSession): void {
@@ -124,11 +197,11 @@ function reportFailureOf(session: GuiSession): void {
   });
 }
 
-function canServe({ session }: Gui, tool: GuiTool, placement: Placement | undefined): boolean {
+function canServe(session: GuiSession, tool: GuiTool, placement: Placement | undefined): boolean {
   const isSamePlace =
     !placement ||
     ('allocation' in placement
-      ? placement.allocation.job === session.state.job
+      ? placement.allocation.record.name === session.state.allocationName
       : digestOf(placement) === digestOf(session.placement));
   return !isOver(session.state) && isSamePlace && !tool.needsRestart && tool.variant === session.tool.variant;
 }

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import { formatTimeLeft } from '../base/duration';
 import type { Cluster } from '../clusters/cluster';
+import { describeBlockage } from '../clusters/describe';
 import type { LiveAllocation } from '../clusters/status';
-import { ClusterWatch, type LastKnown, type News } from '../clusters/watch';
+import { ClusterWatch, type News } from '../clusters/watch';
 import type { ClusterList } from './clusterList';
 import type { GuiList } from './guiList';
 import { plain } from './plainText';
@@ -10,8 +11,6 @@ import type { ClusterTree } from './tree/clusterTree';
 
 /** Someone who has waited for less than this is still watching the progress notification. */
 const SHORT_WAIT_MS = 20_000;
-
-const keyOf = ({ name }: Cluster): string => `liveAllocations.v1:${name}`;
 
 /** Keeps the sidebar's jobs fresh, from one window to the next, and says when one starts or is about to end. */
 export class JobNews implements vscode.Disposable {
@@ -23,7 +22,6 @@ export class JobNews implements vscode.Disposable {
     private readonly clusters: ClusterList,
     private readonly guis: GuiList,
     private readonly tree: ClusterTree,
-    private readonly memento: vscode.Memento,
   ) {
     this.listeners = vscode.Disposable.from(
       // Afterwards, so that the watches have seen the same change.
@@ -41,7 +39,7 @@ export class JobNews implements vscode.Disposable {
   private followList(): void {
     for (const cluster of this.clusters.all.filter((each) => !this.watches.has(each))) {
       const onNews = (allocation: LiveAllocation, news: News): void => this.announce(cluster, allocation, news);
-      const lastKnown = this.memento.get<LastKnown>(keyOf(cluster));
+      const lastKnown = this.clusters.lastKnown(cluster);
       this.watches.set(
         cluster,
         new ClusterWatch(cluster, { isLooking: () => this.tree.view.visible, onNews }, lastKnown),
@@ -53,7 +51,7 @@ export class JobNews implements vscode.Disposable {
         this.watches.delete(cluster);
       } else if (cluster.poller.latest && this.saved.get(watch) !== JSON.stringify(watch.lastKnown)) {
         this.saved.set(watch, JSON.stringify(watch.lastKnown));
-        void this.memento.update(keyOf(cluster), watch.lastKnown);
+        this.clusters.saveLastKnown(cluster, watch.lastKnown);
       }
     }
   }
@@ -74,13 +72,15 @@ export class JobNews implements vscode.Disposable {
 
     const { showInformationMessage, showWarningMessage } = vscode.window;
     if (news.kind === 'started') {
-      const isOpening = this.guis.live.some((gui) => gui.cluster === cluster && gui.session.state.job === job);
+      const isOpening = this.guis.sessions.some(({ state }) => state.allocationName === record.name);
       if (isOpening && news.waitedMs < SHORT_WAIT_MS) return;
       tell(
         showInformationMessage,
         `${subject} has started on ${node}.`,
         isOpening ? {} : { 'Open GUI': 'openGui', 'Open Terminal': 'openTerminal' },
       );
+    } else if (news.kind === 'blocked') {
+      tell(showWarningMessage, describeBlockage(cluster.name, allocation), { Stop: 'stop' });
     } else if (news.kind === 'idle') {
       tell(showWarningMessage, `${subject} is idle, and will be released: ${formatTimeLeft(idleAt)}.`, {
         'Keep Until Walltime': 'keep',

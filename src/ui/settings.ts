@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { Problem } from '../base/problem';
+import { Problem, toProblem } from '../base/problem';
 import { parseClusterConfig, type ClusterConfig } from '../clusters/config';
 
 export const CLUSTERS_SETTING = 'remoteProfiler.clusters';
@@ -23,26 +23,45 @@ function clusterEntries(): unknown[] {
   throw new Problem('settings-invalid', { place: CLUSTERS_SETTING, words: 'expected a list' });
 }
 
-/** A mistake in one entry leaves the others usable. */
-export function readClusters(): { configs: ClusterConfig[]; mistakes: unknown[] } {
-  const configs: ClusterConfig[] = [];
-  const mistakes: unknown[] = [];
-  const mistake = (index: number, field: string, words: string): void => {
-    const place = `${CLUSTERS_SETTING}[${index}]${field && `.${field}`}`;
-    mistakes.push(new Problem('settings-invalid', { place, words }));
-  };
+/** An entry of the settings that cannot be used. */
+export interface ClusterMistake {
+  readonly name: string;
+  readonly host: string | undefined;
+  /** The field, and what is wrong with it. */
+  readonly brief: string;
+  readonly problem: Problem;
+}
 
+/** A mistake in one entry leaves the others usable. */
+export function readClusters(): { configs: ClusterConfig[]; mistakes: ClusterMistake[] } {
+  const configs: ClusterConfig[] = [];
+  const mistakes: ClusterMistake[] = [];
   try {
     clusterEntries().forEach((entry, index) => {
       const config = parseClusterConfig(entry);
-      if ('field' in config) mistake(index, config.field, config.words);
-      else if (configs.some(({ name }) => name === config.name)) mistake(index, 'name', `"${config.name}" is taken`);
-      else configs.push(config);
+      if (!('field' in config) && !configs.some(({ name }) => name === config.name)) return void configs.push(config);
+
+      const { field, words } = 'field' in config ? config : { field: 'name', words: `"${config.name}" is taken` };
+      const place = `${CLUSTERS_SETTING}[${index}]${field && `.${field}`}`;
+      const { host, name = `Entry ${index + 1}` } = namesOf(entry) ?? {};
+      const brief = field ? `${field}: ${words}` : words;
+      mistakes.push({ name, host, brief, problem: new Problem('settings-invalid', { place, words }) });
     });
   } catch (error) {
-    mistakes.push(error);
+    mistakes.push({
+      name: 'Clusters',
+      host: undefined,
+      brief: 'expected a list',
+      problem: toProblem(error, CLUSTERS_SETTING),
+    });
   }
   return { configs, mistakes };
+}
+
+/** Whatever else is wrong with the entry. */
+function namesOf(entry: unknown): Pick<ClusterConfig, 'host' | 'name'> | undefined {
+  const { host, name } = (entry ?? {}) as Record<string, unknown>;
+  return [{ host, name }, { host }].map(parseClusterConfig).find((config) => 'name' in config);
 }
 
 export function addClusterSetting(host: string): Thenable<void> {
@@ -67,9 +86,7 @@ export function changeCluster(
 }
 
 function indexOf(name: string): number {
-  return clusterEntries()
-    .map(parseClusterConfig)
-    .findIndex((config) => 'name' in config && config.name === name);
+  return clusterEntries().findIndex((entry) => namesOf(entry)?.name === name);
 }
 
 function writeClusters(entries: readonly unknown[]): Thenable<void> {

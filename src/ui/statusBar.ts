@@ -1,69 +1,47 @@
 import * as vscode from 'vscode';
-import { formatTimeLeft } from '../base/duration';
-import type { Disposable } from '../base/emitter';
-import { describeState, type GuiState } from '../workflows/guiState';
-import type { Gui } from './gui';
+import type { ClusterList } from './clusterList';
 import type { GuiList } from './guiList';
+import { listHoldings } from './holdings';
 
 const CLOCK_TICK_MS = 30_000;
 
-/** The tunnel indicator. It is hidden while there is no tunnel. */
+/** Shows the tunnels, and every job that is held, since those cost node hours. It is hidden while there is neither. */
 export class StatusBar implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem('tunnel', vscode.StatusBarAlignment.Left);
-  private readonly listener: Disposable;
+  private readonly listeners: vscode.Disposable;
   private clock: NodeJS.Timeout | undefined;
 
-  constructor(private readonly guis: GuiList) {
-    this.item.name = 'Remote Profiler Tunnel';
+  constructor(
+    private readonly clusters: ClusterList,
+    private readonly guis: GuiList,
+  ) {
+    this.item.name = 'Remote Profiler Jobs';
     this.item.command = 'remoteProfiler.showActions';
-    this.listener = guis.onDidChange(this.render);
+    this.listeners = vscode.Disposable.from(clusters.onDidChange(this.render), guis.onDidChange(this.render));
   }
 
   dispose(): void {
     clearTimeout(this.clock);
-    this.listener.dispose();
+    this.listeners.dispose();
     this.item.dispose();
   }
 
   private readonly render = (): void => {
     clearTimeout(this.clock);
-    const { live } = this.guis;
-    const [gui] = live.toSorted((a, b) => urgency(b) - urgency(a));
-    if (!gui) {
+    const holdings = listHoldings(this.clusters, this.guis);
+    const [first, ...others] = holdings;
+    if (!first) {
       this.item.hide();
       return;
     }
 
-    const { state } = gui.session;
-    const [icon, words] = summarise(state);
-    const tooltip = live.map(describe).join('\n');
-    this.item.text = `$(${icon}) ${gui.cluster.name}: ${words}${live.length > 1 ? ` (+${live.length - 1})` : ''}`;
+    const tooltip = holdings.map(({ cluster, description }) => `${cluster.name}: ${description}`).join('\n');
+    this.item.text = `$(${first.icon}) ${first.cluster.name}: ${first.brief}${others.length > 0 ? ` (+${others.length})` : ''}`;
     this.item.tooltip = tooltip;
     this.item.accessibilityInformation = { label: `Remote Profiler. ${tooltip}` };
     this.item.backgroundColor =
-      state.phase === 'lost' ? new vscode.ThemeColor('statusBarItem.errorBackground') : undefined;
+      first.session?.state.phase === 'lost' ? new vscode.ThemeColor('statusBarItem.errorBackground') : undefined;
     this.item.show();
     this.clock = setTimeout(this.render, CLOCK_TICK_MS);
   };
-}
-
-const urgency = ({ session: { state } }: Gui): number => (state.phase === 'lost' ? 2 : state.phase === 'ready' ? 0 : 1);
-
-function summarise({ phase, node = '', endsAt, interruption }: GuiState): [icon: string, words: string] {
-  if (interruption) return ['debug-disconnect', 'reconnecting'];
-  switch (phase) {
-    case 'ready':
-      return ['pass', endsAt === undefined ? node : `${node} · ${formatTimeLeft(endsAt)}`];
-    case 'lost':
-      return ['debug-disconnect', 'tunnel lost'];
-    case 'queued':
-      return ['clock', 'queued'];
-    default:
-      return ['sync~spin', phase];
-  }
-}
-
-function describe({ cluster, session: { state, tool } }: Gui): string {
-  const health = state.phase === 'ready' ? ` The tunnel is healthy (job ${state.job ?? ''}).` : '';
-  return `${cluster.name}: ${describeState(state, tool.title)}.${state.problem ? ` ${state.problem.message}` : health}`;
 }

@@ -56,6 +56,7 @@ export class GuiSession {
   private run: Run | undefined;
   private proxy: GuardedProxy | undefined;
   private watch: TunnelWatch | undefined;
+  private isWithdrawn = false;
 
   constructor(
     readonly cluster: Cluster,
@@ -98,6 +99,15 @@ export class GuiSession {
   /** Gives up opening, as if the signal given to `open` had aborted. */
   cancel(): void {
     if (isOpening(this.state)) this.lifetime.abort();
+  }
+
+  /** Cancels it for another request. A job that still waits is released, even if this session did not submit it. */
+  async withdraw(): Promise<void> {
+    if (!isOpening(this.state)) return;
+    this.isWithdrawn = this.state.phase === 'queued';
+    const over = new Promise<void>((resolve) => this.onDidChange((state) => isOver(state) && resolve()));
+    this.cancel();
+    await over;
   }
 
   /** Closes the tunnel and leaves the job as it is. */
@@ -203,7 +213,7 @@ export class GuiSession {
     }
     try {
       const isUnfit = isProblem(problem, 'tool-silent', 'tool-exposed', 'tls-unpinned');
-      if ((await this.tenancy?.leave()) === 'detached' && isUnfit) await this.run?.stop();
+      if ((await this.tenancy?.leave(this.isWithdrawn)) === 'detached' && isUnfit) await this.run?.stop();
       return problem;
     } catch (error) {
       this.cluster.environment.log.warn(problem.message);

@@ -2,6 +2,7 @@ import { digestOf } from '../base/digest';
 import type { Terminal, TerminalSize } from '../base/host';
 import { Problem } from '../base/problem';
 import { commandLine } from '../base/shell';
+import { linesOf } from '../base/text';
 import { Allocation } from '../clusters/allocation';
 import type { Cluster } from '../clusters/cluster';
 import type { JobNode } from '../clusters/jobNode';
@@ -10,9 +11,12 @@ import { Route } from '../clusters/routes/route';
 import { Run } from '../clusters/run';
 import type { LiveAllocation } from '../clusters/status';
 import environmentSh from '../supervisor/sh/environment.sh';
+import processesSh from '../supervisor/sh/processes.sh';
+import terminalProgramsSh from '../supervisor/sh/terminalPrograms.sh';
 import { awaitNode } from './awaitStart';
 
 const SETUP_SECONDS = 60;
+const LISTING_SECONDS = 10;
 
 /** The user's shell on an allocation's node, with the job's environment. The job is in use while it is open. */
 export async function openNodeTerminal(
@@ -41,6 +45,14 @@ export async function openNodeTerminal(
     await lease.giveUp();
     throw error;
   }
+}
+
+/** What is running in the job's terminals, whichever window opened them. Undefined if the node does not say in time. */
+export async function programsInTerminals(allocation: Allocation, signal: AbortSignal): Promise<string[] | undefined> {
+  const script = `dir=$RP_ALLOCATION\n${processesSh}${terminalProgramsSh}`;
+  const run = await Run.request(allocation, { key: 'programs', setup: [], script, replace: true });
+  const names = await run.read('programs', LISTING_SECONDS, signal);
+  return names === undefined ? undefined : linesOf(names);
 }
 
 /** A step of the job is the better way in, since it is sure to get the job's cgroup and devices. */

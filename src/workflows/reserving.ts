@@ -22,16 +22,21 @@ export async function fetchOffer(cluster: Cluster, signal: AbortSignal, request?
   return { queues, nodes, accounts };
 }
 
-/** Sees a new job through to its start, for as long as the login lasts. One that can never run is released. */
-export async function followToStart(allocation: Allocation): Promise<void> {
+/**
+ * Sees a new job through to its start, for as long as the login lasts. Resolves with whether the user has stopped it
+ * before that. One that can never run is released.
+ */
+export async function followToStart(allocation: Allocation): Promise<{ wasStopped: boolean }> {
   const { closed } = allocation.cluster.connection;
   try {
     await awaitNode(allocation, () => undefined, closed);
+    return { wasStopped: false };
   } catch (error) {
     const entry = allocation.cluster.poller.latest?.entries.find(
       ({ record }) => record?.name === allocation.record.name,
     );
-    if (closed.aborted || entry?.ending === 'released') return;
+    const wasStopped = entry?.ending === 'released';
+    if (closed.aborted || wasStopped) return { wasStopped };
     if (isProblem(error, 'job-unrunnable')) await release(allocation);
     throw error;
   }

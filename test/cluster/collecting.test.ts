@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { ANNOUNCEMENT } from '../../src/ssh/announcement';
 import { download } from '../../src/workflows/results/download';
 import { flawOf } from '../../src/workflows/results/problems';
 import { deleteResult, findResult, listResults, readSummary, vtunePathOf } from '../../src/workflows/results/store';
@@ -18,6 +19,7 @@ import {
 } from '../support/lab';
 import { profile, project, SPIN, startProfile } from '../support/profiling';
 import { newCluster } from '../support/sessions';
+import { configureSshd } from '../support/sshd';
 import { until } from '../support/until';
 
 const { hpc, pbs } = SITES;
@@ -174,6 +176,18 @@ describe('collecting', () => {
     await deleteResult(cluster, result, never);
     assert.deepEqual(readdirSync(`${homeOf(hpc)}/intel/vtune/projects/mine`), ['notes']);
     await assertProblem(findResult(cluster, path, never), 'result-unreadable', /no result there/);
+  });
+
+  it('downloads with the one session that a route leaves, and gives it back', async () => {
+    configureSshd(hpc.login, 'MaxSessions 2');
+    const [remote, parent] = [project(), scratch()];
+    writeFileSync(`${remote}/data`, 'whole');
+    const cluster = newCluster({ host: 'hpc' });
+    await cluster.connect(never);
+    await cluster.connection.carry(`echo ${ANNOUNCEMENT}; cat`, (stderr) => new Error(stderr), never);
+    await download(cluster, remote, parent, () => undefined, never);
+    assert.equal(readFileSync(`${parent}/project/data`, 'utf8'), 'whole');
+    assert.equal((await cluster.run('echo free')).stdout, 'free\n');
   });
 
   it('downloads a result, goes on where it stopped, and notices damage', async () => {

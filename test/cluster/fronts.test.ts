@@ -110,6 +110,17 @@ describe("the lab's PBS fronts answer as real OpenPBS did", () => {
     assertSame(`touch /tmp/no-history; qstat -x -f ${id}; rm /tmp/no-history`, 'nohistory-qstat-xf-finished');
   });
 
+  for (const [start, said] of [
+    ['exec', ''],
+    ['exec 9<&0', 'survived\n'],
+  ]) {
+    it(`an interactive job ${said ? 'lasts while something has' : 'ends once nothing has'} its terminal open`, () => {
+      runOnPbs(`rm -f t.log; printf '%s\\n' '${start} </dev/null >>t.log 2>&1' 'sleep 3; echo survived' >t.sh`);
+      runOnPbs(`script -qc 'qsub -I -- /bin/sh t.sh' /dev/null`);
+      assert.equal(runOnPbs('cat t.log; rm t.log t.sh').stdout, said);
+    });
+  }
+
   it('with the server down', () => {
     takeServerDown(SITES.pbs);
     for (const name of recordingsOf('openpbs', /^server-down-(q\w+|pbsnodes|version)$/))

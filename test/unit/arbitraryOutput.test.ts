@@ -25,7 +25,13 @@ const PARSERS = {
     schedulers.map((scheduler) => [
       scheduler.title,
       asReply((reply) => {
-        for (const query of [scheduler.jobs, scheduler.queues, scheduler.accounts, scheduler.ending?.('1')])
+        for (const query of [
+          scheduler.jobs,
+          scheduler.queues,
+          scheduler.accounts,
+          scheduler.ending?.({ id: '1' }),
+          scheduler.destinations?.jobs('a'),
+        ])
           query?.parse(reply);
         groupByKind(scheduler.nodes.parse(reply) ?? []);
         scheduler.parseSubmission(reply);

@@ -133,6 +133,12 @@ describe("a cluster's offer", () => {
     );
   });
 
+  it('leaves a queue that is closed, also where nodes belong to no queue', () => {
+    const usual = { ...plain, queue: 'old' };
+    assert.equal(requestForNode(usual, withGpus, queues).queue, 'gpu');
+    assert.equal(requestForNode(usual, node('any'), queues).queue, 'cpu');
+  });
+
   it('is filtered by all of the words', () => {
     const matching = (filter) => offer.nodes.filter((each) => matchesFilter(each, filter)).length;
     assert.deepEqual(['', 'free spr', 'FAN gpu', 'busy rack1'].map(matching), [13, 12, 1, 0]);

@@ -38,9 +38,61 @@ describe('Slurm', () => {
   it("reads an ended job's reason and energy", () => {
     const lines = ['OUT_OF_MEMORY|5400000', 'CANCELLED by 1000|0', 'NODE_FAIL|18446744073709551614'];
     assert.deepEqual(
-      lines.map((line) => describeEnding(slurm.ending('1').parse(printed(line)))),
+      lines.map((line) => describeEnding(slurm.ending({ id: '1' }).parse(printed(line)))),
       ['ended · it ran out of memory · 1.5 kWh', 'ended · it was cancelled', 'ended · its node failed'],
     );
+  });
+
+  it('gives up on a job only for a limit that waiting cannot lift', () => {
+    const isHopeless = (reason) => slurm.jobs.parse(printed(`1|PENDING|${reason}||5:00|N/A|a`))[0].isHopeless;
+    const never =
+      'QOSMaxGRESPerJob QOSMaxMemoryPerJob AssocMaxGRESPerJob AssocMaxMemPerNode QOSMinGRES QOSMinCpuNotSatisfied';
+    const later =
+      'QOSMaxGRESPerUser QOSMaxJobsPerUserLimit QOSMaxNodePerUserLimit AssocGrpGRES MaxGRESPerAccount PartitionNodeLimit';
+    assert.deepEqual(`${never} ${later}`.split(' ').filter(isHopeless), never.split(' '));
+  });
+
+  it("reads each cluster's jobs, and starts a step in an array's task by its own number", () => {
+    const heading = 'JOBID JOBID|STATE|REASON|NODELIST|TIME_LEFT|START_TIME|NAME';
+    const [first, second] = slurm.destinations
+      .jobs('a,b')
+      .parse(
+        printed(
+          'CLUSTER: a',
+          heading,
+          '7 7|RUNNING|None|a1|1:00|1|x',
+          '',
+          'CLUSTER: b',
+          heading,
+          '7_2 9|RUNNING|None|b1|1:00|1|y',
+        ),
+      );
+    assert.deepEqual(slurm.cancelCommand(first), ['scancel', '--clusters', 'a', '7']);
+    assert.match(slurm.stepCommand(second, 'b1', 'terminal').join(' '), /^srun --clusters b --jobid 9 /);
+  });
+
+  for (const [words, variables, expected] of [
+    ['-M a', {}, 'a'],
+    ['-Ma --qos x', {}, 'a'],
+    ['--clusters=a,b', { SLURM_CLUSTERS: 'c' }, 'a,b'],
+    ['--cluster a -M b', {}, 'b'],
+    ['--cluster-constraint=x --mem 4G', {}, undefined],
+    ['', { SBATCH_CLUSTERS: 'c', SALLOC_CLUSTERS: 'd' }, 'c'],
+    ['', { SBATCH_CLUSTERS: 'c', SLURM_CLUSTERS: 'e' }, 'e'],
+  ]) {
+    it(`sends "${words}" with ${JSON.stringify(variables)} to ${expected}`, () =>
+      assert.equal(
+        slurm.destinations.of({ extraArguments: words.split(' ') }, new Map(Object.entries(variables))),
+        expected,
+      ));
+  }
+
+  it('holds no memory with a step, as --overlap alone would before 22.05', () => {
+    const steps = ['carrier', 'terminal', 'supervisor'].map((purpose) =>
+      slurm.stepCommand({ id: '1' }, 'a', purpose).join(' '),
+    );
+    const { header } = slurm.launch('job', { features: [], extraArguments: [], isInteractive: true });
+    for (const step of [...steps, header]) assert.match(step, / --mem=0 /);
   });
 
   it('takes a time-out for unknown, whatever the exit code', () => {
@@ -84,6 +136,7 @@ describe('Slurm', () => {
     assert.deepEqual(slurm.parseSubmission(printed('Charging project 42', '1234;alpha')), {
       outcome: 'accepted',
       id: '1234',
+      destination: 'alpha',
     });
   });
 });

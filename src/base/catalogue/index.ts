@@ -24,6 +24,10 @@ export const catalogue = {
     cause: quoting(`The setting ${place} is not valid`, words),
     remedy: 'Correct it in your user settings.',
   }),
+  'ssh-config-unchanged': ({ place, words }: Said & { entry: string }): Explanation => ({
+    cause: quoting(`The new entry was not added to ${place}, which is as it was`, words),
+    remedy: 'Copy the entry into that file yourself, above any "Host *". Then choose it in Add Cluster.',
+  }),
   'program-missing': ({
     place,
     feature,

@@ -1,6 +1,6 @@
 // What PBS and Torque have kept in common.
 import { formatClock, parseDuration } from '../../base/duration';
-import { readOptions } from '../options';
+import { readOptions } from '../../base/options';
 import {
   flag,
   positive,
@@ -53,7 +53,7 @@ export function readQsubCommand([program = '', ...args]: readonly string[]): Job
     extraArguments: [...request.extraArguments, ...words],
   });
   // The dropped ones are about the user's own script or terminal, or would hide the job's id.
-  for (const { name, value = '', words } of readOptions(args, /^-[IVXfhnxz]$/).filter(
+  for (const { name, value = '', words } of readOptions(args, /^-[IVXfhnxz]$/).options.filter(
     (option) => !/^-[NXejkorxz]$/.test(option.name),
   )) {
     if (name === '-q') request = { ...request, queue: value };

@@ -1,5 +1,5 @@
 import { parseDuration } from '../../base/duration';
-import { readOptions, type Option } from '../options';
+import { readOptions, type Option } from '../../base/options';
 import type { JobRequest } from '../scheduler';
 import { parseSlurmTime } from './time';
 
@@ -19,7 +19,7 @@ export function readCommand([program = '', ...args]: readonly string[]): JobRequ
     extraArguments: [],
     isInteractive: program.endsWith('sbatch') ? undefined : true,
   };
-  for (const option of readOptions(args, TAKES_NO_VALUE).filter(({ name }) => !DROPPED.test(name))) {
+  for (const option of readOptions(args, TAKES_NO_VALUE).options.filter(({ name }) => !DROPPED.test(name))) {
     request = { ...request, ...(fieldsOf(option) ?? { extraArguments: [...request.extraArguments, ...option.words] }) };
   }
   return request;

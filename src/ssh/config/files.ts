@@ -4,7 +4,7 @@ import { tinyglobby } from '../../base/libraries';
 import { linesOf } from '../../base/text';
 import { readText } from '../readText';
 
-// The ssh-config package is not used: it alters commands, and rejects whole files that ssh accepts.
+// The ssh-config package is not used for reading: it alters commands, and rejects whole files that ssh accepts.
 
 export interface ConfigLine {
   /** In lower case. */

@@ -1,5 +1,5 @@
 import { Allocation } from '../../clusters/allocation';
-import { requestSchema, toRequest } from '../../clusters/request';
+import { requestOf } from '../../clusters/request';
 import { liveAllocations } from '../../clusters/status';
 import { withProgress } from '../cancellation';
 import { reserveOnly } from './reserve';
@@ -20,14 +20,14 @@ async function setKept({ cluster, allocation }: Target, isKept: boolean): Promis
 /** Another job with the same request, which the next Profile finds once this one is over. */
 export async function reserveFollowOn({ requests }: Services, { cluster, allocation }: Target): Promise<void> {
   if (!cluster || !allocation) return;
-  const { name, request } = allocation.record;
-  const { data } = requestSchema.safeParse(request);
-  await reserveOnly(cluster, data ? toRequest(data) : requests.usualFor(cluster), name);
+  const { record } = allocation;
+  await reserveOnly(cluster, requestOf(record) ?? requests.usualFor(cluster), { besides: record.name });
 }
 
 export async function showJobLog({ documents }: Services, { cluster, allocation, ended, gui }: Target): Promise<void> {
   const snapshot = cluster?.poller.latest;
-  const ofGui = snapshot && liveAllocations(snapshot).find(({ job }) => job === gui?.session.state.job);
+  const ofGui =
+    snapshot && liveAllocations(snapshot).find(({ record }) => record.name === gui?.session.state.allocationName);
   const known = allocation ?? ended ?? ofGui;
   if (!cluster || !known) return;
   const log = await withProgress(cluster.name, `reading the log of job ${known.job}`, async (signal) => {

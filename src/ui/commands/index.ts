@@ -1,9 +1,11 @@
 import * as vscode from 'vscode';
+import { isProblem } from '../../base/problem';
 import { showProblem } from '../problems';
 import { reconnect, reloadGui, showActions } from './actions';
+import { addCluster } from './addCluster';
 import { keep, releaseWhenIdle, reserveFollowOn, showJobLog } from './allocation';
-import { addCluster, editClusters, refresh, removeCluster } from './clusters';
-import { copyDiagnosisReport, diagnoseAgain, diagnoseConnection } from './diagnose';
+import { editClusters, moveToScratch, refresh, removeCluster } from './clusters';
+import { copyDiagnosisReport, diagnoseAgain, diagnoseConnection, diagnoseInJob, diagnoseThisInJob } from './diagnose';
 import { downloadResult, openInNsight } from './download';
 import { filterNodes, profileOnNodes } from './nodes';
 import { openGui, openInBrowser, profileOnCluster, profileOnDevCloud, resetPassphrase, startAgain } from './open';
@@ -25,10 +27,13 @@ const HANDLERS: Readonly<Record<string, Handler>> = {
   copyText: (_services, { text }) => vscode.env.clipboard.writeText(text ?? ''),
   diagnoseAgain,
   diagnoseConnection,
+  diagnoseInJob,
+  diagnoseThisInJob,
   downloadResult,
   editClusters,
   filterNodes,
   keep,
+  moveToScratch,
   openGui,
   openInBrowser,
   openInNsight,
@@ -65,7 +70,11 @@ export function registerCommands(services: Services): vscode.Disposable[] {
       try {
         return await handler(services, target ?? {});
       } catch (error) {
-        showProblem(error, services.log, target?.cluster);
+        const cluster =
+          target?.cluster ?? services.clusters.all.find((each) => isProblem(error) && each.name === error.place);
+        showProblem(error, services.log, cluster, () =>
+          vscode.commands.executeCommand(`remoteProfiler.${name}`, { ...target, cluster }),
+        );
         return undefined;
       }
     }),

@@ -34,20 +34,24 @@ export async function openInBrowser(services: Services, target: Target): Promise
 
 export async function startAgain({ guis }: Services, { gui }: Target): Promise<void> {
   if (!gui) return;
-  const { tool, placement, state } = gui.session;
-  const hasEnded = state.phase === 'ended' || isProblem(state.problem, 'job-ended');
-  const isOneAllocation = 'allocation' in placement || 'resume' in placement;
-  const fresh: Placement | undefined = tool.id === vtuneViewerOn(gui.cluster).id ? { onLoginNode: true } : undefined;
+  const { tool } = gui.session;
+  await guis.open(gui.cluster, tool.needsRestart ? vtuneOn(gui.cluster) : tool, placementAgain(gui));
+}
+
+/** Undefined where one click's usual request should decide. */
+function placementAgain({
+  session: { cluster, tool, placement, state },
+  hasNewerSettings,
+}: Gui): Placement | undefined {
   // A tool that has crashed leaves its node to be used again.
-  const same =
-    state.allocationName !== undefined && isProblem(state.problem, 'tool-exited')
-      ? { resume: state.allocationName }
-      : placement;
-  await guis.open(
-    gui.cluster,
-    tool.needsRestart ? vtuneOn(gui.cluster) : tool,
-    hasEnded && isOneAllocation ? fresh : same,
-  );
+  if (state.allocationName !== undefined && isProblem(state.problem, 'tool-exited'))
+    return { resume: state.allocationName };
+  if (tool.id === vtuneViewerOn(cluster).id) return { onLoginNode: true };
+
+  const hasEnded = state.phase === 'ended' || isProblem(state.problem, 'job-ended');
+  if ('allocation' in placement || 'resume' in placement) return hasEnded ? undefined : placement;
+  const hasFailed = isProblem(state.problem, 'submit-refused', 'job-unrunnable', 'cancelled');
+  return 'request' in placement && (hasNewerSettings || hasFailed) ? undefined : placement;
 }
 
 export async function resetPassphrase(services: Services, target: Target): Promise<void> {
@@ -70,7 +74,7 @@ async function findOrOpen(services: Services, target: Target): Promise<Gui | und
   const candidates = services.guis.live.filter(
     (gui) =>
       (!target.gui || gui === target.gui) &&
-      (!allocation || (gui.cluster === cluster && gui.session.state.job === allocation.job)),
+      (!allocation || gui.session.state.allocationName === allocation.record.name),
   );
   if (candidates.length > 0) {
     const gui = await pickGui(candidates, 'GUI to open');

@@ -1,12 +1,15 @@
+import { fullIdOf } from '../../clusters/adopt';
 import type { Cluster } from '../../clusters/cluster';
 import { describeJob } from '../../clusters/describe';
 import type { JobRequest } from '../../clusters/inventory';
+import { release } from '../../clusters/release';
 import { reserve as reserveOn } from '../../clusters/reserve';
 import { caveatOf, otherJobs } from '../../clusters/status';
 import { listAllocations } from '../../workflows/allocations';
 import { fetchOffer, followToStart } from '../../workflows/reserving';
 import { vtuneOn, vtuneViewerOn } from '../../workflows/tools';
 import { withProgress } from '../cancellation';
+import type { OnAccepted } from '../guiList';
 import { inform } from '../inform';
 import { showProblem } from '../problems';
 import { choose } from '../quickInput';
@@ -15,10 +18,10 @@ import { pickStart } from '../reserve/start';
 import { pickCluster, type Services, type Target } from './target';
 
 export async function reserve(services: Services, target: Target): Promise<void> {
-  const { requests, documents, guis, tree } = services;
+  const { requests, documents, guis } = services;
   const cluster = await pickCluster(services, target, 'Cluster to reserve on');
   if (!cluster) return;
-  const offer = await withProgress(cluster.name, 'asking what there is', (signal) => fetchOffer(cluster, signal));
+  await withProgress(cluster.name, 'connecting', (signal) => cluster.connect(signal));
   if (cluster.scheduler.id === 'none') {
     inform(`${cluster.name} has no scheduler, so there is nothing to reserve.`);
     return;
@@ -28,27 +31,47 @@ export async function reserve(services: Services, target: Target): Promise<void>
     target.queue === undefined
       ? await pickStart(cluster, requests.lastFor(cluster))
       : { ...requests.usualFor(cluster), queue: target.queue };
-  const order = start && (await fillIn(cluster, start, offer, documents));
+  if (!start) return;
+  const offer = await withProgress(cluster.name, 'asking what there is', (signal) =>
+    fetchOffer(cluster, signal, start),
+  );
+  const order = await fillIn(cluster, start, offer, documents);
   if (!order) return;
+
   const { request, opensVtune } = order;
-  await requests.remember(cluster, request);
-  tree.redraw();
-  if (opensVtune) await (await guis.open(cluster, vtuneOn(cluster), { request }))?.show();
-  else await reserveOnly(cluster, request);
+  const remember = (): (() => void) => requests.remember(cluster, request);
+  if (opensVtune) await (await guis.open(cluster, vtuneOn(cluster), { request }, remember))?.show();
+  else await reserveOnly(cluster, request, { onAccepted: remember });
 }
 
-export async function reserveOnly(cluster: Cluster, request: JobRequest, besides?: string): Promise<void> {
-  const { allocation, isNew } = await withProgress(cluster.name, 'reserving a node', async (signal) => {
+export async function reserveOnly(
+  cluster: Cluster,
+  request: JobRequest,
+  { besides, onAccepted }: { besides?: string; onAccepted?: OnAccepted },
+): Promise<void> {
+  const reservation = await withProgress(cluster.name, 'reserving a node', async (signal) => {
     await cluster.connect(signal);
-    return reserveOn(cluster, signal, request, besides);
+    const made = await reserveOn(cluster, signal, request, besides);
+    // A submission cannot be cut short, so a Cancel that came during it is carried out now.
+    if (signal.aborted && made.isNew) await release(made.allocation);
+    signal.throwIfAborted();
+    return made;
   });
+  const { allocation, isNew } = reservation;
+  const takeBack = onAccepted?.();
   if (!isNew) {
     inform(`You have job ${allocation.job} for that request already.`);
     return;
   }
   const caveat = caveatOf(allocation.record);
   if (caveat) inform(caveat);
-  followToStart(allocation).catch((error: unknown) => showProblem(error, cluster.environment.log, cluster));
+  followToStart(allocation).then(
+    ({ wasStopped }) => wasStopped && takeBack?.(),
+    (error: unknown) => {
+      takeBack?.();
+      showProblem(error, cluster.environment.log, cluster);
+    },
+  );
 }
 
 export async function useJob(services: Services, target: Target): Promise<void> {
@@ -61,7 +84,7 @@ async function pickOtherJob(cluster: Cluster): Promise<string | undefined> {
   await withProgress(cluster.name, 'listing jobs', (signal) => listAllocations(cluster, signal));
   const { latest } = cluster.poller;
   const choices = (latest ? otherJobs(latest) : []).map((job) => ({
-    label: job.id,
+    label: fullIdOf(job),
     description: job.name,
     detail: describeJob(job),
   }));

@@ -1,10 +1,12 @@
 import * as vscode from 'vscode';
+import type { Problem } from '../../base/problem';
 import type { Cluster } from '../../clusters/cluster';
 import type { ComputeNode } from '../../clusters/inventory';
 import type { NodeKind } from '../../clusters/nodeKinds';
 import type { Placement } from '../../clusters/placement';
 import type { EndedAllocation, LiveAllocation } from '../../clusters/status';
 import type { Result } from '../../results/result';
+import type { GuiSession } from '../../workflows/guiSession';
 import type { ClusterList } from '../clusterList';
 import type { DiagnosisPanel } from '../diagnosis/diagnosisPanel';
 import type { Documents } from '../documents';
@@ -43,6 +45,9 @@ export interface Target {
   readonly node?: ComputeNode;
   readonly result?: Result;
   readonly gui?: Gui;
+  /** One that may have no panel yet. */
+  readonly session?: GuiSession;
+  readonly problem?: Problem;
   readonly text?: string;
 }
 
@@ -62,6 +67,7 @@ export async function pickCluster(
   placeHolder: string,
 ): Promise<Cluster | undefined> {
   if (target.cluster) return target.cluster;
+  if (clusters.all.length === 0 && clusters.mistakes[0]) throw clusters.mistakes[0].problem;
   if (clusters.all.length === 0)
     return vscode.commands.executeCommand<Cluster | undefined>('remoteProfiler.addCluster');
   const items = clusters.all.map((cluster) => ({ label: cluster.name, description: cluster.config.host, cluster }));

@@ -43,7 +43,7 @@ async function askForTensorBoard(): Promise<GuiTool | undefined> {
 
 async function askForCommand(): Promise<GuiTool | undefined> {
   const command = await ask({
-    prompt: 'A shell command that serves on 127.0.0.1, at the port in $PORT',
+    prompt: 'A shell command that serves a page at the port in $PORT',
     placeHolder: 'jupyter lab --no-browser --port $PORT',
   });
   return command ? webTool(command) : undefined;

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Cluster } from '../../clusters/cluster';
+import type { JobRequest } from '../../clusters/inventory';
 import { Diagnosis } from '../../workflows/diagnosis/diagnosis';
 import { resourceUrl } from '../resourceUrl';
 import { reach } from '../walkthrough';
@@ -13,11 +14,11 @@ export class DiagnosisPanel implements vscode.Disposable {
 
   constructor(private readonly extensionUri: vscode.Uri) {}
 
-  async run(cluster: Cluster): Promise<void> {
+  async run(cluster: Cluster, inJob?: JobRequest): Promise<void> {
     const earlier = this.running;
     this.running = new AbortController();
     const { signal } = this.running;
-    const diagnosis = new Diagnosis(cluster, signal);
+    const diagnosis = new Diagnosis(cluster, signal, inJob);
     this.latest = diagnosis;
     earlier?.abort();
 

@@ -5,6 +5,7 @@ import type { Diagnosis } from '../../workflows/diagnosis/diagnosis';
 export const ACTIONS = {
   'remoteProfiler.copyDiagnosisReport': 'Copy Report',
   'remoteProfiler.diagnoseAgain': 'Run Again',
+  'remoteProfiler.diagnoseThisInJob': 'Diagnose in a Job…',
   'remoteProfiler.showLog': 'Show Log',
 };
 

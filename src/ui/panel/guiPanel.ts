@@ -40,6 +40,7 @@ export class GuiPanel {
     this.panel = restored ?? vscode.window.createWebviewPanel(VIEW_TYPE, gui.title, vscode.ViewColumn.Active, options);
     // A restored panel still has the paths of the version that made it.
     if (restored) restored.webview.options = options;
+    this.panel.title = gui.title;
     this.panel.iconPath = vscode.Uri.joinPath(extensionUri, 'media', 'icon.png');
     this.panel.webview.html = panelHtml(this.panel.webview, extensionUri);
     this.panel.webview.onDidReceiveMessage((message: FromPanel) => {

@@ -38,7 +38,10 @@ export class ProfileTerminal implements vscode.Pseudoterminal {
       (error: unknown) => {
         const { message, remedy } = toProblem(error, this.cluster?.name ?? 'this computer');
         this.write(`\n${message}\nTry: ${remedy}\n`);
-        if (!this.detaching.signal.aborted) showProblem(error, this.services.log, this.cluster);
+        if (!this.detaching.signal.aborted)
+          showProblem(error, this.services.log, this.cluster, () =>
+            vscode.commands.executeCommand('remoteProfiler.profileAgain'),
+          );
         this.closed.fire(1);
       },
     );

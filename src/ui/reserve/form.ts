@@ -7,6 +7,7 @@ import { toSettings } from '../../clusters/request';
 import { preview } from '../../clusters/reserve';
 import { caveatOf } from '../../clusters/status';
 import type { Documents } from '../documents';
+import { inform } from '../inform';
 import { askText, choose } from '../quickInput';
 import { changeCluster } from '../settings';
 import { FIELDS, shownValue } from './editors';
@@ -78,6 +79,7 @@ async function saveAsPreset({ config }: Cluster, request: JobRequest): Promise<u
         ? { message: 'This replaces the preset of that name.', severity: vscode.InputBoxValidationSeverity.Warning }
         : undefined,
   });
-  if (name?.trim())
-    await changeCluster(config, ({ presets }) => ({ presets: { ...presets, [name.trim()]: toSettings(request) } }));
+  if (!name?.trim()) return;
+  await changeCluster(config, ({ presets }) => ({ presets: { ...presets, [name.trim()]: toSettings(request) } }));
+  inform(`The preset "${name.trim()}" is saved. Reserve… offers it from now on.`);
 }

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { Problem } from '../../base/problem';
 import type { Cluster } from '../../clusters/cluster';
+import type { ClusterMistake } from '../settings';
 
 export const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
@@ -31,6 +32,12 @@ export function actionRow(
 ): vscode.TreeItem {
   const command = { title, command: `remoteProfiler.${name}`, arguments: [{ cluster }] };
   return Object.assign(row(title, icon, description), { command });
+}
+
+/** A cluster whose settings cannot be used. */
+export function mistakeRow({ name, brief, problem }: ClusterMistake): vscode.TreeItem {
+  const command = { title: 'Edit Clusters', command: 'remoteProfiler.editClusters' };
+  return Object.assign(row(name, 'error', brief), { command, tooltip: `${problem.message}\nClick to correct it.` });
 }
 
 /** Heads rows that could not be brought up to date. */

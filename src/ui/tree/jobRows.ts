@@ -1,4 +1,5 @@
 import type * as vscode from 'vscode';
+import { fullIdOf } from '../../clusters/adopt';
 import type { Cluster } from '../../clusters/cluster';
 import { describeEnding, describeJob } from '../../clusters/describe';
 import type { Job } from '../../clusters/inventory';
@@ -26,6 +27,9 @@ export function jobRows(cluster: Cluster): vscode.TreeItem[] {
   if (!latest) return stale;
   return [
     ...stale,
+    ...latest.unknown.map(({ entry, problem }) =>
+      row(titleOf(entry.job ?? ''), 'warning', problem.message, problem.remedy),
+    ),
     ...liveAllocations(latest).map((allocation) => allocationRow(cluster, allocation)),
     ...firstRows(otherJobs(latest), MOST_OTHER_JOBS, (job) => otherJobRow(cluster, job, latest.takenAt)),
     ...latest.entries
@@ -38,8 +42,8 @@ export function jobRows(cluster: Cluster): vscode.TreeItem[] {
 }
 
 function allocationRow(cluster: Cluster, allocation: LiveAllocation): vscode.TreeItem {
-  const { job, state, record, directory, isHopeless } = allocation;
-  const title = record.scheduler === 'none' ? 'Session' : titleOf(job);
+  const { job, state, record, directory, destination, isHopeless } = allocation;
+  const title = record.scheduler === 'none' ? 'Session' : titleOf(fullIdOf({ id: job, destination }));
   const note = record.adopted === undefined ? caveatOf(record) : 'It is your own job: Stop leaves it running.';
   const description = describeJob(allocation) + (record.mode === 'terminal' ? ' · needs the connection' : '');
   const item = row(title, isHopeless ? 'error' : ICONS[state], description, [job, note].filter(Boolean).join('\n'));
@@ -54,11 +58,11 @@ function allocationRow(cluster: Cluster, allocation: LiveAllocation): vscode.Tre
 function otherJobRow(cluster: Cluster, job: Job, takenAt: number): vscode.TreeItem {
   const endsAt = job.secondsLeft === undefined ? undefined : takenAt + job.secondsLeft * 1000;
   const item = row(
-    titleOf(job.id),
+    titleOf(fullIdOf(job)),
     job.state === 'running' ? 'vm' : ICONS[job.state],
     `${job.name} · ${describeJob({ ...job, endsAt })}`,
   );
-  return Object.assign(item, { contextValue: 'job', cluster, job: job.id });
+  return Object.assign(item, { contextValue: 'job', cluster, job: fullIdOf(job) });
 }
 
 function endedRow(cluster: Cluster, ended: EndedAllocation): vscode.TreeItem {

@@ -14,6 +14,8 @@ export interface Outcome {
   readonly state: CheckState;
   readonly message?: string | undefined;
   readonly problem?: Problem | undefined;
+  /** The message holds no name of the user's or the site's, so a report keeps its paths and addresses. */
+  readonly isAnonymous?: boolean;
 }
 
 export type Check = Subject & Outcome;
@@ -39,7 +41,8 @@ export class Checklist {
   }
 
   set(subject: Subject, outcome: Outcome): void {
-    if (this.checks.get(subject.id)?.state === outcome.state) return;
+    const known = this.checks.get(subject.id);
+    if (known?.state === outcome.state && (known.state !== 'running' || known.message === outcome.message)) return;
     const check = { ...subject, ...outcome };
     this.checks.set(check.id, check);
     this.changed.fire(check);

@@ -1,21 +1,26 @@
 import type { Cluster } from '../../clusters/cluster';
+import type { JobRequest } from '../../schedulers/scheduler';
 import { resolveChain } from '../../ssh/config/chain';
 import type { Hop } from '../../ssh/config/hop';
 import { isThisComputer } from '../../ssh/connect';
 import { Checklist, failed, ok } from './checklist';
+import { checkInJob } from './jobChecks';
 import { checkHops, describeHop } from './loginChecks';
 import { privateNames, writeReport } from './report';
 import { checkRoutes } from './routeChecks';
 import { checkHome, checkScheduler, checkShell, checkSoftware } from './siteChecks';
 
-/** Checks each link between this computer and a compute node. It reserves nothing. */
+/** Checks each link between this computer and a compute node. It reserves nothing, unless it is given a request for that. */
 export class Diagnosis {
   readonly checks: Checklist;
   private hops: readonly Hop[] = [];
+  /** The report hides their names also after the job has left the queue. */
+  private readonly nodes = new Set<string>();
 
   constructor(
     readonly cluster: Cluster,
     signal: AbortSignal,
+    readonly inJob?: JobRequest,
   ) {
     this.checks = new Checklist(cluster.name, signal);
   }
@@ -26,7 +31,11 @@ export class Diagnosis {
 
   /** The findings so far, fit to post in public. */
   get report(): string {
-    return writeReport(this.checks.all, privateNames(this.cluster, this.hops), this.cluster.computer.platform);
+    return writeReport(
+      this.checks.all,
+      privateNames(this.cluster, this.hops, [...this.nodes]),
+      this.cluster.computer.platform,
+    );
   }
 
   /** Rejects only when it is cancelled. A check that others depend on ends it by failing. */
@@ -43,8 +52,15 @@ export class Diagnosis {
     const hasScheduler = await checkScheduler(checks, cluster);
     await checkSoftware(checks, cluster);
     if (!hasScheduler) return;
-    await checkRoutes(checks, cluster).catch((error: unknown) => {
-      checks.set({ id: 'node', title: 'Compute node' }, failed(checks.problemOf(error)));
+    const listener = cluster.onDidChange(() => {
+      for (const { node } of cluster.poller.latest?.jobs ?? []) if (node) this.nodes.add(node);
     });
+    try {
+      await (this.inJob ? checkInJob(checks, cluster, this.inJob) : checkRoutes(checks, cluster));
+    } catch (error) {
+      checks.set({ id: 'node', title: 'Compute node' }, failed(checks.problemOf(error)));
+    } finally {
+      listener.dispose();
+    }
   }
 }

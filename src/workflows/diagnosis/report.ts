@@ -19,7 +19,11 @@ const PRIVATE_SHAPES: readonly (readonly [RegExp, string])[] = [
   [/[\w-]+(?=, on the way to )/g, '‹host›'],
 ];
 
-export function privateNames({ name, config, computer, poller }: Cluster, hops: readonly Hop[]): PrivateNames {
+export function privateNames(
+  { name, config, computer, poller }: Cluster,
+  hops: readonly Hop[],
+  nodes: readonly string[] = [],
+): PrivateNames {
   const each = (names: readonly (string | undefined)[], label: string): [string, string][] =>
     names.flatMap((text) => (text ? [[text, `‹${label}›`]] : []));
   return new Map([
@@ -27,7 +31,7 @@ export function privateNames({ name, config, computer, poller }: Cluster, hops: 
     ...each([computer.home], 'path'),
     ...each([computer.hostname], 'laptop'),
     ...each([config.request.account], 'account'),
-    ...each(poller.latest?.jobs.map(({ node }) => node) ?? [], 'node'),
+    ...each([...nodes, ...(poller.latest?.jobs.map(({ node }) => node) ?? [])], 'node'),
     ...each([computer.user, ...hops.map(({ user }) => user)], 'user'),
     ...hops.flatMap(({ alias, hostname }, index) => each([alias, hostname], `hop ${index + 1}`)),
   ]);
@@ -47,8 +51,8 @@ export function anonymise(text: string, names: PrivateNames): string {
 }
 
 export function writeReport(checks: readonly Check[], names: PrivateNames, platform: string): string {
-  const lines = checks.map(({ id, state, message = '', problem }) => {
-    const words = anonymise(message, names).replaceAll('\n', '\n    ');
+  const lines = checks.map(({ id, state, message = '', problem, isAnonymous }) => {
+    const words = (isAnonymous ? message : anonymise(message, names)).replaceAll('\n', '\n    ');
     return `${state.padEnd(8)} ${id}: ${words}${problem ? ` [${problem.code}]` : ''}`;
   });
   return [`Remote Profiler ${version} on ${platform}`, ...lines, ''].join('\n');

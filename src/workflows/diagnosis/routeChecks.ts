@@ -1,6 +1,7 @@
 import { isProblem, type Problem } from '../../base/problem';
 import { Allocation } from '../../clusters/allocation';
 import type { Cluster } from '../../clusters/cluster';
+import type { JobNode } from '../../clusters/jobNode';
 import { isAllowed } from '../../clusters/routes/consent';
 import { openWay } from '../../clusters/routes/openWay';
 import { explainFailures } from '../../clusters/routes/search';
@@ -19,11 +20,16 @@ export async function checkRoutes(list: Checklist, cluster: Cluster): Promise<vo
     ({ state }) => state === 'running',
   );
   if (!live) {
-    list.set(VERDICT, skipped('this needs a running job, and nothing is reserved for a diagnosis'));
+    list.set(VERDICT, skipped('this needs a running job: use Diagnose in a Job, or --in-job'));
     return;
   }
 
-  const node = await awaitNode(new Allocation(cluster, live), () => undefined, signal);
+  await checkRoutesTo(list, await awaitNode(new Allocation(cluster, live), () => undefined, signal));
+}
+
+export async function checkRoutesTo(list: Checklist, node: JobNode): Promise<void> {
+  const { signal } = list;
+  const { cluster } = node.allocation;
   const failures = new Map<RouteName, Problem>();
   const working: RouteName[] = [];
   for (const way of WAYS) {

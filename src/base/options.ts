@@ -1,3 +1,5 @@
+import { split } from 'shlex';
+
 /** One option of a command that the user has pasted. */
 export interface Option {
   /** With its dashes. */
@@ -7,11 +9,16 @@ export interface Option {
   readonly words: readonly string[];
 }
 
-/** The options up to the first word that is none, which starts the job's own script or command. */
-export function readOptions(args: readonly string[], takesNoValue: RegExp): Option[] {
+/** The words of a line from a site's guide. A prompt, and the backslashes of continued lines, are copied along. */
+export const splitPastedLine = (line: string): string[] =>
+  split(line.replace(/^\s*[$%>]\s+/, '').replace(/\s\\\s/g, ' '));
+
+/** The options up to the first word that is none, and the `operands` from that word on. */
+export function readOptions(args: readonly string[], takesNoValue: RegExp): { options: Option[]; operands: string[] } {
   const options: Option[] = [];
   const rest = [...args];
-  for (let word = rest.shift(); word?.startsWith('-') && word !== '--'; word = rest.shift()) {
+  let word = rest.shift();
+  for (; word?.startsWith('-') && word !== '--'; word = rest.shift()) {
     const [, long, longValue, short = word, shortValue] = /^(?:(--[^=]+)(?:=([^]*))?|(-.)([^]+)?)$/.exec(word) ?? [];
     const name = long ?? short;
     const attached = longValue ?? shortValue;
@@ -27,5 +34,5 @@ export function readOptions(args: readonly string[], takesNoValue: RegExp): Opti
       options.push({ name, value, words: [word, value] });
     }
   }
-  return options;
+  return { options, operands: word === undefined || word === '--' ? rest : [word, ...rest] };
 }
