@@ -31,7 +31,10 @@ export async function explainEnd(allocation: Allocation, first: Snapshot, signal
     entry?.hasStarted === false && !isOurDoing && (await explainStart(allocation, ending?.exitStatus, signal));
   if (startFailure) return startFailure;
 
-  const words = endReason(snapshot, record.name) ?? '';
+  // salloc and srun say why a step would not start.
+  const isUnlaunched = entry?.hasStarted === false && !isOurDoing && record.mode === 'detached';
+  const launchOutput = isUnlaunched ? await allocation.lastLinesOf('launch', signal) : '';
+  const words = [endReason(snapshot, record.name), launchOutput].filter(Boolean).join('\n');
   if (entry?.ending === 'full')
     return new Problem('state-unwritable', { place, words: `job ${job} has ended, as ${words}` });
   const isStillRunning =
@@ -42,10 +45,11 @@ export async function explainEnd(allocation: Allocation, first: Snapshot, signal
 
 /** Why a supervisor ended before it could report, if it has found a way to say so. */
 async function explainStart(
-  { cluster, job, record }: Allocation,
+  allocation: Allocation,
   exitStatus: number | undefined,
   signal: AbortSignal,
 ): Promise<Problem | undefined> {
+  const { cluster, job, record } = allocation;
   const { name: place, config } = cluster;
   const scratch = await listScratch(cluster, signal, record.name);
   switch (Number(scratch.find(({ note }) => note !== undefined)?.note ?? exitStatus)) {

@@ -185,7 +185,7 @@ export class GuiList implements vscode.Disposable {
 }
 
 function askToReplace({ cluster, state, tool }: GuiSession): Promise<boolean> {
-  const job = state.phase === 'queued' ? ` Job ${state.job ?? ''} is cancelled, unless something else uses it.` : '';
+  const job = state.phase === 'queued' ? ` That job would be cancelled, unless something else uses it.` : '';
   const detail = `${sentence(describeState(state, tool.title))}.${job}`;
   return confirm(`Replace the earlier request for ${titleOf(cluster, tool)}?`, detail, 'Replace');
 }

@@ -28,7 +28,7 @@ export function showProblem(error: unknown, log: Logger, cluster?: Cluster, retr
 
   const scratch = isProblem(problem, 'directory-unusable') ? problem.facts.scratch : undefined;
   const actions = [
-    ...(scratch === undefined ? [] : [{ title: `Use ${scratch}`, command: MOVE_TO_SCRATCH }]),
+    ...(scratch === undefined ? [] : [{ title: 'Use Scratch', command: MOVE_TO_SCRATCH }]),
     ...(FIXED_IN_SETTINGS.includes(code) ? [{ title: 'Edit Clusters', command: 'remoteProfiler.editClusters' }] : []),
     ...(code === 'submit-refused' || code === 'job-unrunnable'
       ? [{ title: 'Reserve…', command: 'remoteProfiler.reserve' }]

@@ -123,7 +123,11 @@ describe("a terminal's environment", () => {
 
   it("is blamed in the profile's own words when that exits, by doctor too", async () => {
     addToProfile(hpc, 'echo; echo Your account is locked; exit');
-    await assertProblem(connected({ host: 'hpc' }), 'shell-unusable', /^[^]*Your account is locked[^\da-f]*3% used$/);
+    await assertProblem(
+      connected({ host: 'hpc' }),
+      'shell-unusable',
+      /command:\nWelcome to the lab\nYour account is locked\nQuota: 3% used$/,
+    );
     const problems = (await runCli('doctor', 'hpc')).lines.filter(({ ok }) => !ok);
     assert.deepEqual(
       problems.map(({ check, code }) => [check, code]),
@@ -135,7 +139,7 @@ describe("a terminal's environment", () => {
     assertProblem(
       connected({ host: 'hpc', loginSetup: ['exit'] }),
       'settings-invalid',
-      /"loginSetup" of hpc .* ends the shell/,
+      /"loginSetup" of hpc .*\nit ends the shell/,
     ));
 });
 

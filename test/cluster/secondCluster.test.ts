@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { Allocation } from '../../src/clusters/allocation';
+import { place } from '../../src/clusters/placement';
 import { release } from '../../src/clusters/release';
 import { reserve } from '../../src/clusters/reserve';
 import { Run } from '../../src/clusters/run';
@@ -151,7 +152,7 @@ describe('a second Slurm cluster', () => {
       ).allocation;
 
     it("starts in a job with more GPUs than one node has, and the user's steps get the job's shape", async () => {
-      const allocation = await interactive('-N 2 -n 4 --gpus=4');
+      const allocation = await interactive('-N 2 --ntasks-per-node=2 --gpus=4');
       assert.equal(await outputOf(allocation, 'echo $SLURM_GPUS $(srun hostname | sort)'), '4 gn01 gn01 gn02 gn02');
     });
 
@@ -179,6 +180,18 @@ describe('a second Slurm cluster', () => {
         'none',
       );
     });
+  });
+
+  it("joins a job of the user's own that has more GPUs than one node", async () => {
+    const job = String(parseInt(asUser("sbatch -M second --parsable -N 2 --gpus=4 -o /dev/null --wrap 'sleep 600'")));
+    await until('it to run', () => linesFrom(hpc.login, 'squeue -M second -h -t R').length > 0);
+    const { allocation } = await place(
+      await connected({ host: 'hpc', schedulerArgs: '-M second' }),
+      { job },
+      () => undefined,
+      never,
+    );
+    assert.equal(await outputOf(allocation, 'echo $CUDA_VISIBLE_DEVICES'), '0,1');
   });
 
   it("profiles the chosen rank in one task of the user's own array", async () => {

@@ -11,11 +11,6 @@ describe('reserving, in VS Code', () => {
 
   const message = () => editor.page.locator('.quick-input-message');
 
-  async function click(item, button) {
-    await item.hover();
-    await item.getByRole('button', { name: button }).click();
-  }
-
   it('Reserve… checks, previews, saves and submits a request, and one click repeats it', async () => {
     await editor.openSidebar();
     await editor.treeItem('Reserve…').click();
@@ -40,6 +35,7 @@ describe('reserving, in VS Code', () => {
     await editor.quickInput.fill('Save');
     await editor.pick('Save as a Preset');
     await editor.answer('A name', 'Long');
+    await editor.notification('The preset "Long" is saved').waitFor();
     const saved = await until('the preset', () => editor.settings['remoteProfiler.clusters'][0].presets);
     assert.deepEqual(saved, { Long: { queue: 'compute', walltime: '5h', tasks: 2, schedulerArgs: '--hold' } });
 
@@ -79,7 +75,7 @@ describe('reserving, in VS Code', () => {
     await editor.showTooltip('cn01', text);
     await editor.screenshot('tree');
 
-    await click(editor.treeItem(/^Nodes/), 'Filter Nodes');
+    await editor.clickInRow(/^Nodes/, 'Filter Nodes');
     await editor.answer('Words from', 'free');
     await editor.treeItem('cn01').waitFor({ state: 'hidden' });
 
@@ -89,7 +85,7 @@ describe('reserving, in VS Code', () => {
     await editor.screenshot('stale');
     bringUp();
 
-    await click(editor.treeItem('cn02'), 'Profile on This Node');
+    await editor.clickInRow('cn02', 'Profile on This Node');
     await shows(editor.statusBar, /^pbs: cn02/);
   });
 });

@@ -108,6 +108,23 @@ export class Editor {
     });
   }
 
+  /** Clicks one of the buttons that a row shows under the pointer. */
+  async clickInRow(name, button) {
+    await this.treeItem(name).hover();
+    await this.treeItem(name).getByRole('button', { name: button }).click();
+  }
+
+  async openMenuOf(name) {
+    await this.treeItem(name).click({ button: 'right' });
+    await this.page.getByRole('menu').waitFor();
+  }
+
+  /** A menu ignores a click that comes just after it has opened, but never a key. */
+  async chooseInMenu(label) {
+    await this.page.getByRole('menuitem', { name: label }).hover();
+    await this.page.keyboard.press('Enter');
+  }
+
   /** A redraw takes a tooltip away, until the pointer enters the row again. */
   showTooltip(name, text) {
     return persistently(`the tooltip ${text}`, async () => {
@@ -154,6 +171,19 @@ export class Editor {
       };
     })`;
     return until(`${pattern} to be saved`, async () => pattern.test(await this.page.evaluate(read)));
+  }
+
+  /** Changes settings as a user does, in VS Code's own editor, so the window stays as it is. */
+  async editSettings(change) {
+    const text = JSON.stringify({ ...this.settings, ...change });
+    await this.command('Remote Profiler: Edit Clusters');
+    const modal = this.page.locator('.monaco-modal-editor-block');
+    await modal.locator('.view-line').first().click();
+    await this.page.evaluate((json) => navigator.clipboard.writeText(json), text);
+    await this.page.keyboard.press('Control+A');
+    await this.page.keyboard.press('Control+V');
+    await until('the settings to be saved', () => readFileSync(this.server.settingsFile, 'utf8') === text);
+    await modal.getByRole('button', { name: /^Close/ }).click();
   }
 
   /** code-server does not notice edits to its settings file, so the window is loaded again. */

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { parseReady } from '../../src/tools/ready';
 import { webTool } from '../../src/tools/web';
+import { webTool } from '../../src/tools/web';
 
 const TOKEN = '0123456789abcdef0123456789abcdef';
 const summary = (text) => {
@@ -48,4 +49,15 @@ describe('a web tool', () => {
       ['jupyter', 'serve.py', 'Web tool'],
     );
   });
+});
+
+describe("a web tool's title", () => {
+  for (const [command, title] of [
+    ['cd ~/a && jupyter lab --port $PORT', 'jupyter'],
+    ['python3 -m http.server $PORT', 'http.server'],
+    ['TOKEN=secret python3.11 -u ~/dash/app.py secret', 'app.py'],
+    [`python3 -c 'serve("secret")'`, 'python3'],
+  ]) {
+    it(`is ${title}`, () => assert.equal(webTool(command).title, title));
+  }
 });

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { anonymise } from '../../src/workflows/diagnosis/report';
+import { describeCookies, describeFrameHeaders, describeReadyLine } from '../../src/workflows/diagnosis/vtuneChecks';
 
 const names = new Map([
   ['alpha', '‹cluster›'],
@@ -21,4 +22,25 @@ describe("a diagnosis's report", () => {
   for (const [text, expected] of Object.entries(cases)) {
     it(`turns "${text}" into "${expected}"`, () => assert.equal(anonymise(text, names), expected));
   }
+});
+
+describe("the facts about VTune's server", () => {
+  it('keep their shape, and lose names and secrets', () => {
+    assert.equal(
+      describeReadyLine(
+        '[cn01.site.example] Serving GUI at \x1b[36mhttps://cn01.site.example:4242?one-time-token=abc\x1b[39m\nCERT',
+      ),
+      'Serving GUI at https://‹host›:‹port›?one-time-token=…',
+    );
+    assert.equal(
+      describeCookies([{ 'set-cookie': ['a.sid=abc; Domain=site.example; Secure'] }]),
+      'a.sid=…; Domain=‹host›; Secure',
+    );
+    assert.equal(
+      describeFrameHeaders([
+        { 'content-security-policy': "script-src 'nonce-abc'; connect-src wss://cn01:4242 *.site.example" },
+      ]),
+      "content-security-policy: script-src 'nonce-…'; connect-src ‹host› ‹host›",
+    );
+  });
 });

@@ -68,7 +68,7 @@ describe('Slurm', () => {
         ),
       );
     assert.deepEqual(slurm.cancelCommand(first), ['scancel', '--clusters', 'a', '7']);
-    assert.match(slurm.stepCommand(second, 'b1', 'terminal').join(' '), /^srun --clusters b --jobid 9 /);
+    assert.match(slurm.stepCommand(second, 'b1', 'terminal').join(' '), /srun --clusters b --jobid 9 /);
   });
 
   for (const [words, variables, expected] of [

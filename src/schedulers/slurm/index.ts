@@ -1,7 +1,8 @@
 import { formatClock } from '../../base/duration';
-import { assignments } from '../../base/shell';
+import { assignments, commandLine } from '../../base/shell';
 import { flag, type JobRequest, type Scheduler } from '../scheduler';
 import { destinations } from './destinations';
+import gpuOptionSh from './gpuOption.sh';
 import { accounts, nodes, queues } from './inventory';
 import { clustersFlag, ending, jobs } from './jobs';
 import { readCommand } from './readCommand';
@@ -26,7 +27,9 @@ const STEP_HEADER =
   assignments({
     step: ['srun', ...SPARE_STEP, ...WHOLE_NODE].join(' '),
     step_variables: '^(SLURM|SRUN)_[A-Za-z0-9_]+=',
-  }) + stepSh;
+  }) +
+  gpuOptionSh +
+  stepSh;
 
 export const slurm: Scheduler = {
   id: 'slurm',
@@ -63,15 +66,21 @@ export const slurm: Scheduler = {
   },
 
   isExclusive: ({ extraArguments }) => extraArguments.some((word) => /^--exclusive(=user)?$/.test(word)),
-  stepCommand: (job, node, purpose) => [
-    'srun',
-    ...clustersFlag(job),
+  stepCommand(job, node, purpose) {
     // Up to 22.05 at least, srun takes only a number.
-    ...flag('--jobid', job.number ?? job.id),
-    ...flag('--nodelist', node),
-    ...SPARE_STEP,
-    ...STEP_FLAGS[purpose],
-  ],
+    const number = job.number ?? job.id;
+    const options = [
+      ...clustersFlag(job),
+      '--jobid',
+      number,
+      ...flag('--nodelist', node),
+      ...SPARE_STEP,
+      ...STEP_FLAGS[purpose],
+    ];
+    if (purpose === 'carrier') return ['srun', ...options];
+    const script = `${gpuOptionSh}exec srun $(gpu_option ${commandLine([number, ...clustersFlag(job)])}) "$@"`;
+    return ['/bin/sh', '-c', script, 'srun', ...options];
+  },
   cancelCommand: (job) => ['scancel', ...clustersFlag(job), job.id],
   isCancelled: ({ status, stderr }) => status === 0 || /Invalid job id|already complet/.test(stderr),
 };

@@ -4,7 +4,8 @@
 : "${step:?}" "${step_variables:?}"
 
 if [ -z "${RP_JOB_VARIABLES-}" ]; then
-  # srun would take these for its own options, and give the step one task's CPUs, or ask for every node's GPUs.
+  rp_gpus=$(gpu_option "$SLURM_JOB_ID" ${SLURM_WORKING_CLUSTER:+"--clusters=$SLURM_CLUSTER_NAME"})
+  # srun would take these for its own options, and give the step only one task's share.
   RP_JOB_VARIABLES=:
   for rp_name in $(env | grep -oE "$step_variables" | tr -d =); do
     RP_JOB_VARIABLES="$RP_JOB_VARIABLES; export $rp_name='$(printenv "$rp_name" | sed "s/'/'\\\\''/g")'"
@@ -15,7 +16,7 @@ if [ -z "${RP_JOB_VARIABLES-}" ]; then
   RP_JOB_SCRIPT=$(cat "$0")
   export RP_JOB_SCRIPT
   # shellcheck disable=SC2086,SC2016
-  exec $step /bin/sh -c 'eval "$RP_JOB_SCRIPT"' "$0"
+  exec $step $rp_gpus /bin/sh -c 'eval "$RP_JOB_SCRIPT"' "$0"
 fi
 
 # shellcheck disable=SC2046

@@ -25,7 +25,8 @@ PidFile=$state/slurmdbd.pid
 StorageType=accounting_storage/mysql
 StorageHost=127.0.0.1
 CONF
-printf '%s\n' AccountingStorageType=accounting_storage/slurmdbd AccountingStorageHost=hpc-login >>/etc/slurm/slurm.conf
+printf '%s\n' AccountingStorageType=accounting_storage/slurmdbd AccountingStorageHost=hpc-login GresTypes=gpu \
+  >>/etc/slurm/slurm.conf
 log setsid -f slurmdbd -D
 wait_for sacctmgr -n list clusters
 
@@ -40,7 +41,6 @@ SlurmctldPidFile=$state/slurmctld.pid
 MpiDefault=pmi2
 SelectTypeParameters=CR_CPU_Memory
 DefMemPerCPU=100
-GresTypes=gpu
 NodeName=gn[01-02] NodeAddr=203.0.113.[21-22] CPUs=4 RealMemory=1000 Gres=gpu:2
 PartitionName=gpu Nodes=ALL Default=YES DefaultTime=01:00:00
 CONF
