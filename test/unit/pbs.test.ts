@@ -85,11 +85,19 @@ describe('PBS, on recordings of OpenPBS', () => {
     assert.deepEqual(pbs.parseSubmission(real('server-down-qsub')), { outcome: 'unreachable' });
   });
 
+  it('gives the walltime as the reason for a job that was deleted while PBS was ending it', () => {
+    const killed = real('qstat-xf-walltime-killed');
+    const stdout = killed.stdout
+      .replace('substate = 93', 'substate = 91')
+      .replace(/and exceede\s+d resource walltime/, 'and terminated');
+    assert.equal(pbs.jobs.parse({ ...killed, stdout })[0].reason, 'it reached its walltime');
+  });
+
   it('knows why a job ended only with history on', () => {
     const names = ['qstat-xf-deleted-running', 'nohistory-qstat-xf-finished', 'qstat-xf-route-no-destination'];
     assert.deepEqual(
-      names.map((name) => pbs.ending('1').parse(real(name))),
-      [{ reason: 'it was cancelled' }, undefined, undefined],
+      names.map((name) => pbs.ending({ id: '1' }).parse(real(name))),
+      [{ reason: 'it was cancelled', exitStatus: 271 }, undefined, undefined],
     );
   });
 
