@@ -1,14 +1,16 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { abortable } from '../base/abort';
 import { Problem } from '../base/problem';
-import { EXIT_STATUSES } from '../supervisor/launchFiles';
+import { EXIT_STATUSES, statusInLaunch } from '../supervisor/launchFiles';
 import type { Allocation } from './allocation';
 import type { Snapshot } from './poller';
 import { listScratch, unusableDirectory } from './scratch';
 import { endReason, isEndedFromOutside, isInJob, leavingJobs } from './status';
+import { terminalClosed } from './submit';
 
 /** PBS gives a job's processes ten seconds to end. */
 const REASON_PAUSES_MS = [1000, 2000, 3000, 4000, 5000];
+const TERMINAL_CLOSING_MS = 5000;
 
 /** The problem for an allocation that `first` shows to be over. */
 export async function explainEnd(allocation: Allocation, first: Snapshot, signal: AbortSignal): Promise<Problem> {
@@ -27,13 +29,12 @@ export async function explainEnd(allocation: Allocation, first: Snapshot, signal
   const entry = snapshot.entries.find((each) => each.record?.name === record.name);
   const isOurDoing = entry?.ending !== undefined && !isEndedFromOutside(entry);
   const ending = isOurDoing ? undefined : await abortable(cluster.poller.historyOf(record.name), signal);
-  const startFailure =
-    entry?.hasStarted === false && !isOurDoing && (await explainStart(allocation, ending?.exitStatus, signal));
+  const hasNeverStarted = entry?.hasStarted === false && !isOurDoing;
+  const launchOutput = hasNeverStarted && record.mode !== 'batch' ? await readLaunchOutput(allocation, signal) : '';
+  const status = statusInLaunch(launchOutput) ?? ending?.exitStatus;
+  const startFailure = hasNeverStarted && (await explainStart(allocation, status, signal));
   if (startFailure) return startFailure;
 
-  // salloc and srun say why a step would not start.
-  const isUnlaunched = entry?.hasStarted === false && !isOurDoing && record.mode === 'detached';
-  const launchOutput = isUnlaunched ? await allocation.lastLinesOf('launch', signal) : '';
   const words = [endReason(snapshot, record.name), launchOutput].filter(Boolean).join('\n');
   if (entry?.ending === 'full')
     return new Problem('state-unwritable', { place, words: `job ${job} has ended, as ${words}` });
@@ -43,13 +44,18 @@ export async function explainEnd(allocation: Allocation, first: Snapshot, signal
   return new Problem('job-ended', { place, job, words, isStillRunning });
 }
 
+/** What salloc, srun or qsub -I has printed. */
+async function readLaunchOutput(allocation: Allocation, signal: AbortSignal): Promise<string> {
+  await Promise.race([terminalClosed(allocation.record.name), delay(TERMINAL_CLOSING_MS, undefined, { ref: false })]);
+  return allocation.lastLinesOf('launch', signal);
+}
+
 /** Why a supervisor ended before it could report, if it has found a way to say so. */
 async function explainStart(
-  allocation: Allocation,
+  { cluster, job, record }: Allocation,
   exitStatus: number | undefined,
   signal: AbortSignal,
 ): Promise<Problem | undefined> {
-  const { cluster, job, record } = allocation;
   const { name: place, config } = cluster;
   const scratch = await listScratch(cluster, signal, record.name);
   switch (Number(scratch.find(({ note }) => note !== undefined)?.note ?? exitStatus)) {

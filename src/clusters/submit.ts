@@ -1,13 +1,16 @@
+import type { Duplex } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { CommandResult } from '../base/host';
 import { Problem } from '../base/problem';
 import { commandLine } from '../base/shell';
 import { lastLines } from '../base/text';
 import type { JobAddress, Launch } from '../schedulers/scheduler';
+import { keepTail } from '../ssh/tail';
 import {
   confirmScript,
   holdScript,
   removeScript,
+  saveLaunchScript,
   savePreambleScript,
   submitScript,
   type Blueprint,
@@ -16,6 +19,8 @@ import type { Cluster } from './cluster';
 
 const LOOKUP_PAUSES_MS = [1000, 4000, 10_000, 15_000];
 const WIDE_TERMINAL = { columns: 200, rows: 50 };
+
+const openTerminals = new Map<string, Promise<unknown>>();
 
 /**
  * Resolves with the job, or with undefined when another client claimed the directory first. `known` is for a launch
@@ -92,6 +97,7 @@ async function holdOnTerminal(
       const soFar = { status: 0, stdout: output.slice(0, output.lastIndexOf('\n') + 1), stderr: '' };
       if (scheduler.parseSubmission(soFar).outcome !== 'accepted') return;
       stream.off('data', onData).resume();
+      keepLastWords(cluster, blueprint, stream);
       resolve(soFar);
     });
     stream.resume().once('close', () => {
@@ -100,6 +106,19 @@ async function holdOnTerminal(
     });
   });
 }
+
+/** What the terminal shows last goes where a detached launcher's output does, since it may say why the job has ended. */
+function keepLastWords(cluster: Cluster, { path, record }: Blueprint, terminal: Duplex): void {
+  const tail = keepTail(terminal);
+  const saving = new Promise((resolve) => terminal.once('close', resolve))
+    .then(() => cluster.run(saveLaunchScript(path, tail().replace(/^status \d+\s*$/m, ''))))
+    .catch(() => undefined)
+    .finally(() => openTerminals.delete(record.name));
+  openTerminals.set(record.name, saving);
+}
+
+/** Resolves once the terminal of this allocation, if this process has one, has closed and its last words are saved. */
+export const terminalClosed = (name: string): Promise<unknown> => openTerminals.get(name) ?? Promise.resolve();
 
 /** A scheduler can time out and still make the job, so it is looked for and never submitted again. */
 async function lookUp(cluster: Cluster, name: string): Promise<JobAddress | undefined> {

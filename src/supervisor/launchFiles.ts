@@ -59,6 +59,16 @@ export function submitScript(blueprint: Blueprint, command: readonly string[]): 
 export const savePreambleScript = (path: string, preamble: string): string =>
   script('(umask 077 && printf %s "$1" >"$dir/preamble")', path, {}, [preamble]);
 
+export const saveLaunchScript = (path: string, output: string): string =>
+  script('printf %s "$1" >"$dir/launch"', path, {}, [output]);
+
+/** The supervisor's status, from its launcher's output. PBS records none for an interactive job. */
+export function statusInLaunch(output: string): number | undefined {
+  if (/(open .*supervisor\.sh|supervisor\.sh: No such file)/.test(output)) return EXIT_STATUSES.noDirectory;
+  if (output.includes('supervisor.sh: Permission denied')) return EXIT_STATUSES.notExecutable;
+  return Number(/cannot use its directory: status (\d+)/.exec(output)?.[1]) || undefined;
+}
+
 export function holdScript(blueprint: Blueprint, command: readonly string[], onHangUp = ''): string {
   return script(directoryLine(blueprint) + holdSh, blueprint.path, { on_hang_up: onHangUp }, command);
 }

@@ -20,7 +20,7 @@ describe('a home that nodes cannot use', () => {
   useLab();
 
   for (const [fault, words] of Object.entries(FAULTS)) {
-    for (const settings of [{ host: 'hpc' }, { host: 'hpc', interactive: true }]) {
+    for (const settings of [{ host: 'hpc' }, { host: 'hpc', interactive: true }, { host: 'pbs', interactive: true }]) {
       it(`is named when it is ${fault}, for ${JSON.stringify(settings)}`, async () => {
         restrictHome(fault);
         await assertProblem(

@@ -21,6 +21,8 @@ make_private_machine() {
   local packages=$1 node=$2 lab_source=$3 daemon
   mount -t tmpfs -o mode=755 tmpfs /run
   mkdir -p "$LAB"/{hosts,sites,kit/node_modules} /run/sshd /run/munge
+  # What the terminals of interactive jobs show, on its way from a node to qsub.
+  mkdir -m 1777 "$LAB/terminals"
   # A file system that a test can fill.
   mount --mkdir -t tmpfs -o size=1m,mode=1777 tmpfs "$LAB/small"
   overlay /etc

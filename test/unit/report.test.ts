@@ -44,3 +44,9 @@ describe("the facts about VTune's server", () => {
     );
   });
 });
+
+it("a report leaves out the server's name in a job's id", () =>
+  assert.equal(
+    anonymise('Job 16.alpha-pbs01.site has ended: job 7.', new Map([['a', 'b']])),
+    'Job 16 has ended: job 7.',
+  ));

@@ -71,6 +71,9 @@ export function readQsubCommand([program = '', ...args]: readonly string[]): Job
   return request;
 }
 
+/** For the statuses -1 and -2, with which the node's daemon gives up before it runs the script. */
+export const NOT_STARTED = 'its node could not start it, as happens when your home is missing there';
+
 export const variables = { server: /^PBS_(DEFAULT|SERVER|CONF_FILE|EXEC|SERVER_HOME)$/ };
 
 export const timeQuery = (): string =>

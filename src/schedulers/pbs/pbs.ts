@@ -2,7 +2,16 @@ import { quote } from '../../base/shell';
 import { linesOf } from '../../base/text';
 import { positive, type Job, type JobRequest, type JobState, type Scheduler } from '../scheduler';
 import { readAttributes, type Attributes } from './attributes';
-import { parseClock, parseQsubReply, qsubLaunch, queues, readQsubCommand, timeQuery, variables } from './family';
+import {
+  NOT_STARTED,
+  parseClock,
+  parseQsubReply,
+  qsubLaunch,
+  queues,
+  readQsubCommand,
+  timeQuery,
+  variables,
+} from './family';
 import { nodes } from './pbsNodes';
 
 const SERVER_DOWN = 162;
@@ -21,6 +30,8 @@ const END_REASONS = new Map([
   ['0', 'its script ended'],
   ['271', 'it was cancelled'],
   [WALLTIME_STATUS, 'it reached its walltime'],
+  ['-1', NOT_STARTED],
+  ['-2', NOT_STARTED],
   ['-27', 'it ran out of memory'],
   ['-26', 'it ran out of memory'],
   ['-20', 'its node failed'],

@@ -24,6 +24,8 @@ const JOB_STATES = new Map<string, JobState>([
 const END_REASONS = new Map([
   ['0', 'its script ended'],
   ['271', 'it was cancelled'],
+  ['-1', NOT_STARTED],
+  ['-2', NOT_STARTED],
   ['-10', 'it ran out of memory'],
   ['-11', 'it reached its walltime'],
 ]);

@@ -81,8 +81,9 @@ host_keys() {
   ssh-keyscan -T 2 127.0.0.1
 }
 
-# With no directory to write in, the exit status and a note on scratch are the only ways to say why.
+# With no directory to write in, only its status, its terminal and a note on scratch can say why.
 give_up() {
+  echo "The job cannot use its directory: status $1" >&2
   probe_scratch "$name" "$1"
   exit "$1"
 }

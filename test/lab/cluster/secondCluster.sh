@@ -49,6 +49,8 @@ CONF
 controller=$(cat /var/spool/slurm/slurmctld.pid)
 kill "$controller"
 wait_for test ! -e "/proc/$controller/exe"
+# From 24.11 on, the file holds an id that only the database may choose.
+rm -f /var/spool/slurm/clustername
 log setsid -f slurmctld -D
 SLURM_CONF=/etc/slurm/second/slurm.conf log setsid -f slurmctld -D
 for node in gn01 gn02; do

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { fail, slurm, slurmJobs, WALLTIME_STATUS } from './slurm.mjs';
@@ -63,6 +63,8 @@ export async function announce({ flags }, number, server) {
   while (isIn('PENDING')) await delay(300);
   console.log(`qsub: job ${id} ready\n`);
   while (isIn('RUNNING')) await delay(300);
+  const shown = `/run/lab/terminals/${process.getuid()}.${number}`;
+  if (existsSync(shown)) process.stdout.write(readFileSync(shown));
   console.log(`\nqsub: job ${id} completed`);
 }
 
