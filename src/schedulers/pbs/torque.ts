@@ -2,6 +2,7 @@ import { xml } from '../../base/libraries';
 import { positive, type ComputeNode, type Job, type JobRequest, type JobState, type Scheduler } from '../scheduler';
 import {
   nodeState,
+  NOT_STARTED,
   parseMib,
   parseQsubReply,
   qsubLaunch,

@@ -3,6 +3,7 @@
 # it with the variables that salloc gave it, so that the user's launchers see the whole job and no step.
 : "${step:?}" "${step_variables:?}"
 
+# shellcheck disable=SC2089,SC2090
 if [ -z "${RP_JOB_VARIABLES-}" ]; then
   rp_gpus=$(gpu_option "$SLURM_JOB_ID" ${SLURM_WORKING_CLUSTER:+"--clusters=$SLURM_CLUSTER_NAME"})
   # srun would take these for its own options, and give the step only one task's share.
