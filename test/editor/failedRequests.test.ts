@@ -14,7 +14,7 @@ describe('a request that fails or waits, in VS Code', function () {
   const queues = () => linesFrom(hpc.login, 'squeue -h -t R,PD -o %P');
 
   async function reserve(line, action = 'Reserve and Open VTune') {
-    await editor.treeItem('Reserve…').click();
+    await editor.command('Remote Profiler: Reserve…');
     await editor.pick('Paste a command');
     await editor.answer('The command', line);
     await editor.pick(action);
@@ -55,7 +55,7 @@ describe('a request that fails or waits, in VS Code', function () {
 
   it('is replaced on a yes, and only by one that is accepted', async () => {
     await restartWith({ queue: 'stopped' });
-    await editor.treeItem('Profile on hpc').click();
+    await editor.command('Remote Profiler: Profile on Cluster');
     await shows(editor.statusBar, 'hpc: queued');
     const replace = () => editor.dialog('Replace the earlier request').getByRole('button', { name: 'Replace' });
 
@@ -74,7 +74,7 @@ describe('a request that fails or waits, in VS Code', function () {
 
   it('is not submitted again by Start Again once the settings are corrected', async () => {
     await restartWith({ queue: 'compute', walltime: '20m' });
-    await editor.treeItem('Profile on hpc').click();
+    await editor.command('Remote Profiler: Profile on Cluster');
     await shows(editor.tool.locator('h1'), 'Set Passphrase');
     await editor.command('Remote Profiler: Stop');
     await shows(editor.panel.locator('h1'), 'VTune has ended');
@@ -87,10 +87,7 @@ describe('a request that fails or waits, in VS Code', function () {
 
   it('for a node leaves a queue that is down, moves to a second node, and keeps it for a follow-on', async () => {
     await restartWith({ queue: 'stopped' });
-    await editor
-      .treeItem('Connect to see')
-      .click({ timeout: 2000 })
-      .catch(() => undefined);
+    await editor.clickInRow(/^hpc/, 'Refresh');
     await editor.unfold(/^Nodes/, /^cn02/);
     await editor.clickInRow(/^cn01/, 'Profile on This Node');
     await shows(editor.statusBar, /^hpc: cn01/);

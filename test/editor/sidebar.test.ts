@@ -42,7 +42,7 @@ describe('the sidebar, in VS Code', function () {
 
   it('knows hidden panels after a reload, and Stop asks about the tools that they had', async () => {
     await editor.openSidebar();
-    await editor.treeItem('Profile on hpc').click();
+    await editor.command('Remote Profiler: Profile on Cluster');
     await shows(editor.tool.locator('h1'), 'Set Passphrase');
     await openWebTool('first');
     await openWebTool('second');
@@ -52,7 +52,7 @@ describe('the sidebar, in VS Code', function () {
     await shows(editor.tool.locator('h1'), 'second');
     await stopIsRefused(/node and .*VTune.* run in it/);
 
-    await editor.treeItem('Profile on hpc').click();
+    await editor.command('Remote Profiler: Profile on Cluster');
     await shows(editor.tool.locator('h1'), /Passphrase/);
     assert.deepEqual([await tabs('VTune on hpc').count(), queueOf(hpc).length], [1, 1]);
     await editor.command('View: Close All Editors');
@@ -67,7 +67,7 @@ describe('the sidebar, in VS Code', function () {
     linesFrom(hpc.login, 'scontrol reconfigure');
     await editor.restartWith({ 'remoteProfiler.clusters': [{ host: 'hpc', tasks: 4 }] });
     await editor.openSidebar();
-    await editor.treeItem('Reserve…').click();
+    await editor.command('Remote Profiler: Reserve…');
     await editor.pick("The cluster's settings");
     await editor.pick('Reserve Only');
     await shows(editor.statusBar, /^hpc: cn01 · \d+m left$/);
@@ -93,7 +93,7 @@ describe('the sidebar, in VS Code', function () {
     const directory = scratch();
     on(hpc.login, `chmod 777 ${directory}`);
     const slowList = `#!/bin/sh\ncase "$*" in *node) touch ${directory}/asked; while [ -e ${directory}/slow ]; do sleep 0.1; done ;; esac\nexec /opt/lab/slurm/scontrol "$@"`;
-    await editor.treeItem('Reserve…').click();
+    await editor.command('Remote Profiler: Reserve…');
     await editor.pick('Paste a command');
     await editor.answer('The command', 'sbatch --hold');
     await editor.pick('Reserve Only');

@@ -21,7 +21,7 @@ export async function reserve(services: Services, target: Target): Promise<void>
   const { requests, documents, guis } = services;
   const cluster = await pickCluster(services, target, 'Cluster to reserve on');
   if (!cluster) return;
-  await withProgress(cluster.name, 'connecting', (signal) => cluster.connect(signal));
+  if (!cluster.isConnected) await withProgress(cluster.name, 'connecting', (signal) => cluster.connect(signal));
   if (cluster.scheduler.id === 'none') {
     inform(`${cluster.name} has no scheduler, so there is nothing to reserve.`);
     return;
