@@ -28,7 +28,7 @@ export async function explainEnd(allocation: Allocation, first: Snapshot, signal
 
   const entry = snapshot.entries.find((each) => each.record?.name === record.name);
   const isOurDoing = entry?.ending !== undefined && !isEndedFromOutside(entry);
-  const ending = isOurDoing ? undefined : await abortable(cluster.poller.historyOf(record.name), signal);
+  const ending = isOurDoing ? undefined : await abortable(cluster.poller.history.endingOf(record.name), signal);
   const hasNeverStarted = entry?.hasStarted === false && !isOurDoing;
   const launchOutput = hasNeverStarted && record.mode !== 'batch' ? await readLaunchOutput(allocation, signal) : '';
   const status = statusInLaunch(launchOutput) ?? ending?.exitStatus;

@@ -11,7 +11,7 @@ export interface Offer {
 export type LimitedField = 'queue' | 'account' | 'walltime' | 'nodes' | 'tasks' | 'gpus' | 'features';
 
 export function queueOf({ queue }: JobRequest, { queues }: Offer): Queue | undefined {
-  return queues.find(({ name, isDefault }) => (queue === undefined ? isDefault : name === queue));
+  return queues.find(({ name, isDefault }) => (queue === undefined ? isDefault : name === queue.replace(/@.*/, '')));
 }
 
 /** The nodes that the request's queue can give. */

@@ -42,7 +42,7 @@ export async function readLoginEnvironment(
     mark,
     login_setup: setupScript(loginSetup),
     query: `${machineScript}\n${query.script}`,
-    scheduler_variables: schedulers.flatMap(({ variables }) => variables?.options?.source ?? []).join('|'),
+    scheduler_variables: schedulers.flatMap(({ variables }) => variables?.inTerminal?.source ?? []).join('|'),
   });
   const result = await connection.run(settings + loginBashSh + loginEnvironmentSh, { signal });
 
@@ -72,7 +72,7 @@ export function preamblesFor(
 ): Omit<LoginEnvironment, 'scheduler' | 'machine'> {
   const names = [...new Set([...session.keys(), ...final.keys()])].filter((name) => !SHELL_STATE.test(name));
   const findsScheduler = (name: string): boolean => SEARCH_PATHS.test(name) || rules?.server.test(name) === true;
-  const isOption = (name: string): boolean => rules?.options?.test(name) === true && !findsScheduler(name);
+  const isOption = (name: string): boolean => rules?.options?.test(name) === true;
 
   function linesFor(isTaken: (name: string) => boolean, isDropped: (name: string) => boolean): string {
     const lines = names.map((name) => {

@@ -1,5 +1,5 @@
 import type { Emitter } from '../base/emitter';
-import { isProblem, messageOf, Problem } from '../base/problem';
+import { isProblem, Problem } from '../base/problem';
 import { SharedTask } from '../base/sharedTask';
 import { lastLines } from '../base/text';
 import { none } from '../schedulers/none';
@@ -7,7 +7,7 @@ import type { Ending, Job, Query } from '../schedulers/scheduler';
 import { listScript, parseListing, type AllocationEntry } from '../supervisor/allocationFiles';
 import { allocationsRoot } from '../supervisor/layout';
 import type { Cluster } from './cluster';
-import { endedAllocations, isInJob, jobOf, type EndedAllocation } from './status';
+import { History } from './history';
 import { tidy } from './tidy';
 
 /** How old a snapshot may be while nothing is happening. */
@@ -37,13 +37,14 @@ export class Poller {
   /** The last query, if the scheduler did not answer it. One that is down is asked no more often than one that is up. */
   failure: { readonly askedAt: number; readonly problem: Problem } | undefined;
   private readonly querying = new SharedTask<Snapshot>();
-  private readonly endings = new Map<string, Ending>();
-  private readonly askingHistory = new Map<string, Promise<void>>();
+  readonly history: History;
 
   constructor(
     private readonly cluster: Cluster,
     private readonly changed: Emitter,
-  ) {}
+  ) {
+    this.history = new History(cluster, changed);
+  }
 
   async snapshot(signal: AbortSignal, maxAgeMs = 0): Promise<Snapshot> {
     const oldestAllowed = performance.now() - maxAgeMs;
@@ -56,19 +57,13 @@ export class Poller {
     return snapshot;
   }
 
-  /** Resolves once the scheduler's history has said what it will about this allocation, if it is being asked. */
-  async historyOf(name: string): Promise<Ending | undefined> {
-    await this.askingHistory.get(name);
-    return this.endings.get(name);
-  }
-
   private async refresh(signal: AbortSignal): Promise<Snapshot> {
     const askedAt = performance.now();
     try {
       const snapshot = await this.query(askedAt, signal);
       if (!this.latest) void tidy(this.cluster, snapshot);
       this.latest = snapshot;
-      this.learnEndings(snapshot);
+      this.history.learnFrom(snapshot);
       this.failure = undefined;
       return this.latest;
     } catch (error) {
@@ -117,7 +112,7 @@ export class Poller {
     }
 
     const entries = all.filter((entry) => !unknown.some((each) => each.entry === entry));
-    return { askedAt, takenAt: Date.now(), entries, jobs, unknown, endings: this.endings };
+    return { askedAt, takenAt: Date.now(), entries, jobs, unknown, endings: this.history.endings };
   }
 
   private jobsQuery(destinations: string | undefined): Query<Job[]> {
@@ -127,34 +122,5 @@ export class Poller {
 
   private silence(stderr: string): Problem {
     return new Problem('scheduler-unavailable', { place: this.cluster.name, words: lastLines(stderr, 2) });
-  }
-
-  /** The scheduler's history is asked once about each job, when it has settled. It can hang, so nothing waits for it. */
-  private learnEndings(snapshot: Snapshot): void {
-    for (const ended of endedAllocations(snapshot)) {
-      const { name, scheduler } = ended.record;
-      const entry = snapshot.entries.find(({ record }) => record?.name === name);
-      const listed = entry && jobOf(entry, snapshot.jobs);
-      // A job of the user's own may go on after its supervisor, and then has no ending yet.
-      const goesOn = snapshot.jobs.some((job) => isInJob(ended, job) && job.state !== 'ended');
-      if (scheduler !== this.cluster.scheduler.id || goesOn || this.askingHistory.has(name)) continue;
-      // PBS forgets a job as soon as it has left, unless the site keeps a history.
-      if (listed?.reason) this.endings.set(name, { reason: listed.reason, exitStatus: listed.exitStatus });
-      if (!listed?.isLeaving) this.askingHistory.set(name, this.askHistory(ended));
-    }
-  }
-
-  private async askHistory({ job: id, destination, record: { name } }: EndedAllocation): Promise<void> {
-    const query = this.cluster.scheduler.ending?.({ id, destination });
-    if (!query) return;
-    try {
-      const history = query.parse(await this.cluster.run(query.script));
-      const { reason = history?.reason, exitStatus = history?.exitStatus } = this.endings.get(name) ?? {};
-      this.endings.set(name, { reason, exitStatus, joules: history?.joules });
-      this.changed.fire();
-    } catch (error) {
-      if (isProblem(error, 'connection-lost')) this.askingHistory.delete(name);
-      this.cluster.environment.log.debug(`The history of job ${id} was not read. ${messageOf(error)}`);
-    }
   }
 }

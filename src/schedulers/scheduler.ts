@@ -23,7 +23,7 @@ export type JobState = 'queued' | 'held' | 'running' | 'ended';
 /** How the scheduler's commands name a job. */
 export interface JobAddress {
   readonly id: string;
-  /** Where a login node serves several clusters, the one that has the job: the value of Slurm's -M. */
+  /** Where a login node serves several clusters, the one that has the job: Slurm's -M, or the server of a PBS queue. */
   readonly destination?: string | undefined;
   /** Its own number, where `id` names it as a part of an array or of a heterogeneous job. */
   readonly number?: string | undefined;
@@ -116,7 +116,9 @@ export type Variables = ReadonlyMap<string, string>;
 export interface VariableNames {
   /** Those that say where its server is. They hold no secret. */
   readonly server: RegExp;
-  /** Those that stand for options. They are meant for the user's jobs, and not for our queries. */
+  /** Those that people set for their jobs, perhaps in a file that only a terminal reads. It is also a pattern for grep. */
+  readonly inTerminal?: RegExp;
+  /** Those that stand for options. They are meant for the user's commands, and not for our queries and steps. */
   readonly options?: RegExp;
   /** The options that would keep a submission from making one job and returning. */
   readonly unfitToSubmit?: RegExp;

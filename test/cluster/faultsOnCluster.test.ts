@@ -80,7 +80,7 @@ describe('a fault on the cluster', function () {
   for (const phase of ['starting', 'open']) {
     it(`the tool dies while ${phase}`, async () => {
       const held = await heldAt(phase);
-      const pattern = phase === 'open' ? 'bin64/vtune-backend' : 'start.sh';
+      const pattern = phase === 'open' ? 'bin64/vtune-backend' : 'RP_SCRIPT';
       process.kill(
         Number(jobProcesses().find((pid) => readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes(pattern))),
         'SIGKILL',

@@ -11,6 +11,7 @@ import {
   assertNothingLeft,
   editFile,
   homeOf,
+  HPC_NODES,
   linesFrom,
   on,
   scratch,
@@ -98,6 +99,12 @@ describe("a terminal's environment", () => {
     const line = 'export SBATCH_WAIT=1 SBATCH_ARRAY_INX=1-3 SQUEUE_PARTITION=stopped SCANCEL_STATE=RUNNING';
     editFile(`${homeOf(hpc)}/.bashrc`, (text) => `${text}${line}\n`);
     assert.equal(await limitOfHeldJob(), '1:00:00');
+  });
+
+  it('keeps options for srun out of our own steps', async () => {
+    editFile(`${homeOf(hpc)}/.bashrc`, (text) => `${text}export SLURM_CPUS_PER_TASK=99 SRUN_CPUS_PER_TASK=99\n`);
+    configureSshd(HPC_NODES, 'DenyUsers *');
+    assert.equal((await assertOpens(newCluster({ host: 'hpc', allowRoutes: ['job'] }))).state.route, 'job');
   });
 
   it("reaches a site's wrappers and qsub -I, but no command line", async () => {

@@ -7,6 +7,7 @@ import { webTool } from '../../src/workflows/tools';
 import { startCli } from '../support/cli';
 import { assertProblem, never, testEnvironment } from '../support/environment';
 import {
+  addFile,
   assertNothingLeft,
   dropSessions,
   editFile,
@@ -107,10 +108,8 @@ describe('the route to a node', () => {
   it('ends in one problem when all have been tried', async () => {
     denyFirstLogins(99);
     // This makes srun ask for more than the job has.
-    editFile(
-      '/run/lab/sites/hpc/home/u200/.bashrc',
-      (text) => `${text}\nexport SLURM_CPUS_PER_TASK=99 SRUN_CPUS_PER_TASK=99`,
-    );
+    const srun = '#!/bin/sh\nexec /opt/lab/slurm/srun --cpus-per-task=99 "$@"';
+    addFile('/run/lab/sites/hpc/opt/vtune/2025/bin64/srun', srun, 0o755);
     await assertProblem(
       openSession(newCluster({ host: 'hpc', allowRoutes: ['job'] })),
       'no-route',

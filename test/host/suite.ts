@@ -39,7 +39,7 @@ describe('in the extension host', () => {
       ['a'],
     );
     assert.deepEqual(
-      mistakes.map(({ place }) => place),
+      mistakes.map(({ problem }) => problem.place),
       ['remoteProfiler.clusters[1].nodes', 'remoteProfiler.clusters[2].name'],
     );
 

@@ -1,9 +1,13 @@
 // What PBS and Torque have kept in common.
 import { formatClock, parseDuration } from '../../base/duration';
 import { readOptions } from '../../base/options';
+import { quote } from '../../base/shell';
 import {
   flag,
   positive,
+  type Destinations,
+  type Job,
+  type JobAddress,
   type JobRequest,
   type Launch,
   type NodeState,
@@ -13,6 +17,30 @@ import {
 } from '../scheduler';
 import type { CommandResult } from '../../base/host';
 import { readAttributes, type Attributes } from './attributes';
+
+/** The server of a queue that is written QUEUE@SERVER. */
+function serverOf({ queue, extraArguments }: JobRequest): string | undefined {
+  const given = extraArguments.flatMap((word, index) =>
+    word === '-q' ? (extraArguments[index + 1] ?? []) : (/^-q(.+)/.exec(word)?.[1] ?? []),
+  );
+  return /@(.+)/.exec(given.at(-1) ?? queue ?? '')?.[1];
+}
+
+/** Torque reads the first, and PBS the second. */
+const selectServer = (server: string): string => `export PBS_DEFAULT=${quote(server)} PBS_SERVER=${quote(server)}`;
+
+/** The words of a command, sent to the job's server. */
+export const onServerOf = ({ destination }: Pick<JobAddress, 'destination'>, words: readonly string[]): string[] =>
+  destination === undefined ? [...words] : ['env', `PBS_DEFAULT=${destination}`, `PBS_SERVER=${destination}`, ...words];
+
+export const serversFor = (jobs: Query<Job[]>): Destinations => ({
+  of: serverOf,
+  select: selectServer,
+  jobs: (destination) => ({
+    script: `${selectServer(destination)}\n${jobs.script}`,
+    parse: (result) => jobs.parse(result)?.map((job) => ({ ...job, destination })),
+  }),
+});
 
 /** `shape` is the value of -l that says what nodes to take, and `interactiveEnd` what comes before the script's path. */
 export function qsubLaunch(
@@ -34,7 +62,8 @@ export function qsubLaunch(
   ];
   if (!request.isInteractive) return { mode: 'batch', command: [...command, '-r', 'n', '-j', 'oe', '-o', '/dev/null'] };
   // A job that is still waiting outlives its terminal, only to fail when its turn comes.
-  const onHangUp = `qselect -u "$(id -un)" -N ${name} | xargs qdel`;
+  const server = serverOf(request);
+  const onHangUp = `${server ? `${selectServer(server)}; ` : ''}qselect -u "$(id -un)" -N ${name} | xargs qdel`;
   return { mode: 'terminal', command: [...command, '-I', ...interactiveEnd], onHangUp };
 }
 

@@ -1,14 +1,16 @@
-import { quote } from '../../base/shell';
+import { commandLine } from '../../base/shell';
 import { linesOf } from '../../base/text';
-import { positive, type Job, type JobRequest, type JobState, type Scheduler } from '../scheduler';
+import { positive, type Job, type JobRequest, type JobState, type Query, type Scheduler } from '../scheduler';
 import { readAttributes, type Attributes } from './attributes';
 import {
   NOT_STARTED,
+  onServerOf,
   parseClock,
   parseQsubReply,
   qsubLaunch,
   queues,
   readQsubCommand,
+  serversFor,
   timeQuery,
   variables,
 } from './family';
@@ -38,6 +40,16 @@ const END_REASONS = new Map([
   ['-14', 'its node failed'],
 ]);
 
+const jobs: Query<Job[]> = {
+  // With -u, qstat prints a table that cuts ids short. With -x and history off, it hides even running jobs.
+  script: 'set -f; ids=$(qselect -u "$(id -un)") || exit\n[ -z "$ids" ] || TZ=UTC qstat -f -w $ids',
+  parse({ status, stdout, stderr }) {
+    // A job may end between the two commands.
+    const areOnlyGone = stderr !== '' && linesOf(stderr).every((line) => /Unknown Job Id|Job has finished/.test(line));
+    return status === 0 || areOnlyGone ? readJobs(stdout) : undefined;
+  },
+};
+
 /** PBS Professional and OpenPBS. */
 export const pbs: Scheduler = {
   id: 'pbs',
@@ -48,19 +60,11 @@ export const pbs: Scheduler = {
   queues,
   timeQuery,
 
-  jobs: {
-    // With -u, qstat prints a table that cuts ids short. With -x and history off, it hides even running jobs.
-    script: 'set -f; ids=$(qselect -u "$(id -un)") || exit\n[ -z "$ids" ] || TZ=UTC qstat -f -w $ids',
-    parse({ status, stdout, stderr }) {
-      // A job may end between the two commands.
-      const areOnlyGone =
-        stderr !== '' && linesOf(stderr).every((line) => /Unknown Job Id|Job has finished/.test(line));
-      return status === 0 || areOnlyGone ? readJobs(stdout) : undefined;
-    },
-  },
+  jobs,
+  destinations: serversFor(jobs),
 
-  ending: ({ id }) => ({
-    script: `qstat -x -f -w ${quote(id)}`,
+  ending: (job) => ({
+    script: commandLine(onServerOf(job, ['qstat', '-x', '-f', '-w', job.id])),
     parse: ({ stdout }) =>
       readJobs(stdout)
         ?.filter(({ state }) => state === 'ended')
@@ -71,7 +75,7 @@ export const pbs: Scheduler = {
   parseSubmission: (result) => parseQsubReply(result, SERVER_DOWN),
   readCommand: readQsubCommand,
   isExclusive: ({ extraArguments }) => extraArguments.some((word) => /place=[^,]*excl/.test(word)),
-  cancelCommand: ({ id }) => ['qdel', id],
+  cancelCommand: (job) => onServerOf(job, ['qdel', job.id]),
   isCancelled: ({ status }) => status === 0 || Object.values(STATUSES_WHEN_GONE).includes(status),
 };
 

@@ -1,13 +1,23 @@
 import { xml } from '../../base/libraries';
-import { positive, type ComputeNode, type Job, type JobRequest, type JobState, type Scheduler } from '../scheduler';
+import {
+  positive,
+  type ComputeNode,
+  type Job,
+  type JobRequest,
+  type JobState,
+  type Query,
+  type Scheduler,
+} from '../scheduler';
 import {
   nodeState,
   NOT_STARTED,
+  onServerOf,
   parseMib,
   parseQsubReply,
   qsubLaunch,
   queues,
   readQsubCommand,
+  serversFor,
   timeQuery,
   variables,
 } from './family';
@@ -31,16 +41,19 @@ const END_REASONS = new Map([
   ['-11', 'it reached its walltime'],
 ]);
 
+const jobs: Query<Job[]> = {
+  script: 'qstat -f -x -u "$(id -un)"',
+  parse: ({ status, stdout }) => (status === 0 ? readRecords(stdout, 'Job', toJob) : undefined),
+};
+
 export const torque: Scheduler = {
   id: 'torque',
   title: 'Torque',
   // PBS Pro prints "pbs_version", and some versions of Torque print on stderr.
   detection: "qstat --version 2>&1 | grep -i '^version: '",
 
-  jobs: {
-    script: 'qstat -f -x -u "$(id -un)"',
-    parse: ({ status, stdout }) => (status === 0 ? readRecords(stdout, 'Job', toJob) : undefined),
-  },
+  jobs,
+  destinations: serversFor(jobs),
 
   nodes: {
     script: 'pbsnodes -x',
@@ -54,7 +67,7 @@ export const torque: Scheduler = {
   parseSubmission: (result) => parseQsubReply(result, SERVER_DOWN),
   readCommand: readQsubCommand,
   isExclusive: ({ extraArguments }) => extraArguments.some((word) => /^-n$|naccesspolicy=single(job|user)/i.test(word)),
-  cancelCommand: ({ id }) => ['qdel', id],
+  cancelCommand: (job) => onServerOf(job, ['qdel', job.id]),
   isCancelled: ({ status }) => [0, UNKNOWN_JOB, ALREADY_FINISHED].includes(status),
 };
 

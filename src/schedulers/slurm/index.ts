@@ -37,7 +37,9 @@ export const slurm: Scheduler = {
   detection: 'command -v sbatch && command -v squeue',
   variables: {
     server: /^SLURM_CONF(_SERVER)?$/,
-    options: /^(SLURM|SBATCH|SALLOC|SRUN|SQUEUE|SCANCEL|SCONTROL|SACCT)_/,
+    inTerminal: /^(SLURM|SBATCH|SALLOC|SRUN)_/,
+    options:
+      /^(SQUEUE|SCANCEL|SCONTROL|SACCT|SRUN)_|^SLURM_(CLUSTERS|HINT|NTASKS|NPROCS|CPU|GPU|GRES|MEM_|TRES_|EXACT|EXCLUSIVE|LABELIO)/,
     unfitToSubmit: /^SBATCH_(WAIT|ARRAY_INX)$/,
   },
   destinations,

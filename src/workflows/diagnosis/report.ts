@@ -10,7 +10,7 @@ export type PrivateNames = ReadonlyMap<string, string>;
 /** Programs quote names of their own, which can only be known by their shape. */
 const PRIVATE_SHAPES: readonly (readonly [RegExp, string])[] = [
   [/(?<![\w›])(?:~|[A-Za-z]:)?[\\/][^\s,:()"']+/g, '‹path›'],
-  [/(?<=\bjob \d+)\.[\w.‹›-]*[\w›]/gi, ''],
+  [/(?<=\bjob \d+)\.[a-z‹][\w.‹›-]*[\w›]/gi, ''],
   [/SHA256:\S+/g, '‹fingerprint›'],
   [/\b\d{1,3}(?:\.\d{1,3}){3}\b|(?<![\w:])(?=[\da-f:]*::|(?:[\da-f]+:){7})[\da-f:]{3,}/gi, '‹address›'],
   [/[\w.+-]+@/g, '‹user›@'],

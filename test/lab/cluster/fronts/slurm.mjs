@@ -16,8 +16,8 @@ export function answerVersion(words) {
   process.exit(0);
 }
 
-/** A test takes the server down by making this file, or by naming another server. */
-export const isDown = () => existsSync('/tmp/server-down') || Boolean(process.env.PBS_DEFAULT);
+/** A test takes the server down by making this file, or by naming a port for it. */
+export const isDown = () => existsSync('/tmp/server-down') || /:/.test(process.env.PBS_DEFAULT ?? '');
 
 export function slurm(command, args, input) {
   const env = { ...process.env, SLURM_TIME_FORMAT: '%s' };

@@ -5,7 +5,7 @@ import { jobs, QUEUES, SERVER } from './server.mjs';
 
 const request = readQsubArguments();
 const { flags, resources } = request;
-const queue = flags.q ?? 'workq';
+const queue = flags.q?.split('@')[0] ?? 'workq';
 const walltime = resources.get('walltime') ?? '01:00:00';
 const [count = '1', ...parts] = resources.get('select')?.split(':') ?? [];
 const {
@@ -44,7 +44,7 @@ if (queue === 'prod' && walltime > '12:00:00') {
     ...(host ? ['-w', host] : []),
     ...(features ? ['-C', features] : []),
   ];
-  const args = ['-t', walltime, '--comment', `${queue};${never}`, ...(never ? ['-p', 'stopped'] : shape)];
+  const args = ['-t', walltime, '--comment', `${queue};${never};${SERVER}`, ...(never ? ['-p', 'stopped'] : shape)];
   const { status, stdout } = submit(request, SERVER, args);
   if (status !== 0) fail(188, 'qsub: Job violates queue and/or server resource limits');
   await announce(request, stdout.trim(), SERVER);

@@ -1,8 +1,9 @@
-// The lab's Slurm, seen in OpenPBS's terms. A job's queue, and whether it can never run, are kept in its comment.
+// The lab's Slurm, seen in OpenPBS's terms. A job's queue, whether it can never run, and its server are kept in its comment.
 import { existsSync, statSync } from 'node:fs';
 import { answerVersion, fail, isDown, program, slurmJobs } from '../fronts/slurm.mjs';
 
-export const SERVER = 'head';
+/** Any other name is a second server, with the same nodes and queues, that knows only its own jobs. */
+export const SERVER = /@(\S+)/.exec(process.argv.join(' '))?.[1] ?? process.env.PBS_SERVER ?? 'head';
 
 answerVersion('pbs_version = 23.06.06');
 if (isDown()) {
@@ -32,19 +33,22 @@ const DYING_MS = 5000;
 export const deletionFile = ({ number }) => `/tmp/${number}.deleted`;
 
 export function jobs() {
-  return slurmJobs().map((job) => {
-    const [queue, never] = job.comment.split(';');
-    const deletedAt = statSync(deletionFile(job), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    const isDying = queue === 'debug' && job.hasRun && Date.now() - deletedAt < DYING_MS;
-    return {
-      ...job,
-      isDying,
-      id: `${job.number}.${SERVER}`,
-      letter: isDying ? 'R' : job.isHeld ? 'H' : (STATES[job.state] ?? 'F'),
-      queue,
-      never,
-    };
-  });
+  const isHere = ({ comment }) => (comment.split(';')[2] ?? 'head') === SERVER;
+  return slurmJobs()
+    .filter(isHere)
+    .map((job) => {
+      const [queue, never] = job.comment.split(';');
+      const deletedAt = statSync(deletionFile(job), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+      const isDying = queue === 'debug' && job.hasRun && Date.now() - deletedAt < DYING_MS;
+      return {
+        ...job,
+        isDying,
+        id: `${job.number}.${SERVER}`,
+        letter: isDying ? 'R' : job.isHeld ? 'H' : (STATES[job.state] ?? 'F'),
+        queue,
+        never,
+      };
+    });
 }
 
 export const findJob = (id, all = jobs()) => all.find((job) => job.id === id || job.number === id);

@@ -29,6 +29,13 @@ const toXml = (job) =>
 
 function print(list) {
   if (flags.x) console.log(`<?xml version="1.0"?>\n<Data>${list.map(toXml).join('')}</Data>`);
+  else if (flags.f)
+    for (const job of list)
+      printRecord(`Job Id: ${job.id}`, {
+        Job_Name: job.name,
+        job_state: job.state,
+        'Resource_List.walltime': job.walltime,
+      });
   else for (const job of list) console.log([job.id, job.name, job.user, job.state, job.queue].join('  '));
 }
 

@@ -19,12 +19,13 @@ export const element = (name, value) =>
 const STATES = { PENDING: 'Q', CONFIGURING: 'R', RUNNING: 'R', COMPLETING: 'E' };
 
 export function jobs() {
-  return slurmJobs().map(({ number, state, status, isHeld, node, end, partition, user, cpus, name }) => ({
+  return slurmJobs().map(({ number, state, status, isHeld, node, start, end, partition, user, cpus, name }) => ({
     number,
     id: `${number}.${SERVER}`,
     state: isHeld ? 'H' : (STATES[state] ?? 'C'),
     host: state === 'RUNNING' ? `${node}/0${cpus > 1 ? `-${cpus - 1}` : ''}` : undefined,
     remaining: state === 'RUNNING' ? Math.round(end - Date.now() / 1000) : undefined,
+    walltime: state === 'RUNNING' ? new Date((end - start) * 1000).toISOString().slice(11, 19) : undefined,
     exitStatus: { CANCELLED: 271, TIMEOUT: -11, COMPLETED: 0, FAILED: status }[state],
     queue: partition,
     user,
