@@ -34,8 +34,11 @@ function shellcheck() {
   run(['shellcheck', ...scripts.trim().split('\n')]);
 }
 
-/** Mocha waits for whatever a test leaves open. A file that never exits must fail, and show its output. */
-const withinTime = (command) => ['timeout', '--verbose', '--foreground', '--kill-after=5', '8m', ...command];
+/**
+ * Mocha waits for whatever a test leaves open. A file that never exits must fail, and show its output. Each test has
+ * its own limit, so this one is far above the longest file, which takes nine minutes on two slow cores.
+ */
+const withinTime = (command) => ['timeout', '--verbose', '--foreground', '--kill-after=5', '20m', ...command];
 
 /** These tests mostly wait, so each file gets a lab of its own, several at a time. */
 function inLabs(folder, labsAtOnce, env) {
