@@ -15,7 +15,7 @@ concurrency:
 jobs:
   lab:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 60
     # The lab runs Debian's servers, in namespaces of its own.
     container:
       image: node:20-bookworm
