@@ -36,7 +36,7 @@ function shellcheck() {
 
 /**
  * Mocha waits for whatever a test leaves open. A file that never exits must fail, and show its output. Each test has
- * its own limit, so this one is far above the longest file, which takes nine minutes on two slow cores.
+ * its own limit, so this one is far above the longest file, which can take over eight minutes on two slow cores.
  */
 const withinTime = (command) => ['timeout', '--verbose', '--foreground', '--kill-after=5', '20m', ...command];
 
