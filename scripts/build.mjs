@@ -35,7 +35,7 @@ const bundles = await Promise.all([
     ...common,
     bundle: true,
     target: 'chrome120',
-    entryPoints: ['src/ui/browser/panel.ts', 'src/ui/browser/frame.ts', 'src/ui/browser/result.ts'],
+    entryPoints: ['panel', 'frame', 'result', 'diagnosis'].map((name) => `src/ui/browser/${name}.ts`),
   }),
 ]);
 

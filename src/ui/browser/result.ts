@@ -1,5 +1,6 @@
 // The result's page. Names come from the user's program, so they are only ever set as text.
 import type { FromResultPage, ResultPage, Table } from '../results/messages';
+import { element } from './element';
 
 declare function acquireVsCodeApi(): { postMessage(message: FromResultPage): void };
 
@@ -9,16 +10,6 @@ const FIRST_PARAGRAPHS = 3;
 const MORE_ROWS = 200;
 
 const extension = acquireVsCodeApi();
-
-function element<Tag extends keyof HTMLElementTagNameMap>(
-  tag: Tag,
-  className: string,
-  ...children: (Node | string)[]
-): HTMLElementTagNameMap[Tag] {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
-}
 
 function button(label: string, onClick: () => void, className = ''): HTMLButtonElement {
   const made = element('button', className, label);

@@ -4,12 +4,14 @@ import type { JobRequest } from '../../clusters/inventory';
 import { Diagnosis } from '../../workflows/diagnosis/diagnosis';
 import { resourceUrl } from '../resourceUrl';
 import { reach } from '../walkthrough';
-import { ACTIONS, diagnosisHtml } from './html';
+import type { DiagnosisPage } from './messages';
+import { ACTIONS, diagnosisHtml, pageFor } from './page';
 
 /** Shows the window's latest diagnosis as it runs. Closing the panel ends it. */
 export class DiagnosisPanel implements vscode.Disposable {
   latest: Diagnosis | undefined;
   private panel: vscode.WebviewPanel | undefined;
+  private page: DiagnosisPage | undefined;
   private running: AbortController | undefined;
 
   constructor(private readonly extensionUri: vscode.Uri) {}
@@ -25,10 +27,8 @@ export class DiagnosisPanel implements vscode.Disposable {
     const panel = (this.panel ??= this.createPanel());
     panel.title = `Diagnosis of ${cluster.name}`;
     panel.reveal();
-    const { webview } = panel;
-    const url = resourceUrl(webview, this.extensionUri, 'media/panel.css');
     const show = (isDone: boolean): void => {
-      if (!signal.aborted) webview.html = diagnosisHtml(diagnosis, isDone, { source: webview.cspSource, url });
+      if (!signal.aborted) void panel.webview.postMessage((this.page = pageFor(diagnosis, isDone)));
     };
 
     diagnosis.checks.onDidChange(() => show(false));
@@ -48,8 +48,13 @@ export class DiagnosisPanel implements vscode.Disposable {
   private createPanel(): vscode.WebviewPanel {
     const panel = vscode.window.createWebviewPanel('remoteProfiler.diagnosis', '', vscode.ViewColumn.Active, {
       enableCommandUris: Object.keys(ACTIONS),
-      localResourceRoots: [vscode.Uri.joinPath(this.extensionUri, 'media')],
+      enableScripts: true,
+      localResourceRoots: [this.extensionUri],
     });
+    const { webview } = panel;
+    webview.html = diagnosisHtml(webview.cspSource, (path) => resourceUrl(webview, this.extensionUri, path));
+    // The page starts again whenever its tab is shown.
+    webview.onDidReceiveMessage(() => this.page && webview.postMessage(this.page));
     panel.onDidDispose(() => {
       this.running?.abort();
       this.panel = undefined;
