@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { describeRankTrouble } from '../results/summary';
 import { collect } from '../workflows/results/collection';
 import { flawOf } from '../workflows/results/problems';
 import { DEFAULT_LAUNCH_COUNT, joinCommand, profilers, specSchema, type ProfileSpec } from '../workflows/results/spec';
@@ -72,12 +73,14 @@ export async function collectResult(context: Context, spec: ProfileSpec, options
     const result = await collect(cluster, spec, {
       ...usual,
       ownJob: options.ownJob,
+      overrides: context.typedRequest,
       detach: detaching.signal,
       progress: { ...usual.progress, onScheduled },
     });
     const summary = result.hasSummary ? await readSummary(cluster, result, detaching.signal) : undefined;
     const flaw = flawOf(result, summary, cluster.name);
     if (summary) printSummary(summary, output);
+    for (const warning of summary && !flaw ? describeRankTrouble(summary) : []) cluster.environment.log.warn(warning);
     if (flaw) {
       output.line(
         { state: result.state === 'complete' ? 'empty' : 'partial', job: result.record?.job, result: result.path },

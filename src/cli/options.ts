@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { isConnectionProblem, Problem, toProblem } from '../base/problem';
 import { flagFor } from '../base/shell';
 import { Cluster } from '../clusters/cluster';
-import { clusterSchema, parseClusterConfig } from '../clusters/config';
+import { clusterSchema, parseClusterConfig, toConfig } from '../clusters/config';
 import type { JobRequest } from '../clusters/inventory';
 import type { Placement } from '../clusters/placement';
 import { Output } from './output';
@@ -28,6 +28,8 @@ export interface Options {
 export interface Context {
   readonly cluster: Cluster;
   readonly output: Output;
+  /** What the options ask for, without the defaults of a known site. */
+  readonly typedRequest: JobRequest;
   /** Aborts at the first Ctrl+C. */
   readonly signal: AbortSignal;
 }
@@ -88,6 +90,9 @@ export async function withCluster(
   const config = parseClusterConfig({ ...settings, host, features: feature, allowRoutes: allowRoute });
   if ('field' in config) command.error(`error: ${optionName(config.field)}: ${config.words}`);
 
+  const typed = toConfig(clusterSchema.parse({ ...settings, host: 'any', features: feature }));
+  const typedRequest = { ...typed.request, node: rest.node };
+
   const output = new Output(json ?? false);
   const log = terminalLogger(verbose ?? false);
   const cluster = new Cluster(config, {
@@ -99,7 +104,7 @@ export async function withCluster(
   const signal = interruption(new Problem('cancelled', { place: cluster.name, step: `running "${command.name()}"` }));
 
   try {
-    await work({ cluster, output, signal });
+    await work({ cluster, output, signal, typedRequest });
   } catch (error) {
     const problem = toProblem(error, cluster.name);
     const isWorthDiagnosing = isConnectionProblem(problem) && command.name() !== 'resolve';

@@ -1,7 +1,17 @@
+import { Problem } from '../base/problem';
 import { describeAdvice, formatNanoseconds, type Span } from '../results/gpu';
-import { costOf, describeImbalance, formatSeconds, formatShare, isEmpty, type Summary } from '../results/summary';
-import { summarise } from '../workflows/results/collection';
-import { flawOf } from '../workflows/results/problems';
+import { isUnderWay } from '../results/result';
+import {
+  costOf,
+  describeImbalance,
+  describeRankTrouble,
+  formatSeconds,
+  formatShare,
+  isEmpty,
+  type Summary,
+} from '../results/summary';
+import { assertCollected, summarise } from '../workflows/results/collection';
+import { flawOf, reasonOf } from '../workflows/results/problems';
 import { findResult, listResults, readSummary } from '../workflows/results/store';
 import type { Context, Options } from './options';
 import type { Output } from './output';
@@ -13,7 +23,10 @@ const SHOWN_ADVICE = 3;
 export async function results({ cluster, output, signal }: Context): Promise<void> {
   await cluster.connect(signal);
   const found = await listResults(cluster, signal);
-  for (const { path, tool, state, madeAt, record, wallSeconds, joules } of found) {
+  for (const result of found) {
+    const { path, tool, state, madeAt, record, wallSeconds, joules } = result;
+    const flaw = flawOf(result, undefined, cluster.name);
+    const reason = reasonOf(result, cluster.name);
     const fields = {
       path,
       tool,
@@ -22,8 +35,10 @@ export async function results({ cluster, output, signal }: Context): Promise<voi
       command: record?.command,
       wallSeconds,
       joules,
+      code: flaw?.code,
+      reason,
     };
-    output.line(fields, [path, tool, state].join('  '));
+    output.line(fields, [path, tool, state, reason].filter(Boolean).join('  '));
   }
   if (found.length === 0) output.hint(`No results on ${cluster.name}.`);
 }
@@ -32,17 +47,25 @@ export async function report(context: Context, path: string, options: Options): 
   const { cluster, output, signal } = context;
   await cluster.connect(signal);
   let result = await findResult(cluster, path, signal);
-  if (!result.hasSummary && result.state !== 'running') {
+  if (isUnderWay(result))
+    throw new Problem('result-unreadable', {
+      place: cluster.name,
+      path: result.path,
+      words: `it is still ${result.state}`,
+    });
+  await assertCollected(cluster, result, signal);
+  if (!result.hasSummary) {
     output.hint('It has no summary yet, which is being made in a job.');
     result = await summarise(cluster, result, workOptions(context, options, true));
   }
   const summary = await readSummary(cluster, result, signal);
   const flaw = flawOf(result, summary, cluster.name);
   if (flaw && summary.flaw && isEmpty(summary)) throw flaw;
-  const { functions, lines, ranks, kernels, ranges, calls, advice } = summary;
-  output.step({ functions, lines, ranks, kernels, ranges, calls, advice, state: result.state }, '');
+  const { functions, lines, ranks, kernels, ranges, calls, advice, missingRanks } = summary;
+  const { state, reason } = result;
+  output.step({ functions, lines, ranks, kernels, ranges, calls, advice, missingRanks, state, reason }, '');
   printSummary(summary, output);
-  if (flaw) cluster.environment.log.warn(flaw.message);
+  for (const warning of flaw ? [flaw.message] : describeRankTrouble(summary)) cluster.environment.log.warn(warning);
 }
 
 /** For a person only. */

@@ -10,9 +10,12 @@ const ECHO_MS = 1000;
 /** Aborts at the first Ctrl+C. Another, from someone who will not wait for the release, exits. */
 export function interruption(reason: Error): AbortSignal {
   const controller = new AbortController();
+  // Node.js forgets that nohup has told it to ignore a hang-up, but nohup also takes the terminal away.
+  const hasTerminal = process.stdout.isTTY || process.stderr.isTTY;
   let firstAt: number | undefined;
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
     process.on(name, () => {
+      if (name === 'SIGHUP' && !hasTerminal) return;
       firstAt ??= performance.now();
       if (name === 'SIGINT' && performance.now() - firstAt > ECHO_MS) process.exit(EXIT_INTERRUPTED);
       controller.abort(reason);

@@ -1,8 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { abortable } from '../base/abort';
-import { Problem } from '../base/problem';
+import { isProblem, Problem } from '../base/problem';
 import { EXIT_STATUSES, statusInLaunch } from '../supervisor/launchFiles';
 import type { Allocation } from './allocation';
+import type { Cluster } from './cluster';
 import type { Snapshot } from './poller';
 import { listScratch, unusableDirectory } from './scratch';
 import { endReason, isEndedFromOutside, isInJob, leavingJobs } from './status';
@@ -16,16 +17,7 @@ const TERMINAL_CLOSING_MS = 5000;
 export async function explainEnd(allocation: Allocation, first: Snapshot, signal: AbortSignal): Promise<Problem> {
   const { cluster, job, address, record } = allocation;
   const place = cluster.name;
-  let snapshot = first;
-  // A scheduler says why only when the job's processes are gone.
-  const isSettling = (): boolean =>
-    endReason(snapshot, record.name) === undefined && leavingJobs(snapshot).some(({ name }) => name === record.name);
-  for (const pause of REASON_PAUSES_MS) {
-    if (!isSettling()) break;
-    await delay(pause, undefined, { signal });
-    snapshot = await cluster.poller.snapshot(signal).catch(() => snapshot);
-  }
-
+  const snapshot = await settled(cluster, record.name, first, signal);
   const entry = snapshot.entries.find((each) => each.record?.name === record.name);
   const isOurDoing = entry?.ending !== undefined && !isEndedFromOutside(entry);
   const ending = isOurDoing ? undefined : await abortable(cluster.poller.history.endingOf(record.name), signal);
@@ -42,6 +34,36 @@ export async function explainEnd(allocation: Allocation, first: Snapshot, signal
     record.adopted !== undefined &&
     snapshot.jobs.some((each) => isInJob({ ...address, job }, each) && each.state === 'running');
   return new Problem('job-ended', { place, job, words, isStillRunning });
+}
+
+/** Why the job of the allocation with this name has ended. Undefined if the scheduler no longer says, or is silent. */
+export async function whyEnded(
+  cluster: Cluster,
+  name: string,
+  job: string,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  try {
+    const snapshot = await settled(cluster, name, await cluster.poller.snapshot(signal), signal);
+    const known = endReason(snapshot, name);
+    const destination = snapshot.entries.find(({ record }) => record?.name === name)?.destination;
+    const query = known === undefined && job !== '' ? cluster.scheduler.ending?.({ id: job, destination }) : undefined;
+    return known ?? query?.parse(await cluster.run(query.script, signal))?.reason;
+  } catch (error) {
+    if (!isProblem(error, 'scheduler-unavailable', 'command-timed-out')) throw error;
+    return undefined;
+  }
+}
+
+/** A scheduler says why a job has ended only when its processes are gone. */
+async function settled(cluster: Cluster, name: string, first: Snapshot, signal: AbortSignal): Promise<Snapshot> {
+  let snapshot = first;
+  for (const pause of REASON_PAUSES_MS) {
+    if (endReason(snapshot, name) !== undefined || !leavingJobs(snapshot).some((job) => job.name === name)) break;
+    await delay(pause, undefined, { signal });
+    snapshot = await cluster.poller.snapshot(signal).catch(() => snapshot);
+  }
+  return snapshot;
 }
 
 /** What salloc, srun or qsub -I has printed. */

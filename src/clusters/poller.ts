@@ -12,6 +12,8 @@ import { tidy } from './tidy';
 
 /** How old a snapshot may be while nothing is happening. */
 export const RESTING_POLL_MS = 30_000;
+/** A snapshot of this age is as good as a new one. */
+export const FRESH_POLL_MS = 2000;
 
 const DIVIDER = '--- jobs ---';
 /** For this long after an allocation has ended, its cluster is still asked about it. */

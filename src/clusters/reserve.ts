@@ -21,7 +21,10 @@ export interface Reservation {
 }
 
 /** What a new allocation's record says, beyond what all of them do. */
-export interface Particulars extends Pick<AllocationRecord, 'name' | 'mode' | 'adopted' | 'destinations'> {
+export interface Particulars extends Pick<
+  AllocationRecord,
+  'name' | 'mode' | 'adopted' | 'destinations' | 'isJobScript'
+> {
   readonly scheduler: Scheduler;
   readonly request?: JobRequest;
   readonly header?: string | undefined;
@@ -43,12 +46,12 @@ export const newName = (): string => `rp-${randomBytes(5).toString('hex')}`;
 /** Names whose submission was cut off by a drop. If one of them turns up, it is this process's own. */
 const interrupted = new Set<string>();
 
-/** Finds a live allocation for `request` other than the one named `besides`, or submits exactly one. */
+/** Finds a live allocation for `request` other than those named in `besides`, or submits exactly one. */
 export function reserve(
   cluster: Cluster,
   signal: AbortSignal,
   request = cluster.config.request,
-  besides?: string,
+  besides: readonly string[] = [],
 ): Promise<Reservation> {
   const { scheduler } = cluster;
   if (scheduler === none) return reserveLoginNode(cluster, signal);
@@ -56,8 +59,16 @@ export function reserve(
     cluster,
     keyOf(scheduler, request),
     signal,
-    (directory) => submitInTurn(cluster, request, directory, signal),
+    (directory) => submitInTurn(cluster, signal, () => submitRequest(cluster, request, directory)),
     besides,
+  );
+}
+
+/** Whether `reserve` would find a job for `request`. */
+export async function isHeldFor(cluster: Cluster, request: JobRequest, signal: AbortSignal): Promise<boolean> {
+  const key = keyOf(cluster.scheduler, request);
+  return liveAllocations(await cluster.poller.snapshot(signal)).some(
+    ({ directory, state }) => directory.startsWith(`${key}.`) && state !== 'ending',
   );
 }
 
@@ -65,20 +76,15 @@ export function reserve(
 export function reserveAlone(cluster: Cluster, signal: AbortSignal, request: JobRequest): Promise<Reservation> {
   if (cluster.scheduler === none) return reserveLoginNode(cluster, signal);
   return findOrMake(cluster, digestOf(newName()), signal, (directory) =>
-    submitInTurn(cluster, request, directory, signal),
+    submitInTurn(cluster, signal, () => submitRequest(cluster, request, directory)),
   );
 }
 
 /** A job that has just been released keeps its place for some seconds, which matters where a queue allows only one. */
-async function submitInTurn(
-  cluster: Cluster,
-  request: JobRequest,
-  directory: string,
-  signal: AbortSignal,
-): Promise<Allocation | undefined> {
+export async function submitInTurn<T>(cluster: Cluster, signal: AbortSignal, submitOnce: () => Promise<T>): Promise<T> {
   let snapshot = await cluster.poller.snapshot(signal, Infinity);
   try {
-    return await submitRequest(cluster, request, directory);
+    return await submitOnce();
   } catch (error) {
     const [leaving] = leavingJobs(snapshot);
     if (!leaving || !isOverJobLimit(error)) throw error;
@@ -88,7 +94,7 @@ async function submitInTurn(
     await delay(LEAVING_POLL_MS, undefined, { signal });
     snapshot = await cluster.poller.snapshot(signal);
   }
-  return submitRequest(cluster, request, directory);
+  return submitOnce();
 }
 
 async function submitRequest(
@@ -128,14 +134,14 @@ export async function findOrMake(
   key: string,
   signal: AbortSignal,
   make: (directory: string) => Promise<Allocation | undefined>,
-  besides?: string,
+  besides: readonly string[] = [],
 ): Promise<Reservation> {
   const hasKey = ({ directory }: { directory: string }): boolean => directory.startsWith(`${key}.`);
   for (;;) {
     const snapshot = await cluster.poller.snapshot(signal);
     assertKnown(snapshot, hasKey);
     const usable = liveAllocations(snapshot).filter(
-      (each) => hasKey(each) && each.state !== 'ending' && each.record.name !== besides,
+      (each) => hasKey(each) && each.state !== 'ending' && !besides.includes(each.record.name),
     );
     const live = usable.find(({ state }) => state === 'running') ?? usable[0];
     if (live) return { allocation: new Allocation(cluster, live), isNew: interrupted.delete(live.record.name) };

@@ -1,8 +1,9 @@
 import { isProblem, Problem } from '../base/problem';
-import { lastLines } from '../base/text';
+import { lastLines, linesOf } from '../base/text';
 import {
   followScript,
   interruptScript,
+  missedTurnScript,
   parseRunNews,
   requestRunScript,
   stopRunScript,
@@ -16,14 +17,21 @@ export class Run {
   private constructor(
     readonly allocation: Allocation,
     private readonly directory: string,
+    /** Its job was ending when it was requested, so it will not run. */
+    readonly isTooLate = false,
   ) {}
 
   static async request(allocation: Allocation, request: RunRequest): Promise<Run> {
     const { cluster, path } = allocation;
     const { status, stdout, stderr } = await cluster.run(requestRunScript(path, request));
-    const name = stdout.trim();
+    const [name, ending] = linesOf(stdout);
     if (status !== 0 || !name) throw new Problem('state-unwritable', { place: cluster.name, words: lastLines(stderr) });
-    return new Run(allocation, `runs/${name}`);
+    return new Run(allocation, `runs/${name}`, ending !== undefined);
+  }
+
+  /** The same run, once its allocation's job is known. */
+  in(allocation: Allocation): Run {
+    return new Run(allocation, this.directory);
   }
 
   get name(): string {
@@ -64,6 +72,11 @@ export class Run {
     return parseRunNews(
       (await this.allocation.cluster.run(followScript(this.path, offset, knownNotes), signal)).stdout,
     );
+  }
+
+  /** Whether its job has come to an end by itself before this work could begin. */
+  async hasMissedItsTurn(): Promise<boolean> {
+    return (await this.allocation.cluster.run(missedTurnScript(this.path))).status === 0;
   }
 
   async interrupt(): Promise<void> {

@@ -6,7 +6,7 @@ import type { Snapshot } from './poller';
 /** An allocation whose job is still waiting or running. */
 export interface LiveAllocation extends Pick<
   Job,
-  'destination' | 'number' | 'node' | 'reason' | 'startsAt' | 'isHopeless' | 'isBlocked'
+  'destination' | 'number' | 'node' | 'cpus' | 'reason' | 'startsAt' | 'isHopeless' | 'isBlocked'
 > {
   readonly directory: string;
   readonly record: AllocationRecord;
@@ -43,17 +43,31 @@ const ENDINGS = new Map([
 ]);
 
 /** An allocation's job as the scheduler lists it. Where no scheduler knows of the supervisor, its pulse counts too. */
-export function jobOf(
-  { record, destination, isBeating, isSubmitting }: AllocationEntry,
-  jobs: readonly Job[],
-): Job | undefined {
+export function jobOf(entry: AllocationEntry, jobs: readonly Job[]): Job | undefined {
+  const { record, destination, isBeating, isSubmitting } = entry;
   if (!record) return undefined;
+  if (record.isJobScript) return scriptJobOf(entry, record, jobs);
   const { name, scheduler, adopted } = record;
   if (scheduler === none.id) return isBeating ? { id: name, name, state: 'running' } : undefined;
   if (adopted === undefined) return jobs.find((job) => job.name === name);
   return jobs.find(
     (job) => isInJob({ job: adopted, destination }, job) && (isBeating || isSubmitting || job.state === 'ended'),
   );
+}
+
+/** A job script's job keeps its own name. Ids are reused, so where the script's path is known, that must agree too. */
+function scriptJobOf(entry: AllocationEntry, { name }: AllocationRecord, jobs: readonly Job[]): Job | undefined {
+  const { job: id, destination, ending, ageSeconds } = entry;
+  const job = jobs.find(
+    (each) =>
+      each.destination === destination &&
+      // Slurm adds +0 for the first component of a heterogeneous job, and _N for the member of an array.
+      each.id.replace(/(\+0|_\[?\d+(%\d+)?\]?)$/, '') === id &&
+      (each.script?.includes(name) ?? true),
+  );
+  // A job that has been put back in the queue is the user's alone.
+  const isRequeued = ending !== undefined && job?.state !== 'ended' && ageSeconds > LEAVING_SECONDS;
+  return job && id !== undefined && !isRequeued ? { ...job, id, name } : undefined;
 }
 
 /** The supervisor writes these endings when it is signalled. */
@@ -86,7 +100,7 @@ export function liveAllocations({ entries, jobs, takenAt }: Snapshot): LiveAlloc
     const { directory, record, ending, isBusy, isKept, idleSeconds } = entry;
     const job = jobOf(entry, jobs);
     if (!record || !job || job.state === 'ended') return [];
-    const { id, name: _name, secondsLeft, ...facts } = job;
+    const { id, name: _name, script: _script, secondsLeft, ...facts } = job;
     const secondsToIdle = record.idleSeconds - idleSeconds;
     // Clients renew at least twice as often as this.
     const isIdle =
@@ -116,7 +130,11 @@ export function caveatOf({ mode }: Pick<AllocationRecord, 'mode'>): string | und
 /** The user's waiting and running jobs that Remote Profiler has no part in. */
 export function otherJobs(snapshot: Snapshot): Job[] {
   const own = liveAllocations(snapshot);
-  return snapshot.jobs.filter((job) => job.state !== 'ended' && !own.some((live) => isInJob(live, job)));
+  const isOwn = (job: Job): boolean =>
+    own.some(
+      (live) => isInJob(live, job) || (live.record.isJobScript === true && job.script?.includes(live.record.name)),
+    );
+  return snapshot.jobs.filter((job) => job.state !== 'ended' && !isOwn(job));
 }
 
 /** The last few of the past day, newest first. */

@@ -4,7 +4,7 @@ import type { CommandResult } from '../base/host';
 import { Problem } from '../base/problem';
 import { commandLine } from '../base/shell';
 import { lastLines } from '../base/text';
-import type { JobAddress, Launch } from '../schedulers/scheduler';
+import type { JobAddress, Launch, Submission } from '../schedulers/scheduler';
 import { keepTail } from '../ssh/tail';
 import {
   confirmScript,
@@ -53,12 +53,17 @@ export async function submit(
   }
 
   await cluster.run(removeScript(path));
-  const words = lastLines(reply.stderr.replace(/^usage: [^]*/im, ''));
-  if (submission.outcome === 'refused') throw new Problem('submit-refused', { place, words });
-  throw new Problem(isInDoubt ? 'submit-unconfirmed' : 'scheduler-unavailable', {
-    place,
-    words,
-  });
+  throw submissionFailure(cluster, isInDoubt ? 'uncertain' : submission.outcome, reply);
+}
+
+export function submissionFailure(
+  { name: place }: Cluster,
+  outcome: Submission['outcome'],
+  { stderr }: CommandResult,
+): Problem {
+  const words = lastLines(stderr.replace(/^usage: [^]*/im, ''));
+  if (outcome === 'refused') return new Problem('submit-refused', { place, words });
+  return new Problem(outcome === 'uncertain' ? 'submit-unconfirmed' : 'scheduler-unavailable', { place, words });
 }
 
 /** Makes the allocation's directory, and runs `command` if there is one. Undefined when the directory is taken. */

@@ -1,3 +1,4 @@
+import { describeRanks, describeStatus } from './ending';
 import { readGpuRows, type GpuSummary } from './gpu';
 
 /** Seconds are CPU time, added up over all ranks. Shares run from 0 to 1. */
@@ -46,6 +47,14 @@ export interface Summary extends GpuSummary {
   readonly functions: readonly FunctionTime[];
   readonly lines: readonly LineTime[];
   readonly ranks: readonly RankTime[];
+  /** Those that the launcher started and the tool was to profile, and that have left no recording. */
+  readonly missingRanks: readonly number[];
+  /** Those whose tool was killed, so that their last samples are lost. */
+  readonly cutRanks: readonly number[];
+  /** Those whose program has ended with another status than 0. */
+  readonly failedRanks: readonly { readonly rank: number; readonly status: number }[];
+  /** A launcher that ran under the tool. */
+  readonly launcher: string | undefined;
   readonly hasStacks: boolean;
   /** The version of Nsight that its reports need. */
   readonly version: string | undefined;
@@ -94,12 +103,20 @@ export function parseSummary(text: string): Summary | undefined {
     };
   });
 
+  const ranksIn = (kind: string): number[] => rowsOf(kind).map(([, rank]) => number(rank));
+  const ascending = (list: number[]): number[] => [...new Set(list)].sort((a, b) => a - b);
+  const sampled = new Set(ranks.map(({ rank }) => rank));
+
   const hottestFirst = (a: { seconds: number }, b: { seconds: number }): number => b.seconds - a.seconds;
   return {
     seconds: total,
     functions: functions.sort(hottestFirst),
     lines: lines.sort(hottestFirst),
     ranks: ranks.sort((a, b) => workOf(b) - workOf(a)),
+    missingRanks: ascending([...ranksIn('missing'), ...ranksIn('cut')].filter((rank) => !sampled.has(rank))),
+    cutRanks: ascending(ranksIn('cut').filter((rank) => sampled.has(rank))),
+    failedRanks: rowsOf('exit').map(([, rank, status]) => ({ rank: number(rank), status: number(status) })),
+    launcher: rowsOf('launcher')[0]?.[1],
     hasStacks: rowsOf('stacks').length > 0,
     version: rowsOf('version')[0]?.[1],
     flaw: rowsOf('flaw')[0]?.slice(1).join(' '),
@@ -120,6 +137,20 @@ export function describeImbalance({ ranks }: Summary): string | undefined {
   const mean = ranks.reduce((sum, rank) => sum + workOf(rank), 0) / ranks.length;
   if (!slowest || !(workOf(slowest) > 1.2 * mean)) return undefined;
   return `Rank ${slowest.rank} is the slowest: it works for ${formatSeconds(workOf(slowest))}, against a mean of ${formatSeconds(mean)}.`;
+}
+
+/** Sentences on the ranks that are missing, cut short or have failed. */
+export function describeRankTrouble({ missingRanks, cutRanks, failedRanks }: Summary): string[] {
+  const statuses = [...new Set(failedRanks.map(({ status }) => status))];
+  const ranksWith = (wanted: number): number[] =>
+    [...new Set(failedRanks.filter(({ status }) => status === wanted).map(({ rank }) => rank))].sort((a, b) => a - b);
+  return [
+    ...statuses.map((status) => `The program ${describeStatus(status)} in ${describeRanks(ranksWith(status))}.`),
+    ...(missingRanks.length > 0 ? [`No samples were kept of ${describeRanks(missingRanks)}.`] : []),
+    ...(cutRanks.length > 0
+      ? [`The last samples of ${describeRanks(cutRanks)} are missing, as the tool was killed.`]
+      : []),
+  ];
 }
 
 export const formatSeconds = (seconds: number): string => `${seconds.toFixed(Math.abs(seconds) < 10 ? 3 : 1)} s`;

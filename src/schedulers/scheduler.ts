@@ -1,4 +1,5 @@
 import type { CommandResult } from '../base/host';
+import type { Option } from '../base/options';
 
 /** What to reserve. Anything left out is the site's default. */
 export interface JobRequest {
@@ -34,6 +35,10 @@ export interface Job extends JobAddress {
   readonly state: JobState;
   /** The first of its nodes. */
   readonly node?: string | undefined;
+  /** Over all of its nodes, where the scheduler says. */
+  readonly cpus?: number | undefined;
+  /** The path of the script that was submitted, where the scheduler says. */
+  readonly script?: string | undefined;
   readonly secondsLeft?: number | undefined;
   /** Why it is waiting, or why it ended. */
   readonly reason?: string | undefined;
@@ -134,6 +139,43 @@ export interface Destinations {
   select(destinations: string): string;
 }
 
+/** What the user's own sbatch or qsub was given. With neither `file` nor `text`, the script is its input. */
+export interface ScriptCall {
+  readonly options: readonly Option[];
+  readonly file?: string | undefined;
+  readonly text?: string | undefined;
+  /** What the job is called if there is no file to name it after. */
+  readonly defaultName: string;
+  readonly scriptArguments: readonly string[];
+}
+
+export type ScriptPlan =
+  | {
+      readonly directives: readonly string[];
+      readonly options: readonly string[];
+      readonly destination?: string | undefined;
+    }
+  /** In the scheduler's own words. */
+  | { readonly refusal: string }
+  /** Why it cannot be profiled, though the scheduler would take it. */
+  | { readonly obstacle: string; readonly advice: string };
+
+/** How a user's job script is submitted. The scheduler reads its directives itself. */
+export interface JobScripts {
+  readonly program: string;
+  /** Throws a reason for arguments that make no sense. */
+  readCall(args: readonly string[]): ScriptCall;
+  /** The arguments with which the program only says what it has read. */
+  dryRun?(args: readonly string[]): string[];
+  /** `defaults` fill in what the script leaves out, and `overrides` win over it. The call's own options win over all. */
+  plan(
+    call: ScriptCall,
+    script: { readonly header: string; readonly hasCarriageReturns: boolean; readonly dryRun: string },
+    defaults: JobRequest,
+    overrides: JobRequest,
+  ): ScriptPlan;
+}
+
 /** Builds a scheduler's commands and reads their output. It runs nothing itself. */
 export interface Scheduler {
   readonly id: string;
@@ -142,6 +184,7 @@ export interface Scheduler {
   readonly detection: string;
   readonly variables?: VariableNames;
   readonly destinations?: Destinations;
+  readonly jobScripts?: JobScripts;
   /** All of the user's jobs that are not over, and perhaps those that ended a moment ago. */
   readonly jobs: Query<Job[]>;
   readonly nodes: Query<ComputeNode[]>;

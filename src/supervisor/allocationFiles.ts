@@ -21,6 +21,8 @@ const recordSchema = z.object({
   mode: z.enum(['batch', 'detached', 'terminal']),
   /** The id of the user's own job that it was started in. */
   adopted: z.optional(z.string()),
+  /** Its job is that of the user's own script, and has the script's name. */
+  isJobScript: z.optional(z.boolean()),
   /** In the fields of a cluster's settings. */
   request: z.optional(z.unknown()),
   /** The node that the request names, which settings have no field for. */

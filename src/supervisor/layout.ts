@@ -26,10 +26,13 @@ export function script(
 
 /**
  * Runs the user's lines in a login bash. One that fails is not fatal: oneAPI's setvars.sh fails when it has already
- * run. Options that they or a profile file turn on, such as noclobber, would break the script that follows.
+ * run. Options that they or a profile file turn on, such as noclobber, would break a script of ours that follows
+ * in the same shell, which is then `isShared`.
  */
-export function setupScript(lines: readonly string[]): string {
-  return [...lines.map((line) => `eval ${quote(line)}`), 'set +euCf +o pipefail'].join('\n');
+export function setupScript(lines: readonly string[], isShared = true): string {
+  // Options that are exported are meant for the program.
+  const reset = '[[ $(declare -p SHELLOPTS) == "declare -rx"* ]] || set +euCf +o pipefail';
+  return [...lines.map((line) => `eval ${quote(line)} || :`), isShared ? 'set +euCf +o pipefail' : reset].join('\n');
 }
 
 /** A script that runs `text` in a login bash, after the user's set-up lines. */

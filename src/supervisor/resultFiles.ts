@@ -1,6 +1,9 @@
+import { createHash } from 'node:crypto';
 import { commandLine, pathWord, quote } from '../base/shell';
 import { script, summariesRoot } from './layout';
+import discardResultSh from './sh/discardResult.sh';
 import listResultsSh from './sh/listResults.sh';
+import openResultSh from './sh/openResult.sh';
 import publishSh from './sh/publish.sh';
 
 /** `markers` are the patterns by which each tool's results are known. A result of ours is not searched for others. */
@@ -20,6 +23,30 @@ export function listResultsScript(
     listResultsSh,
   ].join('\n');
 }
+
+/**
+ * Completes the listing's lines for results that were collected by hand. Those are never written to, so a summary is
+ * kept under a digest of the file's time, size and path: when the file is replaced, its summary no longer counts.
+ */
+export function locateSummaries(listing: string, stateDirectory: string): string {
+  const digests = new Set(listing.match(/(?<=^[^\t\n]*\/)[\da-f]{16}$/gm));
+  return listing.replace(/^([^-\t\n][^\t\n]*\t[^\t\n]*)\t{4}([^\t\n]*)/gm, (_line, start: string, file: string) => {
+    const digest = createHash('sha256').update(`${file}\n`).digest('hex').slice(0, 16);
+    return [start, digests.has(digest) ? 'yes' : '', '', '', `${summariesRoot(stateDirectory)}/${digest}`].join('\t');
+  });
+}
+
+export const openResultScript = (result: string, record: unknown): string =>
+  script(openResultSh, result, { record: JSON.stringify(record) });
+
+export const discardResultScript = (result: string, existing: string): string =>
+  script(discardResultSh, result, { existing });
+
+/** For a result that is sent to another job, after the first has ended before its turn. */
+export const forgetEndScript = (result: string): string => script('rm -f "$dir/status" "$dir/problem"', result);
+
+export const saveReasonScript = (result: string, reason: string): string =>
+  script('publish "$dir/reason" "$1"', result, {}, [reason]);
 
 export const readScript = (result: string, file: string): string =>
   script('refresh "$dir"; cat "$dir/$1"', result, {}, [file]);
@@ -56,7 +83,7 @@ export const deleteScript = (result: string, summaryDirectory: string): string =
   script('rm -rf "$dir" "$1"', result, {}, [summaryDirectory]);
 
 export const reportsScript = (result: string, marker: string): string =>
-  script('find -H "$dir" -maxdepth 2 -name "$1" | sort -V', result, {}, [marker]);
+  script('find -H "$dir" -maxdepth 3 -name "$1" | sort -V', result, {}, [marker]);
 
 /** Prints the first of VTune's own directories in `result`, relative to `root`. */
 export const vtuneLinkScript = (root: string, result: string): string =>

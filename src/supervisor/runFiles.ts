@@ -1,3 +1,4 @@
+import { quote } from '../base/shell';
 import { linesOf, tryParseJson } from '../base/text';
 import { script, setupScript } from './layout';
 import followSh from './sh/follow.sh';
@@ -12,6 +13,8 @@ export interface RunRequest {
   readonly setup: readonly string[];
   /** Runs in a login bash, with its directory in $RP_RUN and with `publish` defined. */
   readonly script: string;
+  /** Programs and texts for its directory, by their paths there. Then `script` is all that its shell gets. */
+  readonly files?: Readonly<Record<string, string>>;
   /** Stop a live run with this key instead of sharing it. */
   readonly replace: boolean;
   /** It is work, which keeps the job alive. After the `last` work the job ends, unless something else runs in it. */
@@ -21,9 +24,11 @@ export interface RunRequest {
 }
 
 export function requestRunScript(allocationPath: string, run: RunRequest): string {
-  const request = ['exec >>"$RP_RUN/output" 2>&1', setupScript(run.setup), publishSh, run.script].join('\n');
+  const helpers = run.files ? '' : publishSh;
+  const request = ['exec >>"$RP_RUN/output" 2>&1', setupScript(run.setup), helpers, run.script].join('\n');
+  const writes = Object.entries(run.files ?? {}).map(([name, text]) => `write_file ${quote(name)} ${quote(text)}`);
   const label = run.label === undefined ? '' : JSON.stringify(run.label);
-  return script(requestRunSh, allocationPath, {
+  return script(`write_files() { ${[':', ...writes].join(' &&\n')}; }\n${requestRunSh}`, allocationPath, {
     key: run.key,
     request,
     label,
@@ -44,7 +49,13 @@ export function parseLabels(stdout: string): { key: string; label: unknown }[] {
 }
 
 /** Asks a piece of work to finish early, and keep what it has. */
-export const interruptScript = (runPath: string): string => script('touch "$dir/interrupt"', runPath);
+export const interruptScript = (runPath: string): string => script('echo user >"$dir/interrupt"', runPath);
+
+export const missedTurnScript = (runPath: string): string =>
+  script(
+    'refresh "$dir"; [ ! -e "$dir/turn" ] && ! grep -qs user "$dir/interrupt" && cat "$dir/interrupt" "$dir/../../ended" 2>/dev/null | grep -qxE "finished|idle|walltime"',
+    runPath,
+  );
 
 export interface RunNews {
   readonly hasEnded: boolean;
@@ -55,6 +66,8 @@ export interface RunNews {
   readonly step: string;
   /** Why it would not go on, as a problem's code and a detail. Empty if it has not refused. */
   readonly refusal: string;
+  /** How many bytes before `output` were passed over, since the client had fallen far behind. */
+  readonly skipped: number;
   readonly output: Buffer;
 }
 
@@ -62,11 +75,14 @@ export const followScript = (runPath: string, offset: number, knownNotes: number
   script(followSh, runPath, { offset, known_notes: knownNotes });
 
 export function parseRunNews(stdout: string): RunNews {
-  const [, ended = '', step = '', refusal = '', notes = '', ...base64] = stdout.split('\n');
+  const [, ended = '', step = '', refusal = '', notes = '', skipped, ...base64] = stdout.split('\n');
   return {
     hasEnded: ended !== '',
     status: /\d$/.test(ended) ? Number(ended.split(' ')[1]) : undefined,
-    ...{ step, refusal, notes: notes.split('|').slice(0, -1) },
+    step,
+    refusal,
+    notes: notes.split('|').slice(0, -1),
+    skipped: Number(skipped) || 0,
     output: Buffer.from(base64.join(''), 'base64'),
   };
 }

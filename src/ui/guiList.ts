@@ -113,7 +113,7 @@ export class GuiList implements vscode.Disposable {
     const inUse = this.live.map(({ session }) => session.state.allocationName);
     const { latest } = cluster.poller;
     const held = (latest ? liveAllocations(latest) : []).filter(
-      ({ state, record }) => state !== 'ending' && record.scheduler !== 'none',
+      ({ state, record }) => state !== 'ending' && record.scheduler !== 'none' && !record.isJobScript,
     );
     const isIdle = ({ state, isBusy }: LiveAllocation): boolean => takesAny && state === 'running' && !isBusy;
     const allocation = held.find(({ record }) => inUse.includes(record.name)) ?? held.find(isIdle);

@@ -13,6 +13,7 @@ const FIXED_IN_SETTINGS: readonly ProblemCode[] = [
   'directory-missing',
   'directory-unusable',
   'settings-invalid',
+  'setup-failed',
   'state-unwritable',
   'submit-refused',
   'tool-not-found',

@@ -14,6 +14,6 @@ describe('the contract', () => {
     this.timeout(240_000);
     const args = ['scripts/contract.mjs', 'pbs', '{"queue": "debug"}'];
     const { status, stdout } = spawnSync(process.execPath, args, { encoding: 'utf8' });
-    assert.deepEqual([status, /(\d+) passing/.exec(stdout)?.[1]], [0, '10'], stdout);
+    assert.deepEqual([status, /(\d+) passing/.exec(stdout)?.[1]], [0, '12'], stdout);
   });
 });

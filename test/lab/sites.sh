@@ -114,6 +114,7 @@ install_fronts() {
   for command in qsub qstat qselect qdel pbsnodes; do
     ln -s "/opt/lab/$2/$command.mjs" "$bin/$command"
   done
+  ln -s /opt/lab/fronts/pbsdsh.sh "$bin/pbsdsh"
 }
 
 install_vtune() {

@@ -57,3 +57,12 @@ export async function summaryOf(cluster, path) {
   const result = await summarise(cluster, await findResult(cluster, path, never), { ...options, detach });
   return readSummary(cluster, result, never);
 }
+
+/** A project in which `app` has been built from app.c. */
+export function projectWithApp(scripts = {}, site = SITES.hpc) {
+  const directory = project(scripts, { site });
+  linesFrom(site.login, `cd ${directory} && gcc -O0 -g -o app app.c`);
+  return directory;
+}
+
+export const ranksOf = ({ ranks }) => ranks.map(({ rank }) => rank).sort((a, b) => a - b);

@@ -42,24 +42,27 @@ export const serversFor = (jobs: Query<Job[]>): Destinations => ({
   }),
 });
 
-/** `shape` is the value of -l that says what nodes to take, and `interactiveEnd` what comes before the script's path. */
+/** `shape` is the value of -l that says what nodes to take. */
+export function qsubArguments(request: JobRequest, shape: string | undefined): string[] {
+  const isSpelledOut = request.extraArguments.some((word) => /(^|^-l|,)(select|nodes)=/.test(word));
+  return [
+    ...flag('-q', request.queue),
+    ...flag('-A', request.account),
+    ...flag('-l', isSpelledOut ? undefined : shape),
+    ...flag('-l', request.walltimeSeconds && `walltime=${formatClock(request.walltimeSeconds)}`),
+    ...request.extraArguments,
+  ];
+}
+
+/** `interactiveEnd` is what comes before the script's path. */
 export function qsubLaunch(
   name: string,
   request: JobRequest,
   shape: string | undefined,
   interactiveEnd: readonly string[],
 ): Launch {
-  const isSpelledOut = request.extraArguments.some((word) => /(^|^-l|,)(select|nodes)=/.test(word));
-  const command = [
-    'qsub',
-    ...flag('-q', request.queue),
-    ...flag('-A', request.account),
-    ...flag('-l', isSpelledOut ? undefined : shape),
-    ...flag('-l', request.walltimeSeconds && `walltime=${formatClock(request.walltimeSeconds)}`),
-    ...request.extraArguments,
-    // Last, so that it wins: the name is how the job is recognised later.
-    ...['-N', name],
-  ];
+  // The name is last, so that it wins: it is how the job is recognised later.
+  const command = ['qsub', ...qsubArguments(request, shape), '-N', name];
   if (!request.isInteractive) return { mode: 'batch', command: [...command, '-r', 'n', '-j', 'oe', '-o', '/dev/null'] };
   // A job that is still waiting outlives its terminal, only to fail when its turn comes.
   const server = serverOf(request);

@@ -7,6 +7,7 @@ import {
   onServerOf,
   parseClock,
   parseQsubReply,
+  qsubArguments,
   qsubLaunch,
   queues,
   readQsubCommand,
@@ -14,6 +15,7 @@ import {
   timeQuery,
   variables,
 } from './family';
+import { qsubJobScripts } from './jobScripts';
 import { nodes } from './pbsNodes';
 
 const SERVER_DOWN = 162;
@@ -62,6 +64,13 @@ export const pbs: Scheduler = {
 
   jobs,
   destinations: serversFor(jobs),
+  jobScripts: qsubJobScripts({
+    takesNoValue: /^-[IVXfhz]$/,
+    arrayOption: '-J',
+    arrayAdvice: 'Take -J out, and choose one member with "qsub -v PBS_ARRAY_INDEX=1".',
+    readsCarriageReturns: false,
+    toArguments: (request) => qsubArguments(request, selection(request)),
+  }),
 
   ending: (job) => ({
     script: commandLine(onServerOf(job, ['qstat', '-x', '-f', '-w', job.id])),

@@ -14,6 +14,7 @@ import {
   onServerOf,
   parseMib,
   parseQsubReply,
+  qsubArguments,
   qsubLaunch,
   queues,
   readQsubCommand,
@@ -21,6 +22,7 @@ import {
   timeQuery,
   variables,
 } from './family';
+import { qsubJobScripts } from './jobScripts';
 
 const SERVER_DOWN = 111;
 const UNKNOWN_JOB = 153;
@@ -54,6 +56,13 @@ export const torque: Scheduler = {
 
   jobs,
   destinations: serversFor(jobs),
+  jobScripts: qsubJobScripts({
+    takesNoValue: /^-[EIVXfhnxz]$/,
+    arrayOption: '-t',
+    arrayAdvice: 'Take -t out, and choose one member with "qsub -v PBS_ARRAYID=1".',
+    readsCarriageReturns: true,
+    toArguments: (request) => qsubArguments(request, nodeSpecification(request)),
+  }),
 
   nodes: {
     script: 'pbsnodes -x',

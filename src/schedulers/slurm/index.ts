@@ -5,6 +5,7 @@ import { destinations } from './destinations';
 import gpuOptionSh from './gpuOption.sh';
 import { accounts, nodes, queues } from './inventory';
 import { clustersFlag, ending, jobs } from './jobs';
+import { jobScriptsWith } from './jobScripts';
 import { readCommand } from './readCommand';
 import stepSh from './step.sh';
 
@@ -43,6 +44,7 @@ export const slurm: Scheduler = {
     unfitToSubmit: /^SBATCH_(WAIT|ARRAY_INX)$/,
   },
   destinations,
+  jobScripts: jobScriptsWith(resourceArguments),
   jobs,
   nodes,
   queues,

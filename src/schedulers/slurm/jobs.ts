@@ -19,7 +19,7 @@ const END_REASONS = new Map([
 const HOPELESS =
   /^(BadConstraints|DependencyNeverSatisfied|Invalid(Account|QOS)|(Account|QOS)NotAllowed|PartitionTimeLimit|MaxMemPerLimit)$|^QOSMin|Max\w+Per(Job|Node)(Limit)?$/;
 
-const FORMAT = '%i %A|%T|%r|%N|%L|%S|%j';
+const FORMAT = '%i %A %C|%T|%r|%N|%L|%S|%j\t%o';
 /** The accounting database is often slow when the controller is not. */
 const SACCT_SECONDS = 10;
 
@@ -70,11 +70,18 @@ export function ending(job: JobAddress): Query<Ending> {
 }
 
 function parseJob(line: string): Job[] {
-  const [ids = '', code, reason, nodeList = '', timeLeft = '', start, ...name] = line.split('|');
-  const [id = '', number = id] = ids.split(' ');
+  const [ids = '', code, reason, nodeList = '', timeLeft = '', start, ...rest] = line.split('|');
+  const [id = '', number = id, cpus] = ids.split(' ');
   if (!/^\d/.test(id) || !code || reason === undefined || start === undefined) return [];
 
-  const job = { id, name: name.join('|'), ...(number !== id && { number }) };
+  const [name = '', script] = rest.join('|').split('\t');
+  const job = {
+    id,
+    name,
+    ...(number !== id && { number }),
+    ...(positive(cpus) && { cpus: Number(cpus) }),
+    ...(script?.startsWith('/') && { script }),
+  };
   if (code === 'COMPLETING') return [{ ...job, state: 'ended', isLeaving: true }];
   if (END_REASONS.has(code)) return [{ ...job, state: 'ended', reason: END_REASONS.get(code) }];
   if (code === 'RUNNING')

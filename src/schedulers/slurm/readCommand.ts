@@ -3,8 +3,8 @@ import { readOptions, type Option } from '../../base/options';
 import type { JobRequest } from '../scheduler';
 import { parseSlurmTime } from './time';
 
-const TAKES_NO_VALUE =
-  /^(-[HIkKOQsuvW]|--(bell|contiguous|exclusive|get-user-env|hold|immediate|nice|no-\w+|overcommit|oversubscribe|parsable|propagate|pty|quiet|reboot|requeue|spread-job|test-only|unbuffered|use-min-nodes|verbose|wait|x11))$/;
+export const TAKES_NO_VALUE =
+  /^(-[HIkKOQsuvW]|--(bell|contiguous|excl|exclusive|get-user-env|hold|ignore-pbs|immediate|nice|no-\w+|overcommit|oversubscribe|parsable|propagate|pty|quiet|reboot|requeue|spread-job|test-only|unbuffered|use-min-nodes|verbose|wait|x11))$/;
 
 /** These are about the user's own script or terminal, or would hide the job's id. */
 const DROPPED =

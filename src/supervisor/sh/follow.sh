@@ -1,9 +1,12 @@
 # shellcheck shell=sh
 # Waits a few seconds for the run in $dir to print more than $offset bytes, to leave more than $known_notes notes,
-# or to end. Then prints its exit status, its step, its problem, its notes, and its new output in base64.
+# or to end. Then prints its exit status, its step, its problem, its notes, how much output it skips, and the
+# rest of that in base64.
 : "${dir:?}" "${offset:?}" "${known_notes:?}"
 
 MOST_BYTES=262144
+MOST_BEHIND_BYTES=2097152
+BYTES_AFTER_SKIP=16384
 
 notes() {
   cat "$dir"/notes/* 2>/dev/null
@@ -13,7 +16,8 @@ for _ in $(seq 25); do
   refresh "$dir"
   ended=''
   [ ! -e "$dir/exit" ] || ended="ended $(head -n 1 "$dir/exit")"
-  if [ -n "$ended" ] || [ "$(wc -c 2>/dev/null <"$dir/output" || echo 0)" -gt "$offset" ]; then break; fi
+  size=$(wc -c 2>/dev/null <"$dir/output" || echo 0)
+  if [ -n "$ended" ] || [ "$size" -gt "$offset" ]; then break; fi
   if [ -d "$dir/notes" ] && [ "$(notes | wc -l)" -gt "$known_notes" ]; then break; fi
   sleep 0.2
   printf ' ' || exit
@@ -23,4 +27,6 @@ sed '$d' "$dir/problem" 2>/dev/null | tr '\n' ' '
 echo
 notes | tr '\n' '|'
 echo
-tail -c +$((offset + 1)) "$dir/output" 2>/dev/null | head -c $MOST_BYTES | base64
+skipped=$((size - offset > MOST_BEHIND_BYTES ? size - offset - BYTES_AFTER_SKIP : 0))
+echo $skipped
+tail -c +$((offset + skipped + 1)) "$dir/output" 2>/dev/null | head -c $MOST_BYTES | base64

@@ -1,21 +1,26 @@
 # shellcheck shell=sh
-# One line for each result in "$@": TOOL, TIME, HAS_SUMMARY, STATUS, RECORD, SUMMARY_DIRECTORY and PATH.
-# find_markers prints TOOL TIME SIZE FILE for the files by which results are known.
+# One line for each result in "$@": TOOL, TIME, HAS_SUMMARY, STATUS, RECORD, SUMMARY_DIRECTORY, PATH, PROBLEM and REASON.
+# find_markers prints TOOL TIME SIZE FILE for the files by which results are known. No process is started for a result.
 : "${summaries:?}"
 
 refresh "$@"
-find_markers "$@" 2>/dev/null | sort -u | while read -r tool time size file; do
-  record='' status='' has_summary=''
-  case $file in */result.json | *.vtune) result=${file%/*} ;; *) result=$file ;; esac
-  if [ "$tool" = - ]; then
-    record=$(grep -m 1 '"allocation":' "$file") || continue
-    read -r status 2>/dev/null <"$result/status"
-    summary=$result
-  else
-    # What was collected by hand is not written to. When it is replaced, its summary no longer counts.
-    summary=$summaries/$(echo "$time $size $file" | sha256sum | cut -c-16)
-  fi
-  refresh "$summary"
-  [ ! -s "$summary/summary.tsv" ] || has_summary=yes
-  printf '%s\t%s\t%s\t%s\t%s\t%s\t%s\n' "$tool" "$time" "$has_summary" "$status" "$record" "$summary" "$result"
-done
+# shellcheck disable=SC2016
+find_markers "$@" 2>/dev/null | LC_ALL=C awk -v OFS='\t' '
+  function first_line(file,    line) {
+    getline line <file
+    close(file)
+    gsub(/\t/, " ", line)
+    return line
+  }
+  seen[$0]++ { next }
+  {
+    result = file = substr($0, length($1 $2 $3) + 4)
+    if (file ~ /(\/result\.json|\.vtune)$/) sub(/\/[^\/]*$/, "", result)
+  }
+  # The client knows where the summary of one that was collected by hand would be, from what stands in its place here.
+  $1 != "-" { print $1, $2, "", "", "", $2 " " $3 " " file, result; next }
+  (record = first_line(file)) ~ /"allocation":/ {
+    has_summary = first_line(result "/summary.tsv") == "" ? "" : "yes"
+    print $1, $2, has_summary, first_line(result "/status"), record, result, result, first_line(result "/problem"), first_line(result "/reason")
+  }'
+find -H "$summaries" -name summary.tsv -size +0 -printf '%h\n' 2>/dev/null

@@ -10,8 +10,22 @@ EXIT_READ_ONLY=74
 EXIT_NO_SUBMIT_DIRECTORY=75
 EXIT_TERMINATED=143
 
+# A patient run is a job script's, which only the scheduler and the user may signal.
+interruptible_work() {
+  live_runs work | while read -r run; do [ -e "$run/patient" ] || [ -e "$run/interrupt" ] || echo "$run"; done
+}
+
+# interrupt_work CAUSE
 interrupt_work() {
-  live_runs work | while read -r run; do touch "$run/interrupt"; done
+  interruptible_work | while read -r run; do echo "$1" >"$run/interrupt"; done
+}
+
+# close ENDING FILE: ends the job, unless a live run has that file. requestRun.sh is the other side of `closing`.
+close() {
+  touch "$dir/closing"
+  refresh "$dir/runs" "$dir"/runs/*
+  [ -n "$(live_runs "$2")" ] || [ -e "$dir/ended" ] || publish "$dir/ended" "$1" || touch "$dir/ended"
+  rm -f "$dir/closing"
 }
 
 # supervise RUN
@@ -20,7 +34,7 @@ supervise() {
   trap : TERM
   sed '$d' "$1/request" >"$1/start.sh"
   # shellcheck disable=SC2016
-  (export RP_ALLOCATION="$dir" RP_RUN="$1" && job_bash '. "$RP_RUN/start.sh"') 9<&-
+  (trap : TERM && export RP_ALLOCATION="$dir" RP_RUN="$1" && job_bash '. "$RP_RUN/start.sh"') 9<&-
   status=$?
   # A collection that the tool has started is worth more than tidiness, and ends with the job at the latest.
   [ -n "$(collectors_with "RP_RUN=$1")" ] || end_processes_with "RP_RUN=$1"
@@ -28,7 +42,8 @@ supervise() {
   [ "$(live_runs work)" != "$1" ] || [ -n "$(collectors_with "RP_ALLOCATION=$dir")" ] || rm -f "$dir/busy"
   # On a full disk, an empty file still says that it has ended.
   publish "$1/exit" $status || touch "$1/exit"
-  if grep -qsx last "$1/work" && [ -z "$(live_runs request)" ]; then publish "$dir/ended" finished; fi
+  # A job that was made for one collection ends with the last that has joined it.
+  if [ -e "$1/work" ] && grep -qsx last "$dir"/runs/*/work; then close finished request; fi
 }
 
 # live_runs FILE: those that have this file and have not ended.
@@ -57,7 +72,7 @@ serve_requests() {
 finish() {
   trap '' HUP INT TERM
   [ -e "$dir/ended" ] || publish "$dir/ended" "$(is_at_walltime && echo walltime || echo terminated)"
-  interrupt_work
+  interrupt_work "$(head -n 1 "$dir/ended")"
   # It is summarising what it has.
   grace=$COLLECTOR_GRACE_TENTHS
   while [ $((grace -= 1)) -gt 0 ] && [ -n "$(live_runs work)" ] && [ -n "$(processes_with "RP_ALLOCATION=$dir")" ]; do sleep 0.1; done
@@ -125,8 +140,8 @@ while [ ! -e "$dir/ended" ] && [ -d "/proc/${RP_LEADER:-self}" ]; do
   if [ "$stamp" != "$last_stamp" ] || [ -n "$busy" ] || [ -e "$dir/keep" ]; then
     idle=0
   elif [ "$idle" -ge "$idle_limit" ]; then
-    publish "$dir/ended" idle
-    break
+    close idle work
+    [ ! -e "$dir/ended" ] || break
   fi
   last_stamp=$stamp ticks=$((ticks + 1)) idle=$((idle + 1))
   rest

@@ -23,21 +23,27 @@ is_at_walltime() {
   [ -n "$deadline" ] && late=$(($(date +%s) - deadline)) && [ "$late" -ge -5 ] && [ "$late" -le 180 ]
 }
 
+# Within a tenth of the job, between half a minute and five.
+is_near_deadline() {
+  [ -n "$deadline" ] || return
+  margin=$(((deadline - started_at) / 10))
+  [ $((deadline - now)) -le $((margin < 30 ? 30 : margin > 300 ? 300 : margin)) ]
+}
+
+has_work_to_stop() {
+  [ -n "$(interruptible_work)" ] || collectors_with "RP_ALLOCATION=$dir" | grep amplxe-runss | grep -qvxF "$interrupted"
+}
+
 watch_walltime() {
   now=$(date +%s)
-  # Asked again now and then, since a time limit can be changed.
-  if [ -n "$time_query" ] && [ $((now - asked_at)) -ge $QUERY_SECONDS ]; then
-    asked_at=$now left=$(seconds_left)
+  # A time limit can be changed, so it is asked for now and then, and always before anything is stopped for it.
+  if [ $((now - asked_at)) -ge $QUERY_SECONDS ] || { is_near_deadline && has_work_to_stop; }; then
+    asked_at=$now left=$([ -z "$time_query" ] || seconds_left)
     [ -z "$left" ] || deadline=$((now + left))
   fi
-  [ -n "$deadline" ] || return 0
-
-  # A tenth of the job, between half a minute and five.
-  margin=$(((deadline - started_at) / 10))
-  margin=$((margin < 30 ? 30 : margin > 300 ? 300 : margin))
-  [ $((deadline - now)) -le $margin ] || return 0
+  is_near_deadline || return 0
   # A collection of ours stops its own tool.
-  [ -z "$(live_runs work)" ] || { interrupt_work && return; }
+  [ -z "$(live_runs work)" ] || { interrupt_work walltime && return; }
 
   collectors=$(collectors_with "RP_ALLOCATION=$dir")
   sampler=$(echo "$collectors" | grep amplxe-runss)

@@ -1,30 +1,20 @@
 # shellcheck shell=bash
-# A run that builds, checks the node, profiles the command into the new directory $result, and summarises it.
-: "${result:?}" "${record:?}" "${after?}"
+# What a collection leaves in $result, which the client has made.
+: "${result:?}"
 
 MINIMUM_FREE_MB=50
+RESERVE_BYTES=262144
 
-# Before the build, which may take long.
-check_results_directory() {
-  local existing=${result%/*}
-  until [ -e "$existing/" ]; do existing=${existing%/*}; done
-  [ -w "$existing/" ] || if [ "$existing" = "${result%/*}" ] || [ -O "$existing/" ]; then
-    refuse_directory read-only
-  else
-    refuse_directory absent
-  fi
-}
-
-make_result() {
+open_result() {
   local free
-  if ! { mkdir -p "${result%/*}" && mkdir "$result" && publish "$result/result.json" "$record"; }; then
-    refuse no-space "$result cannot be written"
-  fi
+  refresh "${result%/*}" "$result"
+  [ -d "$result" ] || refuse_directory absent
+  [ -w "$result" ] || refuse_directory read-only
   free=$(df -Pm "$result" | awk 'NR == 2 { print $4 }')
-  if [ "${free:-$MINIMUM_FREE_MB}" -lt $MINIMUM_FREE_MB ]; then
-    rm -r "$result"
-    refuse no-space "only $free MB are free in ${result%/*}"
-  fi
+  [ "${free:-$MINIMUM_FREE_MB}" -ge $MINIMUM_FREE_MB ] || refuse no-space "only $free MB are free in ${result%/*}"
+  # Room to say how it has ended, should the program fill the disk. Zeros would be compressed away.
+  head -c $RESERVE_BYTES /dev/urandom >"$result/reserve" || refuse no-space "$result cannot be written"
+  touch "$result/output.log" && ln -sf "$result/output.log" "$RP_RUN/output"
 }
 
 # The energy of the job's finished steps, where Slurm accounts for it.
@@ -33,20 +23,52 @@ step_joules() {
     awk -F'|' '$1 ~ /\.[0-9]+$/ && $2 < 2 ^ 63 { sum += $2 } END { printf "%.0f", sum }'
 }
 
-check_results_directory
-prepare
-make_result
+note_start() {
+  local joules
+  joules=$(step_joules)
+  (umask 077 && export -p >"$RP_RUN/environment")
+  step collecting
+  echo "$(date +%s.%N) $joules" >"$RP_RUN/began"
+}
 
-step collecting
-joules=$(step_joules) started=$(date +%s.%N)
-run_command
-status=$?
-seconds=$(date +%s.%N | LC_ALL=C awk -v from="$started" '{ print $1 - from }')
-! is_interrupted || status=interrupted
-joules=$(($(step_joules) + 0 - ${joules:-0}))
-publish "$result/status" "$status $seconds $joules"
-[ -z "$after" ] || (eval "$after")
-cp "$RP_RUN/output" "$result/output.log"
+# note_end STATUS TIME
+note_end() {
+  local status=$1 cause started joules seconds
+  read -r started joules <"$RP_RUN/began"
+  seconds=$(LC_ALL=C awk -v from="$started" -v to="$2" 'BEGIN { print to - from }')
+  cause=$(interruption)
+  [ -z "$cause" ] || status=interrupted
+  head -c $RESERVE_BYTES /dev/urandom 2>/dev/null >>"$result/reserve" || status=interrupted cause=full
+  rm -f "$result/reserve"
+  # The command turned out to have marks of its own, so the recording of the whole line would count their time twice.
+  if [ -e "$RP_RUN/unmarked" ] && [ "$(rank_directories | wc -l)" -gt 1 ]; then rm -rf "$result/rank-0"; fi
+  publish "$result/status" "$status $seconds $(($(step_joules) + 0 - ${joules:-0})) $cause"
+  echo "$1" >"$RP_RUN/ran"
+}
 
-step summarising
-summarise
+# Reports what the ranks' tools have said, once, and refuses if none of them could start.
+check_ranks() {
+  local problems
+  grep -hsv -e '^\[ perf record' -e '^$' "$result"/rank-*/tool.log | awk '!seen[$0]++' | head -n 40
+  problems=$(cat "$result"/rank-*/problem 2>/dev/null)
+  if [ -n "$problems" ] && [ "$(wc -l <<<"$problems")" = "$(rank_directories | wc -l)" ]; then
+    refuse "${problems%%$'\n'*}"
+  fi
+}
+
+conclude() {
+  [ -e "$RP_RUN/problem" ] || (check_ranks && step summarising && summarise_in_saved_environment)
+  [ ! -e "$RP_RUN/turn" ] || rm -f "$result/reserve" "$RP_RUN/environment"
+  [ -e "$RP_RUN/problem" ] || return 0
+  # A run that came too late for this job may have been sent to another, which then has the result.
+  if [ ! -w "$result" ] || { [ ! -e "$RP_RUN/turn" ] && [ -e "$RP_ALLOCATION/ended" ]; }; then return 1; fi
+  [ -e "$result/status" ] || publish "$result/status" "failed 0 0 $(interruption)"
+  cp "$RP_RUN/problem" "$result/problem"
+  return 1
+}
+
+# The tool may need the set-up lines' variables to read its files.
+summarise_in_saved_environment() {
+  # shellcheck disable=SC2016
+  "$BASH" --norc -p -c '. "$1/environment" 2>/dev/null; exec "$BASH" -p "$1/steps.sh" summarise' - "$RP_RUN"
+}

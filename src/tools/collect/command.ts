@@ -1,10 +1,15 @@
 import { split } from 'shlex';
 import { commandLine } from '../../base/shell';
+import { LAUNCHER_PATTERN } from './launchers';
 
-export const MARK = '{profiler}';
-export const LAUNCHERS = String.raw`srun|mpirun|mpiexec(\.[a-z]+)?|orterun|prterun|aprun|jsrun|ibrun|pbsdsh|torchrun`;
-
+const MARK = /(?<!\$)\{profiler\}|\$\{?REMOTE_PROFILER\b/;
+const MARK_WORD = /^(\{profiler\}|\$REMOTE_PROFILER|\$\{REMOTE_PROFILER\})$/;
+const LAUNCHER = new RegExp(`^(.*/)?(${LAUNCHER_PATTERN})$`);
 const INTERPRETERS = /^(.*\/)?(ba|z|k|t?c)?sh$/;
+
+/** What may stand before a command's name: the start of a line or of `sh -c`'s text, variables, and words such as `env`. */
+const COMMAND_START = String.raw`(?:^|[;&|({\n\x60]|\s-l?c\s+['"]?)\s*(?:(?:\w+=(?:'[^']*'|"[^"]*"|[^\s'"])*|env|time|then|else|do|exec|command|nohup)\s+)*`;
+const SUBMITTER = new RegExp(String.raw`(${COMMAND_START})((?:[\w./+-]*/)?(?:sbatch|qsub))(?=[\s<;)'"]|$)`, 'g');
 
 export interface CommandShape {
   readonly isMarked: boolean;
@@ -14,30 +19,56 @@ export interface CommandShape {
   readonly program: string | undefined;
   /** The file that a shell is told to run. */
   readonly script: string | undefined;
+  /** Something may run before the mark, and put the tool on the PATH. */
+  readonly mayLoadTool: boolean;
+  readonly hasLauncher: boolean;
+  /** How many ranks its launcher is told to start. */
+  readonly ranks: number | undefined;
+  /** The launcher would refuse to start more ranks than the job has tasks. */
+  readonly needsTasks: boolean;
 }
 
 export function shapeOf(command: string): CommandShape {
   const words = wordsOf(command);
-  const markAt = words.indexOf(MARK);
-  const isMarked = command.includes(MARK);
-  const isLauncher = (word: string): boolean => new RegExp(`^(.*/)?(${LAUNCHERS})$`).test(word);
-  const profiled = isMarked ? words.slice(markAt + 1, markAt < 0 ? 0 : markAt + 2) : command.split(/[\s;&|()'"`]+/);
+  const markAt = words.findIndex((word) => MARK_WORD.test(word));
+  const isMarked = MARK.test(command);
+  const isLauncher = (word: string): boolean => LAUNCHER.test(word);
+  const pieces = command.split(/[\s;&|()'"`]+/);
+  const profiled = isMarked ? words.slice(markAt + 1, markAt < 0 ? 0 : markAt + 2) : pieces;
   // Earlier commands of a list may change the directory, or make the program.
   const isPlain = !/[;&|\n]/.test(command) && (markAt >= 0 || !isMarked);
   const [program, next] = isPlain ? words.slice(markAt + 1).filter((word) => !/^\w+=/.test(word)) : [];
   const literal = (word: string | undefined): string | undefined =>
     word === undefined || /^-|[$`*?~(<>]/.test(word) ? undefined : word;
+
+  const launcherAt = words.findIndex(isLauncher);
+  const launch = launcherAt >= 0 && markAt > launcherAt ? words.slice(launcherAt, markAt).join(' ') : '';
   return {
     isMarked,
     bareLauncher: profiled.find(isLauncher),
     program: literal(program),
     script: INTERPRETERS.test(program ?? '') ? literal(next) : undefined,
+    mayLoadTool: !isPlain || markAt < 0,
+    hasLauncher: pieces.some(isLauncher),
+    ranks: Number(/ (?:-np? ?|--ntasks[= ])(\d+)\b/.exec(launch)?.[1]) || undefined,
+    needsTasks: /^(\S*\/)?srun /.test(launch) && !/ (-O|--overcommit)\b/.test(launch),
   };
 }
 
-/** The line for words that a shell has split already. */
-export const joinCommand = (words: readonly string[]): string =>
-  words.map((word) => (word === MARK ? word : commandLine([word]))).join(' ');
+/** The sbatch or qsub that the line runs, as it is written there. */
+export const submitterIn = (command: string): string | undefined => [...command.matchAll(SUBMITTER)][0]?.[2];
+
+/** The line with `replacement` in the place of each sbatch or qsub. */
+export const replaceSubmitter = (command: string, replacement: string): string =>
+  command.replace(SUBMITTER, (_all, start: string) => start + replacement);
+
+/** The line for words that a shell has split already. One word that has a mark or submits a job is a whole line. */
+export function joinCommand(words: readonly string[]): string {
+  const [first = ''] = words;
+  if (words.length === 1 && (MARK.test(first) || submitterIn(first) !== undefined)) return first;
+  const isSyntax = (word: string): boolean => MARK_WORD.test(word) || (first === 'cd' && word === '&&');
+  return words.map((word) => (isSyntax(word) ? word : commandLine([word]))).join(' ');
+}
 
 export function wordsOf(command: string): string[] {
   try {

@@ -1,9 +1,7 @@
 # shellcheck shell=bash
-# What starts the user's $command under a tool, whose own part defines check_tool.
-: "${result:?}" "${directory:?}" "${command:?}" "${program?}" "${script?}" "${is_marked?}" "${ranks?}"
-: "${build?}" "${before?}" "${tool_line:?}" "${stop_line:?}" "${watch_line?}" "${wrapper:?}" "${launchers:?}"
-
-STOP_GRACE_TICKS=150
+# The steps around the user's lines, which host.sh calls one by one. The tool's part defines check_tool. The part for
+# the kind of run defines open_result, note_start, note_end and conclude.
+: "${result:?}" "${tool:?}" "${directory:?}" "${program?}" "${script?}" "${may_load_tool?}" "${is_known_marked?}" "${user_path?}"
 
 # step NAME: tells the client, and the user, what is going on.
 step() {
@@ -11,81 +9,129 @@ step() {
   printf '\033[1m== %s\033[0m\n' "$1"
 }
 
-# The user's own script may hold the mark. One that launches ranks without it would have its launcher profiled.
-find_mark() {
+is_job_script() {
+  [ -e "$RP_RUN/job-script" ]
+}
+
+# Unquoted, a path with a space would be two words. Such a mark is found on the PATH.
+mark_word() {
+  [[ $RP_RUN =~ ^[[:alnum:]/._+-]+$ ]] && echo "$RP_RUN/bin/profiler" || echo profiler
+}
+
+is_others_turn() {
+  local work other
+  for work in "$RP_ALLOCATION"/runs/*/work; do
+    other=${work%/*}
+    if [ "$other" = "$RP_RUN" ] || [ -e "$other/exit" ] || [ ! -e "$other/request" ]; then continue; fi
+    if [ -e "$other/turn" ] || [ "$work" -ot "$RP_RUN/work" ]; then return 0; fi
+    [[ $work -nt $RP_RUN/work || $other > $RP_RUN ]] || return 0
+  done
+  return 1
+}
+
+# Two collections at once would spoil each other's timings.
+begin() {
+  while is_others_turn && ! is_interrupted; do
+    echo waiting >"$RP_RUN/step"
+    sleep 0.5
+  done
+  if is_interrupted || [ -e "$RP_ALLOCATION/ended" ]; then refuse cancelled "$(interruption)"; fi
+  touch "$RP_RUN/turn"
+  printf 'export REMOTE_PROFILER=%q\n' "$(mark_word)" >"$RP_RUN/mark.env"
+  open_result
+}
+
+# Succeeds if the command says where the tool goes. One that launches ranks and does not say would have its launcher profiled.
+is_marked() {
   local word
+  if [ -n "$is_known_marked" ] || holds_mark "$RP_RUN/command"; then return 0; fi
   for word in "$program" "$script"; do
     if [ ! -f "$word" ] || ! grep -qI . "$word"; then continue; fi
-    if grep -q '^[^#]*{profiler}' "$word"; then
-      is_marked=yes
-    elif grep -qE "^[^#]*\b($launchers)\b" "$word"; then
-      refuse launcher-unmarked "$word"
-    fi
+    if holds_mark "$word"; then return 0; fi
+    [ -z "$(launcher_in "$word")" ] || refuse launcher-unmarked "the launcher in $word"
   done
+  return 1
 }
 
-# Inside a step of one task, srun would start one rank, or wait for that step to end.
-leave_step() {
-  [ -n "${SLURM_STEP_ID-}" ] || return 0
-  # The step of an older supervisor counts as MPI rank 0, which every rank of the user's would inherit.
-  unset "${!PMI_@}" "${!PMIX_@}" "${!PALS_@}"
-  unset "${!SLURM_STEP@}" "${!SLURM_CPU_BIND@}" SLURM_{NPROCS,NNODES,NTASKS_PER_NODE,TASKS_PER_NODE,PROCID,LOCALID,DISTRIBUTION}
-  read -r SLURM_NTASKS SLURM_JOB_NUM_NODES SLURM_JOB_NODELIST < <(
-    env -u SLURM_CLUSTERS squeue -h -j "$SLURM_JOB_ID" -O NumTasks,NumNodes,NodeList:4096
-  )
-  export SLURM_NTASKS SLURM_JOB_NUM_NODES SLURM_NODELIST=$SLURM_JOB_NODELIST SLURM_OVERLAP=1
-}
-
-is_interrupted() {
-  [ -e "$RP_RUN/interrupt" ]
-}
-
-# Builds and checks, and refuses if the command could not be profiled.
-prepare() {
-  trap 'touch "$RP_RUN/interrupt"' TERM
-  cd "$directory" || refuse directory-missing "$directory"
-  # Otherwise `bash -c` reads ~/.bashrc again, which could undo the set-up lines.
-  unset SSH_CLIENT
-  leave_step
-  ! is_interrupted || refuse cancelled
-  if [ -n "$build" ]; then
-    step building
-    (eval "$build") || refuse build-failed $?
+# Writes the lines that start the command, for the user's shell to run.
+write_launch() {
+  local words=("$BASH" -c) text=$RP_RUN/script interpreter option
+  # By its path, the mark is found where the PATH does not reach, and csh has no braces to strip.
+  LC_ALL=C sed -E "s,(^|[^$])\\{profiler\\},\\1$(mark_word),g" "$RP_RUN/command" >"$text" || return
+  if is_job_script; then
+    # What the kernel does with a #! line, which also works where the file may not be executed. Without one, PBS uses the job's shell.
+    read -r interpreter option < <(sed -n '1s/^#!//p' "$text")
+    words=("${interpreter:-${SHELL:-/bin/sh}}" ${option:+"$option"} "$text")
+  else
+    words+=("$(<"$text")")
   fi
-
-  step checking
-  check_tool
-  [ -z "$program" ] || command -v -- "$program" >/dev/null || refuse program-not-found "$program"
-  [ -n "$is_marked" ] || find_mark
-  [ -z "$is_marked" ] || can_run_in "$RP_RUN" || refuse_directory noexec
-  ! is_interrupted || refuse cancelled
-  # Not in a subshell, so that it can export variables.
-  [ -z "$before" ] || eval "$before" || refuse build-failed $?
-}
-
-# As a program on the PATH, the mark works in any script and on any node, with no text to replace.
-install_mark() {
-  mkdir -p "$RP_RUN/bin"
   {
-    echo '#!/bin/bash'
-    declare -p result ranks tool_line stop_line watch_line RP_RUN
-    echo "$wrapper"
-  } >"$RP_RUN/bin/{profiler}"
-  chmod +x "$RP_RUN/bin/{profiler}"
+    # A script of the user's may have {profiler} too.
+    if [ "$(mark_word)" = profiler ] || ! grep -q REMOTE_PROFILER "$text" || grep -qF '{profiler}' "$RP_RUN/command"; then
+      # shellcheck disable=SC2016
+      printf 'PATH=$PATH:%q\n' "$RP_RUN/bin"
+    fi
+    ! is_job_script || cat "$RP_RUN/job-script"
+    # shellcheck disable=SC2016
+    echo "exec $(printf '%q ' "$@" "${words[@]}")"'"$@"'
+  } >"$RP_RUN/launch"
 }
 
-# Each rank stops its own tool when it is interrupted. What is left after that is ended from here.
-run_command() {
-  local launcher ticks=0
-  install_mark
-  [ -n "$is_marked" ] || command="bash $(printf %q "$RP_RUN/bin/{profiler}") bash -c $(printf %q "$command")"
-  set -m
-  PATH=$RP_RUN/bin:$PATH bash -c "$command" &
-  launcher=$!
-  set +m
-  while kill -0 $launcher 2>/dev/null; do
-    if is_interrupted && ((++ticks == STOP_GRACE_TICKS)); then kill -- -$launcher; fi
-    sleep 0.1
-  done
-  wait $launcher
+# Refuses if the command could not be profiled.
+start() {
+  local path mark=()
+  step checking
+  if is_marked; then
+    can_run_in "$RP_RUN" || refuse_directory noexec
+  else
+    mark=("$BASH" -p "$RP_RUN/bin/profiler") may_load_tool=''
+    touch "$RP_RUN/unmarked"
+  fi
+  if path=$(locate_tool); then
+    echo "$path" >"$RP_RUN/tool"
+    check_tool "$path"
+  elif [ -z "$may_load_tool" ]; then
+    refuse tool-not-found
+  fi
+  [ -z "$program" ] || PATH=$user_path command -v -- "$program" >/dev/null || refuse program-not-found "$program"
+
+  # A job script's variables stay as they are. AddressSanitizer refuses to run after stdbuf's library.
+  is_job_script || ! type -P stdbuf >/dev/null || grep -qs libasan -- "$program" || touch "$RP_RUN/line-buffered"
+  write_launch "${mark[@]}" || refuse no-space "$RP_RUN cannot be written"
+  note_start
+  echo command >"$RP_RUN/phase"
+}
+
+# end STATUS
+end() {
+  trap '' TERM
+  local ended_at
+  ended_at=$(date +%s.%N)
+  touch "$RP_RUN/ran"
+  await_tools
+  note_end "$1" "$ended_at"
+  echo after >"$RP_RUN/phase"
+}
+
+# Runs however the user's shell has ended.
+finish() {
+  local phase
+  trap '' TERM
+  read -r phase 2>/dev/null <"$RP_RUN/phase"
+  case $phase in
+    after) ;;
+    command) end 143 ;;
+    *) [ -e "$RP_RUN/problem" ] || (explain_phase "$phase") ;;
+  esac
+  conclude
+}
+
+explain_phase() {
+  [ -z "$(interruption)" ] || refuse cancelled "$(interruption)"
+  case $1 in
+    directory) refuse directory-missing "$directory" ;;
+    build | before) refuse build-failed ;;
+    setup) refuse setup-failed ;;
+    *) refuse no-space "$RP_RUN cannot be written" ;;
+  esac
 }

@@ -1,6 +1,6 @@
 /** What to start, and where. The lines are shell, and come from the user. */
 export interface LaunchSpec {
-  /** With `{profiler}` where the tool goes, if not at its start. */
+  /** With the mark where the tool goes, if not at its start. */
   readonly command: string;
   readonly cwd: string;
   readonly build?: string | undefined;
@@ -25,23 +25,17 @@ export interface ProfileSpec extends LaunchSpec {
   readonly trace?: string | undefined;
 }
 
-/** The shell lines that `{profiler}` runs for one rank, whose directory is $output. */
-export interface RankLines {
-  /** The words that go before the program. */
-  readonly tool: string;
-  /** Makes the tool, which is process $$, finish its output and end. */
-  readonly stop: string;
-  /** Runs now and then while the tool does. */
-  readonly watch?: string;
-}
-
 /** A tool that profiles a program from its command line. It builds scripts and runs nothing itself. */
 export interface Profiler {
   readonly id: string;
   readonly title: string;
   /** A pattern for the name of the file by which its results are known. */
   readonly marker: string;
-  rankLines(spec: ProfileSpec): RankLines;
+  readonly isForGpus?: true;
+  /** It finishes its output in the few seconds that a scheduler leaves after its signal. */
+  readonly endsQuickly?: true;
+  /** Its part of the mark, which mark.sh describes. */
+  rankScript(spec: ProfileSpec): string;
   /** Bash that defines `check_tool`, and `read_samples`, which prints the rows that summarise.awk reads. */
   script(spec?: ProfileSpec): string;
 }

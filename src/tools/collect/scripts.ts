@@ -1,49 +1,134 @@
-import { assignments, pathWord } from '../../base/shell';
+import { assignments, pathWord, quote } from '../../base/shell';
 import collectSh from './collect.sh';
-import { LAUNCHERS, shapeOf } from './command';
+import { shapeOf } from './command';
+import findMarkSh from './findMark.sh';
 import gpuAwk from './gpu.awk';
+import hostSh from './host.sh';
+import jobOutputSh from './jobOutput.sh';
 import launchSh from './launch.sh';
-import profilerSh from './profiler.sh';
-import type { LaunchSpec, Profiler, ProfileSpec, RankLines } from './profiler';
-import refuseSh from './refuse.sh';
+import { LAUNCHER_PATTERN, LAUNCHER_ROWS } from './launchers';
+import markSh from './mark.sh';
+import preludeSh from './prelude.sh';
+import type { LaunchSpec, Profiler, ProfileSpec } from './profiler';
+import rankSh from './rank.sh';
+import runJobScriptSh from './runJobScript.sh';
+import signalsSh from './signals.sh';
 import summariseAwk from './summarise.awk';
 import summariseSh from './summarise.sh';
+import watchSh from './watch.sh';
 
-/** Bash that defines `prepare` and `run_command`. It expects $result to be set. */
-export function launchPart(spec: LaunchSpec, lines: RankLines): string {
-  const { command, build = '', before = '', ranks = [] } = spec;
-  const { isMarked, program = '', script = '' } = shapeOf(command);
-  const variables = assignments({
-    ...{ command, build, before, program, script },
-    is_marked: isMarked ? 'yes' : '',
-    ranks: ranks.join(' '),
-    tool_line: lines.tool,
-    stop_line: lines.stop,
-    watch_line: lines.watch ?? '',
-    wrapper: profilerSh,
-    launchers: LAUNCHERS,
-  });
-  return `directory=${pathWord(spec.cwd)}\n${variables}${refuseSh}${launchSh}`;
+/** What a run's programs need of the cluster. */
+export interface Site {
+  /** Shell that defines `publish`, `refresh`, `can_run_in` and `probe_scratch`. */
+  readonly helpers: string;
+  /** Shell that runs the user's set-up lines. */
+  readonly setup: string;
 }
 
-function summaryPart(result: string, summaryDirectory: string): string {
-  const paths = `result=${pathWord(result)} summary_directory=${pathWord(summaryDirectory)}\n`;
-  return paths + assignments({ summarise_awk: gpuAwk + summariseAwk }) + summariseSh;
+/** The files for a run's directory, and the line that starts them. */
+export interface Programs {
+  readonly files: Readonly<Record<string, string>>;
+  readonly script: string;
 }
 
-/** A run that profiles into the new directory `result`, and writes `record` there. */
-export function collectScript(profiler: Profiler, spec: ProfileSpec, result: string, record: unknown): string {
-  return [
-    summaryPart(result, result),
-    launchPart(spec, profiler.rankLines(spec)),
-    profiler.script(spec),
-    assignments({ after: spec.after ?? '', record: JSON.stringify(record) }),
-    collectSh,
+export interface Launch {
+  readonly spec: LaunchSpec & Pick<ProfileSpec, 'after'>;
+  readonly tool: string;
+  /** A shell word for the directory that gets one directory for each rank. */
+  readonly result: string;
+  /** The tool's part of the mark. */
+  readonly rankScript: string;
+  /** The steps that launch.sh leaves to the tool and to the kind of run. */
+  readonly steps: string;
+}
+
+/** What is known of the command beyond its text. */
+export interface Findings {
+  /** The mark has been found in a script that it runs. */
+  readonly isMarked?: boolean;
+  /** It submits a job script, which takes its place. */
+  readonly isJobScript?: boolean;
+}
+
+/** With -p, bash reads no start-up file, and takes no function and no option but this one from the environment. */
+const FIRST_LINES = '#!/bin/bash -p\nunset POSIXLY_CORRECT\n';
+const FIND_MARK = assignments({ launchers: LAUNCHER_PATTERN }) + findMarkSh;
+
+export function launchPrograms(site: Site, launch: Launch, { isMarked, isJobScript }: Findings): Programs {
+  const { spec, tool, result } = launch;
+  const { command, build = '', before = '', after = '', ranks = [] } = spec;
+  const { program = '', script = '', mayLoadTool } = isJobScript ? { mayLoadTool: true } : shapeOf(command);
+  const directory = pathWord(spec.cwd);
+
+  const mark = [
+    `${FIRST_LINES}RP_RUN=\${0%/bin/*}\n`,
+    `RP_RESULT=${result}\n`,
+    assignments({ RP_RANKS: ranks.join(' '), RP_TOOL_NAME: tool, RP_LAUNCHERS: LAUNCHER_ROWS }),
+    rankSh + signalsSh + launch.rankScript + markSh,
   ].join('');
+  const steps = [
+    `${FIRST_LINES}result=${result} directory=${directory}\n`,
+    assignments({
+      tool,
+      program,
+      script,
+      is_known_marked: isMarked ? 'yes' : '',
+      may_load_tool: mayLoadTool ? 'yes' : '',
+    }),
+    site.helpers + preludeSh + FIND_MARK + watchSh + jobOutputSh + launchSh + launch.steps,
+    '"$@"\n',
+  ].join('');
+  const host = [
+    `RP_DIRECTORY=${directory}\n`,
+    assignments({ RP_SETUP: site.setup, RP_BUILD: build, RP_BEFORE: before, RP_AFTER: after }),
+    hostSh,
+  ].join('');
+  return {
+    files: { 'bin/profiler': mark, 'bin/{profiler}': mark, 'steps.sh': steps, 'host.sh': host, command },
+    script: '. "$RP_RUN/host.sh"',
+  };
+}
+
+function summaryPart(profiler: Profiler, summaryDirectory: string, spec?: ProfileSpec): string {
+  const variables = assignments({
+    marker: profiler.marker,
+    ranks: spec?.ranks?.join(' ') ?? '',
+    summarise_awk: gpuAwk + summariseAwk,
+  });
+  return `summary_directory=${pathWord(summaryDirectory)}\n${variables}${summariseSh}${profiler.script(spec)}`;
+}
+
+/** A run that profiles into the directory `result`. */
+export function collectPrograms(
+  site: Site,
+  profiler: Profiler,
+  spec: ProfileSpec,
+  result: string,
+  findings: Findings,
+): Programs {
+  const steps = summaryPart(profiler, result, spec) + collectSh;
+  const rankScript = profiler.rankScript(spec);
+  return launchPrograms(site, { spec, tool: profiler.id, result: pathWord(result), rankScript, steps }, findings);
 }
 
 /** A run that summarises a result that has no summary: one that was collected by hand, or cut off. */
-export function summariseScript(profiler: Profiler, result: string, summaryDirectory: string): string {
-  const steps = `type -P ${profiler.id} >/dev/null || refuse tool-not-found\nsummarise`;
-  return summaryPart(result, summaryDirectory) + refuseSh + profiler.script() + steps;
+export function summarisePrograms(site: Site, profiler: Profiler, result: string, summaryDirectory: string): Programs {
+  const steps = [
+    `${FIRST_LINES}result=${pathWord(result)} directory=''\n`,
+    assignments({ tool: profiler.id, launchers: LAUNCHER_PATTERN }),
+    site.helpers + preludeSh + summaryPart(profiler, summaryDirectory),
+    'summarise\n',
+  ].join('');
+  return { files: { 'steps.sh': steps }, script: `${site.setup}\n"$BASH" -p "$RP_RUN/steps.sh"` };
 }
+
+/** The program that a job script's job runs in its place. `helpers` define `publish`, `refresh` and `login_bash`. */
+export const jobScriptProgram = (helpers: string, hasUserLines: boolean): string =>
+  helpers + assignments({ RP_HAS_LINES: hasUserLines ? 'yes' : '' }) + signalsSh + runJobScriptSh;
+
+/** Bash that looks at the script in "$1", and at those that it runs. It prints "marked", or the launcher that lacks a mark. */
+export const FIND_MARK_IN_FILE = `${FIND_MARK}if holds_mark "$1"; then echo marked; else launcher_in "$1"; fi`;
+
+/** Bash that succeeds if a script that `command` runs has the mark. */
+export const findMarkScript = (command: string): string =>
+  `${FIND_MARK}mapfile -t scripts < <(scripts_named <<<${quote(command)}); holds_mark "\${scripts[@]}"`;

@@ -1,17 +1,63 @@
 # shellcheck shell=bash
 # Turns what a tool has left at $result into a small summary, while the binaries and sources are as they were.
-# The tool's own part defines read_samples, which may use the empty directory $scratch.
-: "${result:?}" "${summary_directory:?}" "${summarise_awk:?}"
+# The tool's own part defines read_samples, which may use the empty directory $scratch, and calls `unreadable`.
+: "${result:?}" "${tool:?}" "${marker:?}" "${ranks?}" "${summary_directory:?}" "${summarise_awk:?}"
 
 rank_of() {
   [[ $1 =~ /rank-([0-9]+)[^/]*/[^/]*$ ]] && echo "${BASH_REMATCH[1]}" || echo 0
 }
 
+rank_directories() {
+  find -H "$result" -mindepth 1 -maxdepth 1 -type d -name 'rank-[0-9]*'
+}
+
+# unreadable FILE: the tool could not read it, and has said why in $scratch/errors.
+unreadable() {
+  printf 'missing\t%s\n' "$(rank_of "$1")"
+  grep -v '^\s*$' "$scratch/errors" | tail -n 3 >"$scratch/failure"
+}
+
+# The one that made the files reads them best.
+choose_reader() {
+  local path
+  read -r _ path < <(cat "$result"/rank-*/rank 2>/dev/null)
+  [ -x "$path" ] || path=$(locate_tool) || return
+  PATH=${path%/*}:$PATH
+}
+
+# Prints a row for each rank that failed, and for each that its launcher counted and that has left nothing.
+rank_rows() {
+  local directory rank size most=0 status
+  local -A is_recorded=()
+  while read -r directory; do
+    rank=$(rank_of "$directory/") size=0 status=''
+    { read -r size _ <"$directory/rank"; read -r status <"$directory/exit"; } 2>/dev/null
+    ((size <= most)) || most=$size
+    [ "${status:-0}" = 0 ] || printf 'exit\t%s\t%s\n' "$rank" "$status"
+    is_recorded[$rank]+=$(find "$directory" -maxdepth 2 -name "$marker" -print -quit)
+  done < <(rank_directories)
+  for rank in "${!is_recorded[@]}" ${ranks:-$(seq 0 $((most - 1)))}; do
+    if [ -z "${is_recorded[$rank]-}" ] && [[ $rank -lt $most || ${is_recorded[$rank]+started} ]]; then
+      printf 'missing\t%s\n' "$rank"
+    fi
+  done
+}
+
 summarise() {
   local summary scratch
-  { scratch=$(mktemp -d) && mkdir -p "$summary_directory"; } || refuse no-space 'the summary cannot be written'
+  trap '' TERM
+  choose_reader || [ -z "$(find -H "$result" -maxdepth 3 -name "$marker" -print -quit)" ] || refuse tool-not-found
+  mkdir -p "$summary_directory" || refuse no-space 'the summary cannot be written'
+  # A site's TMPDIR often names a directory that only another job had.
+  scratch=$(mktemp -d 2>/dev/null || mktemp -d -p /tmp 2>/dev/null || mktemp -d -p "$summary_directory") ||
+    refuse no-space 'the summary cannot be written'
+  # shellcheck disable=SC2064
+  trap "rm -rf $(printf %q "$scratch")" EXIT
   # Tools write numbers as the locale has them.
-  summary=$(export LC_ALL=C && read_samples | awk -F'\t' -v OFS='\t' "$summarise_awk")
-  rm -r "$scratch"
-  publish "$summary_directory/summary.tsv" "format"$'\t'"1"$'\n'"$summary"
+  summary=$(export LC_ALL=C TMPDIR=$scratch && { read_samples; rank_rows; } | awk -F'\t' -v OFS='\t' "$summarise_awk") ||
+    refuse extraction-failed 'awk has failed'
+  # With no summary, the next look at the result tries again.
+  if [ -e "$scratch/failure" ] && ! grep -q '^rank' <<<"$summary"; then refuse extraction-failed "$(<"$scratch/failure")"; fi
+  publish "$summary_directory/summary.tsv" "format"$'\t'"1"$'\n'"$summary" || refuse no-space 'the summary cannot be written'
+  rm -f "$summary_directory/problem"
 }

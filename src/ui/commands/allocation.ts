@@ -21,7 +21,7 @@ async function setKept({ cluster, allocation }: Target, isKept: boolean): Promis
 export async function reserveFollowOn({ requests }: Services, { cluster, allocation }: Target): Promise<void> {
   if (!cluster || !allocation) return;
   const { record } = allocation;
-  await reserveOnly(cluster, requestOf(record) ?? requests.usualFor(cluster), { besides: record.name });
+  await reserveOnly(cluster, requestOf(record) ?? requests.usualFor(cluster), { besides: [record.name] });
 }
 
 export async function showJobLog({ documents }: Services, { cluster, allocation, ended, gui }: Target): Promise<void> {

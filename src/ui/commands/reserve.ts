@@ -47,7 +47,7 @@ export async function reserve(services: Services, target: Target): Promise<void>
 export async function reserveOnly(
   cluster: Cluster,
   request: JobRequest,
-  { besides, onAccepted }: { besides?: string; onAccepted?: OnAccepted },
+  { besides, onAccepted }: { besides?: readonly string[]; onAccepted?: OnAccepted },
 ): Promise<void> {
   const reservation = await withProgress(cluster.name, 'reserving a node', async (signal) => {
     await cluster.connect(signal);

@@ -1,5 +1,5 @@
 import { listScratch } from '../../clusters/scratch';
-import { nameOf } from '../../results/result';
+import { isUnderWay, nameOf } from '../../results/result';
 import { deleteResult as remove, vtunePathOf } from '../../workflows/results/store';
 import { vtuneOn } from '../../workflows/tools';
 import { withProgress } from '../cancellation';
@@ -48,7 +48,7 @@ export async function openInVtune(services: Services, target: Target): Promise<v
 }
 
 export async function deleteResult(services: Services, target: Target): Promise<void> {
-  const chosen = await chooseResult(services, target, 'Result to delete', ({ state }) => state !== 'running');
+  const chosen = await chooseResult(services, target, 'Result to delete', (result) => !isUnderWay(result));
   if (!chosen) return;
   const { cluster, result } = chosen;
   const detail = `${result.path}\n\nAll of it goes, and cannot be brought back.`;

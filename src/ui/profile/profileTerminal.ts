@@ -106,8 +106,9 @@ export class ProfileTerminal implements vscode.Pseudoterminal {
     const [stop, detach] = [this.stopping.signal, this.detaching.signal];
     await cluster.connect(stop);
     await cluster.poller.snapshot(stop);
-    const placement = ownJob ? { request: requests.usualFor(cluster) } : guis.usualPlacement(cluster, true);
-    return { placement, ownJob, keepsJob: true, progress: this.progress(), stop, detach };
+    const request = requests.usualFor(cluster);
+    const placement = ownJob ? { request } : guis.usualPlacement(cluster, true);
+    return { placement, request, ownJob, keepsJob: true, progress: this.progress(), stop, detach };
   }
 
   private stop(): void {

@@ -1,6 +1,6 @@
 import type { Cluster } from '../../clusters/cluster';
-import { nameOf, type Result } from '../../results/result';
-import { summarise } from '../../workflows/results/collection';
+import { isUnderWay, nameOf, type Result } from '../../results/result';
+import { assertCollected, summarise } from '../../workflows/results/collection';
 import { findResult, listResults } from '../../workflows/results/store';
 import { withProgress } from '../cancellation';
 import { pickCluster, type Services, type Target } from '../commands/target';
@@ -54,10 +54,11 @@ export async function withSummary(
   { cluster, result }: Chosen,
 ): Promise<Result | undefined> {
   if (result.hasSummary) return result;
-  if (result.state === 'running') {
+  if (isUnderWay(result)) {
     inform('That result is still being collected.');
     return undefined;
   }
+  await assertCollected(cluster, result, cluster.connection.closed);
   const placement = guis.usualPlacement(cluster, true);
   const reason = 'It has no summary yet, and making one is too heavy for a login node.';
   if (!('allocation' in placement) && !(await confirm('Reserve a node to summarise it?', reason, 'Reserve')))

@@ -5,7 +5,7 @@ import { messageOf } from '../../base/problem';
 import type { Cluster } from '../../clusters/cluster';
 import { InventoryCache, type Listing } from '../../clusters/inventoryCache';
 import { liveAllocations } from '../../clusters/status';
-import { nameOf, type Result } from '../../results/result';
+import { isUnderWay, nameOf, type Result } from '../../results/result';
 import { listResults } from '../../workflows/results/store';
 import type { Progress } from '../../workflows/results/work';
 import type { ClusterList } from '../clusterList';
@@ -38,7 +38,7 @@ export class ResultList implements vscode.Disposable {
   listing(cluster: Cluster): Promise<Listing<Result>> {
     const { isConnected, poller, config } = cluster;
     const busy = poller.latest
-      ? liveAllocations(poller.latest).map(({ job, isBusy }) => `${job} ${String(isBusy)}`)
+      ? liveAllocations(poller.latest).map(({ job, state, isBusy }) => `${job} ${state} ${String(isBusy)}`)
       : [];
     return this.cache.get(cluster, [isConnected, config.resultsDirectory, config.vtuneDataDirectory, ...busy].join());
   }
@@ -60,6 +60,7 @@ export class ResultList implements vscode.Disposable {
       this.watched.add(name);
       onAbort(detach, () => this.watched.delete(name));
       void this.memento.update(keyOf(cluster), { ...this.unseen(cluster), [name]: job });
+      this.changed(cluster);
     };
     const forget = async (): Promise<void> => {
       await this.forget(cluster, name);
@@ -91,11 +92,12 @@ export class ResultList implements vscode.Disposable {
     const results = await listResults(cluster, cluster.connection.closed);
     for (const [name, job] of unseen) {
       const result = results.find((candidate) => nameOf(candidate) === name);
-      const isUnderWay = result ? result.state === 'running' : liveAllocations(latest).some((live) => live.job === job);
-      if (isUnderWay || !(name in this.unseen(cluster))) continue;
+      const goesOn = result ? isUnderWay(result) : liveAllocations(latest).some((live) => live.job === job);
+      if (goesOn || !(name in this.unseen(cluster))) continue;
       await this.forget(cluster, name);
       this.changed(cluster);
-      const outcome = result ? `has left a ${result.state} result` : 'has ended with no result';
+      const outcome =
+        result && result.state !== 'failed' ? `has left a ${result.state} result` : 'has ended with no result';
       void vscode.window
         .showInformationMessage(
           plain(`The collection in job ${job} on ${cluster.name} ${outcome}.`),

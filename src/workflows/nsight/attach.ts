@@ -5,10 +5,11 @@ import type { Cluster } from '../../clusters/cluster';
 import type { JobNode } from '../../clusters/jobNode';
 import { Route } from '../../clusters/routes/route';
 import { forwardPort } from '../../proxy/forward';
-import { attachScript, parseAttachNotes, SCANNED_PORTS, type WaitingProcess } from '../../tools/collect/ncu/attach';
+import { submitterIn } from '../../tools/collect/command';
+import { attachPrograms, parseAttachNotes, SCANNED_PORTS, type WaitingProcess } from '../../tools/collect/ncu/attach';
 import type { LaunchSpec } from '../../tools/collect/profiler';
-import { refuseBareLauncher } from '../results/spec';
-import { runToEnd, type WorkOptions } from '../results/work';
+import { findMark } from '../results/spec';
+import { runToEnd, siteOf, type WorkOptions } from '../results/work';
 import { findInstallations, releaseOf } from './installations';
 
 export interface Attachable extends WaitingProcess {
@@ -39,12 +40,18 @@ export function instructionsFor({ rank, node, pid, localPort, version }: Attacha
 
 /** Starts a program suspended, and makes it look local to Nsight Compute. Resolves with its exit status, unless it is stopped. */
 export async function attach(cluster: Cluster, spec: LaunchSpec, options: AttachOptions): Promise<number | undefined> {
-  refuseBareLauncher(cluster, spec);
   const installations = await findInstallations('ncu', ['ncu-ui', 'ncu'], options.directories, cluster.computer);
   const versions = installations.map(({ version }) => version);
   // One whose version is unknown may be the right one.
   const releases = versions.every((version) => version !== undefined) ? [...new Set(versions.map(releaseOf))] : [];
   await cluster.connect(options.stop);
+  if (submitterIn(spec.command) !== undefined)
+    throw new Problem('job-script-unfit', {
+      place: cluster.name,
+      words: 'Nsight Compute can attach only to a command',
+      advice: "Give the program's own command line.",
+    });
+  const findings = await findMark(cluster, spec, options.stop);
 
   const session = new AbortController();
   const known = new Set<string>();
@@ -65,7 +72,7 @@ export async function attach(cluster: Cluster, spec: LaunchSpec, options: Attach
     const work = {
       title: 'Nsight Compute',
       localVersions: releases,
-      scriptIn: () => attachScript(spec, releases),
+      programs: attachPrograms(siteOf(cluster), spec, releases, findings),
       onNotes,
     };
     const { status, place, words } = await withAnySignal([options.stop, session.signal], (stop) =>

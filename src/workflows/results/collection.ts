@@ -1,56 +1,132 @@
 import { randomBytes } from 'node:crypto';
-import { isProblem, Problem } from '../../base/problem';
+import { isConnectionProblem, isProblem, Problem } from '../../base/problem';
+import { lastLines } from '../../base/text';
 import type { Allocation } from '../../clusters/allocation';
 import type { Cluster } from '../../clusters/cluster';
-import { RESULT_FORMAT, type Result, type ResultRecord } from '../../results/result';
+import { whyEnded } from '../../clusters/ending';
+import { isUnderWay, predecessorOf, RESULT_FORMAT, type Result, type ResultRecord } from '../../results/result';
+import { discardResultScript, forgetEndScript, openResultScript, saveReasonScript } from '../../supervisor/resultFiles';
 import { profilers } from '../../tools/collect';
-import { shapeOf } from '../../tools/collect/command';
+import { shapeOf, submitterIn } from '../../tools/collect/command';
 import type { Profiler, ProfileSpec } from '../../tools/collect/profiler';
-import { collectScript, summariseScript } from '../../tools/collect/scripts';
-import { refuseBareLauncher, unwrapSubmission } from './spec';
-import { directoryFor, findResult, rootFor } from './store';
-import { runToEnd, type WorkOptions } from './work';
+import { collectPrograms, summarisePrograms } from '../../tools/collect/scripts';
+import { requestFor, whyUnfit } from './fit';
+import { runJobScript } from './jobScript';
+import { flawOf } from './problems';
+import { findMark } from './spec';
+import { directoryFor, findResult, lastLinesOfLog, listReports, listResults, rootFor } from './store';
+import { runToEnd, siteOf, type Work, type WorkOptions } from './work';
+
+/** A result's directory, from before its run is requested. So one that is detached is listed, however it ends. */
+class NewResult {
+  /** The nearest directory above it that was there before. */
+  private existing: string | undefined;
+  private allocation: Allocation | undefined;
+
+  constructor(
+    private readonly cluster: Cluster,
+    readonly path: string,
+    private readonly spec: ProfileSpec,
+  ) {}
+
+  async assignTo(allocation: Allocation): Promise<void> {
+    const { cluster, path, spec } = this;
+    const { tool, command, cwd } = spec;
+    const { name } = allocation.record;
+    const record: ResultRecord = { format: RESULT_FORMAT, tool, command, cwd, job: allocation.job, allocation: name };
+    if (this.allocation && this.allocation.record.name !== name) await cluster.run(forgetEndScript(path));
+    this.allocation = allocation;
+    const { status, stdout, stderr } = await cluster.run(openResultScript(path, record));
+    this.existing ??= stdout.trim();
+    if (status !== 0) throw new Problem('no-space', { place: cluster.name, words: lastLines(stderr, 2) });
+  }
+
+  /** Takes it away again, unless a rank has written to it. */
+  async discard(): Promise<void> {
+    if (this.existing !== undefined) await this.cluster.run(discardResultScript(this.path, this.existing));
+  }
+
+  /** A run that was ended with its job does not know why. */
+  async explain(problem: Problem<'job-ended'>, signal: AbortSignal): Promise<Problem> {
+    const { cluster, allocation } = this;
+    if (problem.facts.words !== '' || !allocation) return problem;
+    const words = (await whyEnded(cluster, allocation.record.name, allocation.job, signal)) ?? '';
+    return new Problem('job-ended', { ...problem.facts, words });
+  }
+}
 
 /** Builds, profiles and summarises in a job. Rejects with a problem unless there is a result. */
-export async function collect(cluster: Cluster, typed: ProfileSpec, options: WorkOptions): Promise<Result> {
-  const profiler = profilerFor(cluster, typed.tool, '');
-  refuseBareLauncher(cluster, typed);
-
-  await cluster.connect(options.stop);
-  const submission = await unwrapSubmission(cluster, typed, options.stop);
-  const spec = { ...typed, command: submission?.command ?? typed.command };
-  const path = `${rootFor(cluster, profiler.id)}/${newResultName(spec)}`;
-  const scriptIn = ({ job, record: { name } }: Allocation): string => {
-    const record: ResultRecord = {
-      format: RESULT_FORMAT,
-      tool: profiler.id,
-      command: typed.command,
-      cwd: spec.cwd,
-      job,
-      allocation: name,
-    };
-    return collectScript(profiler, spec, path, record);
+export async function collect(cluster: Cluster, spec: ProfileSpec, options: WorkOptions): Promise<Result> {
+  const profiler = profilerFor(cluster, spec.tool, '');
+  const { stop, detach, progress } = options;
+  await cluster.connect(stop);
+  const made = new NewResult(cluster, `${rootFor(cluster, profiler.id)}/${newResultName(spec)}`, spec);
+  const { path } = made;
+  const common = {
+    title: profiler.title,
+    directory: directoryFor(profiler.id),
+    prepare: (allocation: Allocation) => made.assignTo(allocation),
+    onScheduled: (job: string) => progress.onScheduled?.(path, job),
   };
 
-  const how = submission ? { ...options, placement: { request: submission.request }, ownJob: true } : options;
-  const onScheduled = (job: string): void => options.progress.onScheduled?.(path, job);
-  const work = { title: profiler.title, directory: directoryFor(profiler.id), scriptIn, onScheduled };
-  const ending = await runToEnd(cluster, work, how).then(
-    () => undefined,
-    (error: unknown) => error,
+  try {
+    if (submitterIn(spec.command) === undefined) {
+      const programs = collectPrograms(siteOf(cluster), profiler, spec, path, await findMark(cluster, spec, stop));
+      await runToEnd(cluster, { ...common, ...needsOf(cluster, profiler, spec, stop), programs }, options);
+    } else {
+      await runJobScript(cluster, profiler, spec, path, common, options);
+    }
+  } catch (error) {
+    if ((detach.aborted && error !== stop.reason) || (isProblem(error) && isConnectionProblem(error))) throw error;
+    await made.discard().catch(() => undefined);
+    if (!isProblem(error, 'job-ended')) throw error;
+    // A job that has ended under it may have left a partial result, which is worth more than the news.
+    return await findResult(cluster, path, detach).catch(async () => {
+      throw await made.explain(error, detach);
+    });
+  }
+
+  const result = await findResult(cluster, path, detach);
+  if (!isUnderWay(result)) return result;
+  await cluster.run(saveReasonScript(path, result.reason ?? 'its processes were killed, or its disk is full'), detach);
+  return findResult(cluster, path, detach);
+}
+
+function needsOf(
+  cluster: Cluster,
+  profiler: Profiler,
+  spec: ProfileSpec,
+  signal: AbortSignal,
+): Pick<Work, 'enlarge' | 'whyUnfit'> {
+  const shape = shapeOf(spec.command);
+  return {
+    enlarge: (request) => requestFor(request, shape),
+    async whyUnfit(held, request) {
+      const last = predecessorOf({ path: '', madeAt: Infinity, record: spec }, await listResults(cluster, signal));
+      return whyUnfit(held, { request, shape, usesGpu: profiler.isForGpus === true, lastSeconds: last?.wallSeconds });
+    },
+  };
+}
+
+/** Rejects, with the reason, if a result has nothing that a summary could be made of. */
+export async function assertCollected(cluster: Cluster, result: Result, signal: AbortSignal): Promise<void> {
+  if (!result.record || result.hasSummary) return;
+  if (result.state !== 'failed' && (await listReports(cluster, result, signal)).length > 0) return;
+  const found = await findResult(cluster, result.path, signal);
+  const flaw = flawOf(
+    { ...found, state: 'failed' },
+    undefined,
+    cluster.name,
+    await lastLinesOfLog(cluster, found, signal),
   );
-  if (ending !== undefined && !isProblem(ending, 'job-ended')) throw ending as Error;
-  // A job that has ended under it may have left a partial result, which is worth more than the news.
-  return findResult(cluster, path, options.detach).catch((error: unknown) => {
-    throw ending ?? error;
-  });
+  if (flaw) throw flaw;
 }
 
 /** Gives a summary to a result that has none. That reads all of its samples, so it is done in a job. */
 export async function summarise(cluster: Cluster, result: Result, options: WorkOptions): Promise<Result> {
   const profiler = profilerFor(cluster, result.tool, result.path);
-  const scriptIn = (): string => summariseScript(profiler, result.path, result.summaryDirectory);
-  await runToEnd(cluster, { title: profiler.title, scriptIn }, options);
+  const programs = summarisePrograms(siteOf(cluster), profiler, result.path, result.summaryDirectory);
+  await runToEnd(cluster, { title: profiler.title, programs }, options);
   return findResult(cluster, result.path, options.detach);
 }
 
@@ -63,7 +139,8 @@ function profilerFor({ name }: Cluster, tool: string, path: string): Profiler {
 
 function newResultName({ tool, command }: ProfileSpec): string {
   const { program, script = program } = shapeOf(command);
-  const subject = /[\w.+-]+$/.exec(script ?? '')?.[0] ?? 'run';
+  const jobScript = submitterIn(command) && /[\w.+-]+\.(\w*sh|slurm|sbatch|pbs|sub|job)\b/.exec(command)?.[0];
+  const subject = /[\w.+-]+$/.exec(jobScript ?? script ?? '')?.[0] ?? 'run';
   const time = new Date()
     .toISOString()
     .replace(/[-:]|\..*/g, '')

@@ -1,31 +1,47 @@
 import { Problem } from '../../base/problem';
-import type { Result } from '../../results/result';
-import { isEmpty, type Summary } from '../../results/summary';
+import { describeJobEnd } from '../../results/ending';
+import { isUnderWay, type Result } from '../../results/result';
+import { describeRankTrouble, isEmpty, type Summary } from '../../results/summary';
+
+const LAUNCHER_SECONDS = 0.1;
+const LAUNCHER_SHARE = 0.05;
 
 interface Context {
   readonly place: string;
   readonly tool: string;
+  readonly job?: string | undefined;
   /** The last lines of the run's output. */
   readonly words: string;
   readonly localVersions?: readonly string[] | undefined;
 }
 
 /** The problem that a collection's script has refused with: a code, and perhaps a detail. */
-export function refusalOf(refusal: string, { place, tool, words, localVersions = [] }: Context): Problem {
+export function refusalOf(refusal: string, { place, tool, job = '', words, localVersions = [] }: Context): Problem {
   const [code, ...rest] = refusal.trim().split(' ');
   const detail = rest.join(' ');
   switch (code) {
     case 'cancelled':
-      return new Problem(code, { place, step: 'preparing to collect' });
+      return detail === '' || detail === 'user'
+        ? new Problem(code, { place, step: 'preparing to collect' })
+        : new Problem('job-ended', {
+            place,
+            job,
+            words: detail === 'walltime' ? 'it reached its walltime' : '',
+            isStillRunning: false,
+          });
     case 'directory-missing':
       return new Problem(code, { place, path: detail });
     case 'build-failed':
+    case 'setup-failed':
+    case 'profiler-failed':
     case 'tool-not-found':
       return new Problem(code, { place, tool, words });
+    case 'extraction-failed':
+      return new Problem(code, { place, tool, words: detail });
     case 'program-not-found':
       return new Problem(code, { place, program: detail });
     case 'launcher-unmarked':
-      return new Problem(code, { place, launcher: `the launcher in ${detail}` });
+      return new Problem(code, { place, launcher: detail });
     case 'perf-forbidden':
     case 'ptrace-forbidden':
       return new Problem(code, { place, tool, setting: rest[0] ?? '', words: rest.slice(1).join(' ') });
@@ -46,14 +62,30 @@ export function refusalOf(refusal: string, { place, tool, words, localVersions =
   }
 }
 
-/** What the user must hear about a result. */
-export function flawOf(
-  { path, tool, state, exitStatus }: Result,
-  summary: Summary | undefined,
-  place: string,
-): Problem | undefined {
-  if (summary?.flaw) return refusalOf(summary.flaw, { place, tool, words: '' });
-  const ending = exitStatus === undefined ? 'it was stopped' : `the program ended with status ${exitStatus}`;
-  if (state !== 'complete') return new Problem('program-failed', { place, path, words: ending });
+/** A launcher uses next to no CPU time while it waits for its ranks. */
+function hasOnlyLauncher({ launcher, seconds }: Summary, wallSeconds = 0): boolean {
+  return launcher !== undefined && (seconds < LAUNCHER_SECONDS || seconds < LAUNCHER_SHARE * wallSeconds);
+}
+
+/** What the user must hear about a result. `words` are the last lines of its log. */
+export function flawOf(result: Result, summary: Summary | undefined, place: string, words = ''): Problem | undefined {
+  const { path, tool, state, refusal, record, reason = describeJobEnd('') } = result;
+  if (summary?.flaw) return refusalOf(summary.flaw, { place, tool, words });
+  if (refusal !== undefined && !refusal.startsWith('cancelled'))
+    return refusalOf(refusal, { place, tool, job: record?.job, words });
+  if (state === 'failed') return new Problem('collection-lost', { place, path, words: reason });
+  if (state === 'partial') {
+    const ranks = summary ? describeRankTrouble(summary) : [];
+    return new Problem('program-failed', { place, path, words: [`${reason}.`, ...ranks].join(' ') });
+  }
+  if (summary?.launcher !== undefined && hasOnlyLauncher(summary, result.wallSeconds))
+    return new Problem('launcher-sampled', { place, path, launcher: summary.launcher });
   return summary && isEmpty(summary) ? new Problem('profile-empty', { place, path }) : undefined;
+}
+
+/** A few words on why a listed result is not whole. */
+export function reasonOf(result: Result, place: string): string | undefined {
+  if (result.refusal === undefined || result.refusal.startsWith('cancelled'))
+    return isUnderWay(result) ? undefined : result.reason;
+  return flawOf(result, undefined, place)?.message;
 }

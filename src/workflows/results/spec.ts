@@ -1,14 +1,13 @@
 import { split } from 'shlex';
 import * as z from 'zod/mini';
 import { Problem } from '../../base/problem';
-import { pathWord } from '../../base/shell';
-import { linesOf } from '../../base/text';
+import { pathWord, quote } from '../../base/shell';
 import type { Cluster } from '../../clusters/cluster';
 import { path, readWith, word } from '../../clusters/fields';
-import type { JobRequest } from '../../schedulers/scheduler';
 import { profilers } from '../../tools/collect';
-import { joinCommand, shapeOf, wordsOf } from '../../tools/collect/command';
-import type { LaunchSpec, ProfileSpec } from '../../tools/collect/profiler';
+import { shapeOf } from '../../tools/collect/command';
+import type { LaunchSpec } from '../../tools/collect/profiler';
+import { findMarkScript, type Findings } from '../../tools/collect/scripts';
 
 export { profilers };
 export { joinCommand, shapeOf } from '../../tools/collect/command';
@@ -43,34 +42,11 @@ export const specSchema = z.object({
 
 export type TaskSpec = z.output<typeof specSchema>;
 
-export function refuseBareLauncher({ name }: Cluster, { command }: LaunchSpec): void {
-  const { bareLauncher } = shapeOf(command);
-  if (bareLauncher) throw new Problem('launcher-unmarked', { place: name, launcher: bareLauncher });
-}
-
-/** For a command that submits a job script: the command that runs that script, and the job that its directives ask for. */
-export async function unwrapSubmission(
-  cluster: Cluster,
-  spec: ProfileSpec,
-  signal: AbortSignal,
-): Promise<{ command: string; request: JobRequest } | undefined> {
-  const [program = '', ...args] = wordsOf(spec.command);
-  const file = args.pop();
-  if (!['sbatch', 'qsub'].includes(program) || file === undefined) return undefined;
-
-  const place = cluster.name;
-  const { status, stdout } = await cluster.run(`cd ${pathWord(spec.cwd)} && head -n 200 <${pathWord(file)}`, signal);
-  if (status !== 0) throw new Problem('program-not-found', { place, program: file });
-  const directives = linesOf(stdout).flatMap((line) =>
-    wordsOf(/^#(?:SBATCH|PBS)\s(.*?)(\s#.*)?$/.exec(line)?.[1] ?? ''),
-  );
-  try {
-    const shell = /^#!(.*)/.exec(stdout)?.[1] ?? 'bash';
-    return {
-      command: joinCommand([...wordsOf(shell.replace(/^\S*\/env\s/, '')).slice(0, 1), file]),
-      request: cluster.scheduler.readCommand([program, ...directives, ...args]),
-    };
-  } catch (error) {
-    throw new Problem('submit-refused', { place, words: (error as Error).message });
-  }
+/** Refuses a command that would have its launcher profiled, unless a script that the launcher starts has the mark. */
+export async function findMark(cluster: Cluster, { command, cwd }: LaunchSpec, signal: AbortSignal): Promise<Findings> {
+  const { bareLauncher, isMarked } = shapeOf(command);
+  if (bareLauncher === undefined) return {};
+  const search = `cd ${pathWord(cwd)} && bash --norc -p -c ${quote(findMarkScript(command))}`;
+  if (!isMarked && (await cluster.run(search, signal)).status === 0) return { isMarked: true };
+  throw new Problem('launcher-unmarked', { place: cluster.name, launcher: bareLauncher });
 }

@@ -1,51 +1,104 @@
+import { posix } from 'node:path';
 import { Problem } from '../../base/problem';
 import { lastLines, linesOf } from '../../base/text';
 import type { Cluster } from '../../clusters/cluster';
-import { RESTING_POLL_MS } from '../../clusters/poller';
+import { whyEnded } from '../../clusters/ending';
+import { FRESH_POLL_MS, RESTING_POLL_MS, type Snapshot } from '../../clusters/poller';
 import type { DirectorySetting } from '../../clusters/scratch';
-import { liveAllocations } from '../../clusters/status';
+import { endReason, liveAllocations } from '../../clusters/status';
+import { describeJobEnd } from '../../results/ending';
 import { parseResults, type Result } from '../../results/result';
 import { parseSummary, type Summary } from '../../results/summary';
 import {
   deleteScript,
   listResultsScript,
+  locateSummaries,
   readScript,
   reportsScript,
+  saveReasonScript,
   vtuneLinkScript,
 } from '../../supervisor/resultFiles';
+import { tailScript } from '../../supervisor/allocationFiles';
 import { profilers } from '../../tools/collect';
 
 /** VTune's server shows only what lies under its own directory. */
 export const directoryFor = (tool: string): DirectorySetting =>
   tool === 'vtune' ? 'vtuneDataDirectory' : 'resultsDirectory';
 
-export function rootFor({ config }: Cluster, tool: string): string {
-  return config[directoryFor(tool)].replace(/\/+$/, '');
+/** The one form in which a result's path is shown: absolute, and with no slash to spare. */
+function absolute(cluster: Cluster, path: string): string {
+  const home = cluster.loginNode.variables.get('HOME') ?? '/';
+  return posix.resolve(home, path.replace(/^~(?=\/|$)/, '.'));
 }
 
-export async function listResults(
-  cluster: Cluster,
-  signal: AbortSignal,
-  roots = [rootFor(cluster, 'vtune'), rootFor(cluster, '')],
-): Promise<Result[]> {
+export const rootFor = (cluster: Cluster, tool: string): string =>
+  absolute(cluster, cluster.config[directoryFor(tool)]);
+
+/** Whether its job was ended from outside, for a reason that has not been saved with it. */
+export const lacksReason = ({ state, reason, refusal = 'cancelled' }: Result): boolean =>
+  (state === 'partial' || state === 'failed') && reason === undefined && refusal.startsWith('cancelled');
+
+async function listAsStored(cluster: Cluster, signal: AbortSignal, roots: readonly string[]): Promise<Result[]> {
+  const { poller, config } = cluster;
   // Results can be read while the scheduler is down.
-  const snapshot = await cluster.poller.snapshot(signal, RESTING_POLL_MS).catch(() => cluster.poller.latest);
-  const live = snapshot ? liveAllocations(snapshot).filter(({ state }) => state !== 'ending') : [];
-  const { stdout } = await cluster.run(listResultsScript(cluster.config.stateDirectory, roots, profilers), signal);
-  return parseResults(
-    stdout,
-    live.map(({ record }) => record.name),
+  const poll = (maxAgeMs: number): Promise<Snapshot | undefined> =>
+    poller.snapshot(signal, maxAgeMs).catch(() => poller.latest);
+  const snapshot = await poll(RESTING_POLL_MS);
+  const { stdout } = await cluster.run(listResultsScript(config.stateDirectory, roots, profilers), signal);
+  const listing = locateSummaries(stdout, absolute(cluster, config.stateDirectory));
+
+  function resultsBy(known: Snapshot | undefined): Result[] {
+    const live = known ? liveAllocations(known) : [];
+    const queued = [
+      ...live.filter(({ state }) => state === 'queued' || state === 'held'),
+      ...(known?.entries.filter(({ isSubmitting, hasStarted }) => isSubmitting && !hasStarted) ?? []),
+    ];
+    const unknown = known?.unknown.map(({ entry }) => entry) ?? [];
+    const namesOf = (list: readonly { record: { name: string } | undefined }[]): string[] =>
+      list.flatMap(({ record }) => record?.name ?? []);
+    return parseResults(listing, namesOf([...live, ...unknown]), namesOf(queued));
+  }
+  const results = resultsBy(snapshot);
+  // The job of a result that has not ended may be newer than the snapshot, or may have started since.
+  const isInDoubt = (result: Result): boolean =>
+    result.state === 'queued' ||
+    (lacksReason(result) &&
+      !result.hasSummary &&
+      !snapshot?.entries.some(({ record }) => record?.name === result.record?.allocation));
+  return results.some(isInDoubt) ? resultsBy(await poll(FRESH_POLL_MS)) : results;
+}
+
+export async function listResults(cluster: Cluster, signal: AbortSignal): Promise<Result[]> {
+  const results = await listAsStored(cluster, signal, [rootFor(cluster, 'vtune'), rootFor(cluster, '')]);
+  const { latest } = cluster.poller;
+  return results.map((result) =>
+    lacksReason(result)
+      ? { ...result, reason: describeJobEnd((latest && endReason(latest, result.record?.allocation ?? '')) ?? '') }
+      : result,
   );
 }
 
 /** The result at `path`, or the only one in that directory. */
 export async function findResult(cluster: Cluster, path: string, signal: AbortSignal): Promise<Result> {
-  const root = path.replace(/(?<=.)\/+$/, '').replace(/^(?![~/])/, '~/');
-  const found = await listResults(cluster, signal, [root]);
-  const result = found.length === 1 ? found[0] : found.find((each) => each.path.endsWith(root.replace(/^~/, '')));
-  if (result) return result;
+  const root = absolute(cluster, path);
+  const found = await listAsStored(cluster, signal, [root]);
+  const result = found.length === 1 ? found[0] : found.find((each) => each.path === root);
+  if (result) return lacksReason(result) ? withReason(cluster, result, signal) : result;
   const words = found.length === 0 ? 'there is no result there' : `there are ${found.length} results in it`;
   throw new Problem('result-unreadable', { place: cluster.name, path, words });
+}
+
+/** Asks why its job has ended, and saves the answer, since a scheduler soon forgets. */
+async function withReason(cluster: Cluster, result: Result, signal: AbortSignal): Promise<Result> {
+  const { allocation = '', job = '' } = result.record ?? {};
+  const words = await whyEnded(cluster, allocation, job, signal);
+  const reason = describeJobEnd(words ?? '');
+  if (words !== undefined) await cluster.run(saveReasonScript(result.path, reason), signal);
+  return { ...result, reason };
+}
+
+export async function lastLinesOfLog(cluster: Cluster, { path }: Result, signal: AbortSignal): Promise<string> {
+  return lastLines((await cluster.run(tailScript(path, 'output.log'), signal)).stdout);
 }
 
 export async function readSummary(cluster: Cluster, result: Result, signal: AbortSignal): Promise<Summary> {

@@ -1,43 +1,49 @@
 import { randomBytes } from 'node:crypto';
-import { StringDecoder } from 'node:string_decoder';
-import { onAbort, withAnySignal } from '../../base/abort';
-import type { DirectoryFault } from '../../base/catalogue/job';
 import { isProblem } from '../../base/problem';
-import { lastLines } from '../../base/text';
 import type { Allocation } from '../../clusters/allocation';
 import type { Cluster } from '../../clusters/cluster';
 import type { JobNode } from '../../clusters/jobNode';
 import { place, type Placement } from '../../clusters/placement';
-import { RESTING_POLL_MS } from '../../clusters/poller';
-import { reserveAlone } from '../../clusters/reserve';
+import { FRESH_POLL_MS } from '../../clusters/poller';
+import { isHeldFor, reserve, reserveAlone, type Reservation } from '../../clusters/reserve';
 import { Run } from '../../clusters/run';
-import { listScratch, scratchCandidates, unusableDirectory, type DirectorySetting } from '../../clusters/scratch';
+import { scratchCandidates, type DirectorySetting } from '../../clusters/scratch';
 import type { LiveAllocation } from '../../clusters/status';
+import type { JobRequest } from '../../schedulers/scheduler';
+import { setupScript } from '../../supervisor/layout';
 import { probeScratchPart } from '../../supervisor/scratchFiles';
-import { awaitNode, statusIfKnown } from '../awaitStart';
-import { despiteDrops } from '../despiteDrops';
+import publishSh from '../../supervisor/sh/publish.sh';
+import type { Programs, Site } from '../../tools/collect/scripts';
+import { statusIfKnown } from '../awaitStart';
 import { Tenancy } from '../tenancy';
-import { refusalOf } from './problems';
+import { followToEnd } from './follow';
 
 export interface Progress {
-  /** "reserving", "queued", "building", "checking", "collecting", "summarising" or "reconnecting". */
+  /** "reserving", "queued", "waiting", "building", "checking", "collecting", "summarising" or "reconnecting". */
   onStep(step: string, allocation?: Pick<LiveAllocation, 'job'> & Partial<LiveAllocation>): void;
   onOutput(text: string): void;
   /** From here on, the collection needs no client. */
   onScheduled?(path: string, job: string): void;
 }
 
-export interface WorkOptions {
-  readonly placement: Placement;
-  /** Whether a job that has to be made for this stays afterwards, for the next one. */
-  readonly keepsJob: boolean;
-  /** Make a job for it even if one is held. */
-  readonly ownJob?: boolean | undefined;
+export interface Watching {
   readonly progress: Progress;
   /** Stops the collection. What it has by then is kept, and summarised. */
   readonly stop: AbortSignal;
   /** Stops watching, and lets it run. */
   readonly detach: AbortSignal;
+}
+
+export interface WorkOptions extends Watching {
+  readonly placement: Placement;
+  /** For a new job, where the placement names a held one that will not do. It is the cluster's by default. */
+  readonly request?: JobRequest | undefined;
+  /** The part of the request that the user has typed for this run. It wins over a job script's directives. */
+  readonly overrides?: JobRequest | undefined;
+  /** Whether a job that has to be made for this stays afterwards, for the next one. */
+  readonly keepsJob: boolean;
+  /** Make a job for it even if one is held. */
+  readonly ownJob?: boolean | undefined;
 }
 
 export interface Work {
@@ -47,7 +53,13 @@ export interface Work {
   readonly localVersions?: readonly string[];
   /** The setting that says where it writes its result. */
   readonly directory?: DirectorySetting;
-  scriptIn(allocation: Allocation): string;
+  readonly programs: Programs;
+  /** The request for a job that is made for it. */
+  enlarge?(request: JobRequest): JobRequest;
+  /** Why a job that is held will not do. */
+  whyUnfit?(held: LiveAllocation, request: JobRequest): Promise<string | undefined>;
+  /** Called before it is sent to a job. */
+  prepare?(allocation: Allocation): Promise<void>;
   onScheduled?(job: string): void;
   onNotes?(notes: readonly string[], node: JobNode): void;
 }
@@ -60,101 +72,99 @@ export interface Outcome {
   readonly words: string;
 }
 
-/** Runs a script in a job that stays busy for it, and follows it to its end. Rejects if the script refuses. */
-export async function runToEnd(cluster: Cluster, work: Work, options: WorkOptions): Promise<Outcome> {
-  const { placement, progress, stop, detach, ownJob } = options;
-  const surviving = <T>(step: () => Promise<T>, signal: AbortSignal): Promise<T> =>
-    despiteDrops(cluster, step, (problem) => problem && progress.onStep('reconnecting'), signal);
+export const siteOf = (cluster: Cluster): Site => ({
+  helpers: publishSh + probeScratchPart(scratchCandidates(cluster)),
+  setup: setupScript(cluster.config.setup, false),
+});
 
+export const requestOf = (cluster: Cluster, { placement, request }: WorkOptions): JobRequest =>
+  'request' in placement ? placement.request : (request ?? cluster.config.request);
+
+export const requestWork = (allocation: Allocation, programs: Programs, endsJob: boolean): Promise<Run> =>
+  Run.request(allocation, {
+    ...programs,
+    key: `collect-${randomBytes(4).toString('hex')}`,
+    setup: [],
+    replace: false,
+    work: endsJob ? 'last' : 'busy',
+  });
+
+/** Runs programs in a job that stays busy for them, and follows them to their end. Rejects if they refuse. */
+export async function runToEnd(cluster: Cluster, work: Work, options: WorkOptions): Promise<Outcome> {
+  const { placement, progress, stop } = options;
+  // A job that the user has named is never exchanged for another.
+  const mayMove = 'request' in placement || 'allocation' in placement;
+  const request = requestOf(cluster, options);
+  const passedOver: string[] = [];
   if (!('allocation' in placement)) progress.onStep('reserving');
-  const reservation =
-    ownJob && 'request' in placement
-      ? await reserveAlone(cluster, stop, placement.request)
-      : await place(cluster, placement, ({ id }) => progress.onStep('queued', { job: id }), stop);
+
+  for (;;) {
+    const reservation = await findJob(cluster, work, options, passedOver);
+    const { allocation } = reservation;
+    const isHeld = mayMove && !reservation.isNew;
+    const reason = isHeld ? await whyPassOver(allocation, work, request, stop) : undefined;
+    const outcome = reason === undefined ? await runIn(reservation, work, options, isHeld) : undefined;
+    if (outcome) return outcome;
+    progress.onOutput(`Job ${allocation.job} is not used, as ${reason ?? 'it is ending'}.\n`);
+    passedOver.push(allocation.record.name);
+  }
+}
+
+async function findJob(
+  cluster: Cluster,
+  work: Work,
+  options: WorkOptions,
+  passedOver: readonly string[],
+): Promise<Reservation> {
+  const { placement, progress, stop, ownJob } = options;
+  const usual = requestOf(cluster, options);
+  const enlarged = work.enlarge?.(usual) ?? usual;
+  if (passedOver.length > 0) return reserve(cluster, stop, enlarged, passedOver);
+  if (!('request' in placement))
+    return place(cluster, placement, ({ id }) => progress.onStep('queued', { job: id }), stop);
+  if (ownJob) return reserveAlone(cluster, stop, enlarged);
+  // A site may have given the usual job more than it has asked for.
+  return reserve(cluster, stop, enlarged === usual || (await isHeldFor(cluster, usual, stop)) ? usual : enlarged);
+}
+
+async function whyPassOver(
+  held: Allocation,
+  work: Work,
+  request: JobRequest,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  try {
+    const live = await statusIfKnown(held, signal, FRESH_POLL_MS);
+    return live && (await work.whyUnfit?.(live, work.enlarge?.(request) ?? request));
+  } catch (error) {
+    if (!isProblem(error, 'job-ended')) throw error;
+    return 'it has ended';
+  }
+}
+
+/** Where it `mayMove`, resolves with undefined if the job ends by itself before the run's turn. */
+async function runIn(
+  reservation: Reservation,
+  work: Work,
+  options: WorkOptions,
+  mayMove: boolean,
+): Promise<Outcome | undefined> {
   const { allocation, isNew } = reservation;
   const tenancy = new Tenancy(reservation, () => true);
-  const endsJob = isNew && (ownJob === true || !options.keepsJob);
-  const request = { key: `collect-${randomBytes(4).toString('hex')}`, setup: cluster.config.setup, replace: false };
-
   let run: Run | undefined;
   try {
-    stop.throwIfAborted();
-    const requested = await Run.request(allocation, {
-      ...request,
-      script: probeScratchPart(scratchCandidates(cluster)) + work.scriptIn(allocation),
-      work: endsJob ? 'last' : 'busy',
-    });
-    run = requested;
+    options.stop.throwIfAborted();
+    await work.prepare?.(allocation);
+    run = await requestWork(allocation, work.programs, isNew && (options.ownJob === true || !options.keepsJob));
+    if (run.isTooLate && mayMove) return undefined;
+    if (run.isTooLate) await allocation.status(options.stop);
     work.onScheduled?.(allocation.job);
-    const node = await withAnySignal([stop, detach], (signal) =>
-      surviving(() => awaitTurn(requested, progress, signal), signal),
-    );
-
-    const stopListening = onAbort(
-      stop,
-      () => void surviving(() => requested.interrupt(), detach).catch(() => undefined),
-    );
-    const following = follow(requested, node, work, progress, (step) => surviving(step, detach), detach);
-    const { refusal, ...outcome } = await following.finally(stopListening);
-    const fault = /^directory-unusable (\S+)/.exec(refusal)?.[1] as DirectoryFault | undefined;
-    if (fault) {
-      const setting = (fault === 'noexec' ? undefined : work.directory) ?? 'stateDirectory';
-      throw unusableDirectory(cluster, setting, fault, await listScratch(cluster, detach, requested.name));
-    }
-    if (refusal !== '') throw refusalOf(refusal, { ...outcome, tool: work.title, localVersions: work.localVersions });
-    return outcome;
+    return await followToEnd(run, tenancy, work, options);
   } catch (error) {
-    // Only the user's Stop, or a job that cannot run, takes a scheduled collection back.
-    if (error === stop.reason || isProblem(error, 'job-unrunnable', 'state-unwritable')) {
-      await run?.interrupt();
-      await tenancy.leave();
-    }
+    if (!run && !isProblem(error, 'connection-lost')) await tenancy.leave();
+    if (mayMove && isProblem(error, 'job-ended') && (await run?.hasMissedItsTurn())) return undefined;
     throw error;
   } finally {
     await tenancy.detach();
-  }
-}
-
-/** Resolves with the node or, if a short run and its job are over before that is seen, with undefined. */
-async function awaitTurn(run: Run, progress: Progress, signal: AbortSignal): Promise<JobNode | undefined> {
-  const onNews = (live: LiveAllocation): void => {
-    if (live.state !== 'running') progress.onStep('queued', live);
-  };
-  try {
-    return await awaitNode(run.allocation, onNews, signal);
-  } catch (error) {
-    signal.throwIfAborted();
-    if (isProblem(error, 'job-ended') && (await run.readFrom(0, 0, signal)).hasEnded) return undefined;
-    throw error;
-  }
-}
-
-/** Passes a run's output and notes on until it ends. */
-async function follow(
-  run: Run,
-  node: JobNode | undefined,
-  work: Work,
-  progress: Progress,
-  surviving: <T>(step: () => Promise<T>) => Promise<T>,
-  signal: AbortSignal,
-): Promise<Outcome & { refusal: string }> {
-  const { job, cluster } = run.allocation;
-  const place = node?.name ?? cluster.name;
-  const decoder = new StringDecoder();
-  let [offset, knownNotes, lastStep, tail] = [0, 0, '', ''];
-  for (;;) {
-    const news = await surviving(() => run.readFrom(offset, knownNotes, signal));
-    const { output, step, notes, status, refusal } = news;
-    const text = decoder.write(output);
-    offset += output.length;
-    tail = (tail + text).slice(-4096);
-    if (step !== lastStep) progress.onStep((lastStep = step), { job, node: place });
-    progress.onOutput(text);
-    if (node && notes.length > knownNotes) work.onNotes?.(notes, node);
-    knownNotes = notes.length;
-
-    if (output.length > 0) continue;
-    if (news.hasEnded) return { refusal, status, place, words: lastLines(tail) };
-    await surviving(() => statusIfKnown(run.allocation, signal, RESTING_POLL_MS));
   }
 }

@@ -4,10 +4,12 @@
 
 UNWATCHED_SECONDS=180
 
-# shellcheck disable=SC2317 # `prepare` calls it.
+open_result() {
+  mkdir "$result" "$RP_RUN/notes"
+}
+
 check_tool() {
   local version
-  type -P ncu >/dev/null || refuse tool-not-found
   version=$(ncu_version)
   # Other releases do not list the process, and do not say why.
   [[ -z $local_releases || " $local_releases " == *" $(cut -d. -f1,2 <<<"$version") "* ]] || refuse nsight-mismatch "$version"
@@ -24,12 +26,19 @@ stop_when_unwatched() {
   touch "$RP_RUN/interrupt"
 }
 
-mkdir "$result" "$RP_RUN/notes"
-prepare
-stop_when_unwatched &
-step launching
-run_command
-status=$?
-code=$(complaint_in "$RP_RUN/output")
-[ -z "$code" ] || refuse "$code"
-exit $status
+note_start() {
+  stop_when_unwatched &
+  step launching
+}
+
+note_end() {
+  echo "$1" >"$RP_RUN/ran"
+}
+
+conclude() {
+  local code
+  [ ! -e "$RP_RUN/problem" ] || return 1
+  code=$(complaint_in "$RP_RUN/output")
+  [ -z "$code" ] || refuse "$code"
+  return "$(<"$RP_RUN/ran")"
+}

@@ -1,6 +1,7 @@
 import { assignments, commandLine } from '../../../base/shell';
 import type { LaunchSpec } from '../profiler';
-import { launchPart } from '../scripts';
+import { launchPrograms, type Findings, type Programs, type Site } from '../scripts';
+import { wrapProgram } from '../wrapProgram';
 import attachSh from './attach.sh';
 import checkSh from './check.sh';
 import findPortSh from './findPort.sh';
@@ -20,15 +21,20 @@ export interface WaitingProcess {
 }
 
 /** `localReleases` are such as 2026.1. If there are any, the node's ncu must be one of them. */
-export function attachScript(spec: LaunchSpec, localReleases: readonly string[]): string {
+export function attachPrograms(
+  site: Site,
+  spec: LaunchSpec,
+  localReleases: readonly string[],
+  findings: Findings,
+): Programs {
   const ports = ['--port', String(FIRST_PORT), '--max-connections', String(PORT_COUNT)];
-  const lines = {
-    tool: commandLine(['ncu', '--mode=launch', '--target-processes', 'all', ...ports, ...(spec.toolArgs ?? [])]),
+  const rankScript = wrapProgram({
+    words: commandLine(['--mode=launch', '--target-processes', 'all', ...ports, ...(spec.toolArgs ?? [])]),
     stop: 'kill -s KILL $(rank_processes)',
     watch: assignments({ first_port: FIRST_PORT, last_port: FIRST_PORT + PORT_COUNT - 1 }) + findPortSh,
-  };
-  const releases = assignments({ local_releases: localReleases.join(' ') });
-  return `result=$RP_RUN/ranks\n${launchPart(spec, lines)}${releases}${checkSh}${attachSh}`;
+  });
+  const steps = assignments({ local_releases: localReleases.join(' ') }) + checkSh + attachSh;
+  return launchPrograms(site, { spec, tool: 'ncu', result: '$RP_RUN/ranks', rankScript, steps }, findings);
 }
 
 export function parseAttachNotes(notes: readonly string[]): { version: string; processes: WaitingProcess[] } {

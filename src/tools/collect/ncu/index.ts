@@ -1,5 +1,6 @@
 import { assignments, commandLine } from '../../../base/shell';
 import type { Profiler } from '../profiler';
+import { wrapProgram } from '../wrapProgram';
 import checkSh from './check.sh';
 import detailsAwk from './details.awk';
 import ncuSh from './ncu.sh';
@@ -12,15 +13,16 @@ export const SECTION_SETS = ['basic', 'detailed', 'full', 'roofline'];
 export const DEFAULT_LAUNCH_COUNT = 20;
 
 /** ncu is a shell script that passes no signal on. It finishes its report when the program ends. */
-export const END_PROGRAM = 'for pid in $(rank_processes); do [ "$(cat /proc/$pid/comm)" = ncu ] || kill $pid; done';
+const END_PROGRAM = 'for pid in $(rank_processes); do [ "$(cat /proc/$pid/comm)" = ncu ] || kill -s $1 $pid; done';
 
 export const ncu: Profiler = {
   id: 'ncu',
   title: 'Nsight Compute',
   marker: '*.ncu-rep',
+  isForGpus: true,
 
   // The smallest set that has stall samples for each line is `detailed`.
-  rankLines({
+  rankScript({
     set = 'detailed',
     kernels,
     launchSkip,
@@ -40,7 +42,10 @@ export const ncu: Profiler = {
     const words = Object.entries(options)
       .filter(([flag, value]) => value !== undefined && !toolArgs.some((word) => word.split('=')[0] === flag))
       .flatMap(([flag, value]) => [flag, String(value)]);
-    return { tool: `${commandLine(['ncu', ...words, ...toolArgs])} -o "\${output//%/%%}/report"`, stop: END_PROGRAM };
+    return wrapProgram({
+      words: `${commandLine([...words, ...toolArgs])} -o "\${RP_OUTPUT//%/%%}/report"`,
+      stop: END_PROGRAM,
+    });
   },
 
   script: () => assignments({ details_awk: rowAwk + detailsAwk, source_awk: rowAwk + sourceAwk }) + checkSh + ncuSh,

@@ -4,9 +4,7 @@
 
 MOST_ADVICE=30
 
-check_tool() {
-  type -P ncu >/dev/null || refuse tool-not-found
-}
+check_tool() { :; }
 
 # page REPORT OPTION…, away from the user's config files, which could change its form.
 page() (

@@ -2,9 +2,7 @@
 # Nsight Systems' part in a collection.
 : "${result:?}" "${stats_awk:?}"
 
-check_tool() {
-  type -P nsys >/dev/null || refuse tool-not-found
-}
+check_tool() { :; }
 
 read_samples() {
   local report table version database=${scratch:?}/report.sqlite

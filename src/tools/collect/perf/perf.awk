@@ -1,4 +1,4 @@
-# Reads `perf script`: mappings, and samples as TID PERIOD EVENT: ADDRESS SYMBOL (BINARY).
+# Reads `perf script`: mappings, programs that start, and samples as TID PERIOD EVENT: ADDRESS SYMBOL (BINARY).
 
 $2 ~ /^PERF_RECORD_MMAP/ {
   split(substr($0, index($0, "[") + 1), part, /[()@ \]]+/)
@@ -8,6 +8,13 @@ $2 ~ /^PERF_RECORD_MMAP/ {
   start[binary, n] = hex(part[1])
   size[binary, n] = hex(part[2])
   offset[binary, n] = hex(part[3])
+  next
+}
+
+$2 ~ /^PERF_RECORD_/ {
+  name = $4
+  sub(/:.*/, "", name)
+  if ($3 == "exec:" && name ~ launchers) print "launcher\t" name
   next
 }
 

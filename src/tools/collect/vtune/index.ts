@@ -1,6 +1,7 @@
 import { assignments, commandLine } from '../../../base/shell';
 import findVtuneSh from '../../findVtune.sh';
 import type { Profiler, ProfileSpec } from '../profiler';
+import { INTERRUPT_TOOL, wrapProgram } from '../wrapProgram';
 import vtuneSh from './vtune.sh';
 import reportAwk from './report.awk';
 
@@ -24,12 +25,16 @@ export const vtune: Profiler = {
   title: 'VTune',
   marker: '*.vtune',
 
-  rankLines({ analysis = 'hotspots', knobs = {}, toolArgs = [] }) {
+  rankScript({ analysis = 'hotspots', knobs = {}, toolArgs = [] }) {
     const knobWords = Object.entries(knobs).flatMap(([name, value]) => ['-knob', `${name}=${value}`]);
-    const words = ['vtune', '-collect', analysis, ...knobWords, ...toolArgs];
-    return { tool: `${commandLine(words)} -r "$output/result" --`, stop: 'kill -s INT $$' };
+    const words = ['-collect', analysis, ...knobWords, ...toolArgs];
+    return wrapProgram({ words: `${commandLine(words)} -r "$RP_OUTPUT/result" --`, stop: INTERRUPT_TOOL });
   },
 
   script: (spec) =>
-    assignments({ report_awk: reportAwk, needs_ptrace: spec && isUserMode(spec) ? 'yes' : '' }) + findVtuneSh + vtuneSh,
+    assignments({
+      report_awk: reportAwk,
+      needs_ptrace: spec && isUserMode(spec) ? 'yes' : '',
+      find_vtune: findVtuneSh,
+    }) + vtuneSh,
 };

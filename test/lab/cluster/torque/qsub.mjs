@@ -3,7 +3,7 @@ import { fail } from '../fronts/slurm.mjs';
 import { announce, readQsubArguments, submit } from '../fronts/submit.mjs';
 import { SERVER } from './server.mjs';
 
-const request = readQsubArguments();
+const request = readQsubArguments((script) => script.replaceAll('\r\n', '\n'));
 const { flags, resources } = request;
 
 const refuse = (code, why) => fail(code, `qsub: submit error (${why})`);
