@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
-import { describeRankTrouble } from '../results/summary';
 import { collect } from '../workflows/results/collection';
-import { flawOf } from '../workflows/results/problems';
+import { flawOf, warningsOf } from '../workflows/results/problems';
 import { DEFAULT_LAUNCH_COUNT, joinCommand, profilers, specSchema, type ProfileSpec } from '../workflows/results/spec';
 import { readSummary } from '../workflows/results/store';
 import { optionName, repeated, type Context, type Options } from './options';
@@ -80,7 +79,7 @@ export async function collectResult(context: Context, spec: ProfileSpec, options
     const summary = result.hasSummary ? await readSummary(cluster, result, detaching.signal) : undefined;
     const flaw = flawOf(result, summary, cluster.name);
     if (summary) printSummary(summary, output);
-    for (const warning of summary && !flaw ? describeRankTrouble(summary) : []) cluster.environment.log.warn(warning);
+    for (const warning of summary ? warningsOf(result, summary) : []) cluster.environment.log.warn(warning);
     if (flaw) {
       output.line(
         { state: result.state === 'complete' ? 'empty' : 'partial', job: result.record?.job, result: result.path },

@@ -1,17 +1,9 @@
 import { Problem } from '../base/problem';
 import { describeAdvice, formatNanoseconds, type Span } from '../results/gpu';
 import { isUnderWay } from '../results/result';
-import {
-  costOf,
-  describeImbalance,
-  describeRankTrouble,
-  formatSeconds,
-  formatShare,
-  isEmpty,
-  type Summary,
-} from '../results/summary';
+import { costOf, describeImbalance, formatSeconds, formatShare, isEmpty, type Summary } from '../results/summary';
 import { assertCollected, summarise } from '../workflows/results/collection';
-import { flawOf, reasonOf } from '../workflows/results/problems';
+import { flawOf, reasonOf, warningsOf } from '../workflows/results/problems';
 import { findResult, listResults, readSummary } from '../workflows/results/store';
 import type { Context, Options } from './options';
 import type { Output } from './output';
@@ -65,7 +57,8 @@ export async function report(context: Context, path: string, options: Options): 
   const { state, reason } = result;
   output.step({ functions, lines, ranks, kernels, ranges, calls, advice, missingRanks, state, reason }, '');
   printSummary(summary, output);
-  for (const warning of flaw ? [flaw.message] : describeRankTrouble(summary)) cluster.environment.log.warn(warning);
+  for (const warning of [...(flaw ? [flaw.message] : []), ...warningsOf(result, summary)])
+    cluster.environment.log.warn(warning);
 }
 
 /** For a person only. */

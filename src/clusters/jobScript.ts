@@ -125,7 +125,7 @@ async function plan(
   if ('obstacle' in outcome)
     throw new Problem('job-script-unfit', { place, words: outcome.obstacle, advice: outcome.advice });
   const wrapper = {
-    file: `script/${posix.basename(call.file ?? call.defaultName)}`,
+    name: call.name === undefined ? undefined : posix.basename(call.name),
     directives: outcome.directives,
     before: [submitter, ...outcome.options],
     after: call.scriptArguments,

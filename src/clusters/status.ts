@@ -168,6 +168,8 @@ export function endReason({ entries, jobs, endings }: Snapshot, name: string): s
   const job = entry && jobOf(entry, jobs);
   const reason =
     ENDINGS.get(entry?.ending ?? '') ?? (job?.state === 'ended' ? job.reason : undefined) ?? endings.get(name)?.reason;
+  if (entry?.ending === 'terminated' && (job?.state === 'queued' || job?.state === 'held'))
+    return 'it was put back in the queue, as happens when a job is pre-empted';
   if (reason !== undefined || job || !entry) return reason;
   if (entry.ending === 'walltime') return 'it reached its walltime';
   return entry.hasStarted

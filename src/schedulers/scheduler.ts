@@ -144,8 +144,8 @@ export interface ScriptCall {
   readonly options: readonly Option[];
   readonly file?: string | undefined;
   readonly text?: string | undefined;
-  /** What the job is called if there is no file to name it after. */
-  readonly defaultName: string;
+  /** The file that the job is named after. With none, the script is to be submitted as input. */
+  readonly name?: string | undefined;
   readonly scriptArguments: readonly string[];
 }
 

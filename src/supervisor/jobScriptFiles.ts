@@ -81,8 +81,8 @@ export function parseInspection(stdout: string): Inspection | undefined {
 }
 
 export interface Wrapper {
-  /** Below the allocation's directory. Its last part is what the job is called, unless the user has named that. */
-  readonly file: string;
+  /** Of its file, after which the scheduler names the job. With none, it is submitted as input. */
+  readonly name: string | undefined;
   /** Lines to go before the script's own directives. */
   readonly directives: readonly string[];
   /** The words of the submission before and after the file. */
@@ -90,9 +90,9 @@ export interface Wrapper {
   readonly after: readonly string[];
 }
 
-export function submitWrapperScript(path: string, run: string, { file, directives, before, after }: Wrapper): string {
-  const wrapper = pathWord(`${path}/${file}`);
+export function submitWrapperScript(path: string, run: string, { name, directives, before, after }: Wrapper): string {
+  const wrapper = pathWord(`${path}/script/${name ?? 'input'}`);
   const lines = quote(directives.map((line) => `${line}\n`).join(''));
-  const command = `${commandLine(before)} ${wrapper} ${commandLine(after)}`;
+  const command = `${commandLine(before)} ${name === undefined ? '' : wrapper} ${commandLine(after)}`;
   return script(`${jobScriptSh}submit_wrapper "$dir"/runs/${quote(run)} ${wrapper} ${lines} ${command}`, path);
 }

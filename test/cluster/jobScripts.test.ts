@@ -103,19 +103,22 @@ const CASES = {
 /** These differ between any two jobs, or logins, or shells. */
 const VOLATILE_VARIABLE =
   /^(SSH_\w+|SHLVL|_|SLURM_(TASK_PID|STEP_LAUNCHER_PORT|SRUN_COMM_PORT|STEP_RESV_PORTS)|SLURM_\w*JOB_?ID\w*|RP_\w+|REMOTE_PROFILER)=.*\n/gm;
+/** For a script that does not name $REMOTE_PROFILER, in case something that it runs has {profiler}. */
+const MARK_ON_PATH = /(?<=^PATH=.*):[^:]*\/runs\/collect-[^:]*\/bin$/m;
 /** The scheduler is given another file in the script's place, so Command is one of these. */
 const VOLATILE_FIELD = /^(\w*JobId\w*|\w*Time(?<!Limit)|LastSchedEval|Scheduler|Priority|AllocNode:Sid|Command)=/;
 
 /** Once job number `job` has ended: what Slurm knows of it, and the files that it has made, which are then removed. */
 async function outcomeOf(job, cwd, filesBefore) {
   await assertNothingLeft(hpc);
-  const anonymous = (text) => text.replace(new RegExp(`(?<=[-/])${job}(?=(_\\d)?\\.(out|err))`, 'g'), 'JOB');
+  const anonymous = (text) =>
+    text.replace(new RegExp(`(?<=[-/])(${job}|${Number(job) + 1})(?=(_\\d)?\\.(out|err))`, 'g'), 'JOB');
   const made = readdirSync(cwd, { recursive: true }).filter(
     (name) => !filesBefore.includes(name) && statSync(`${cwd}/${name}`).isFile(),
   );
   const files = made.map((name) => [
     anonymous(name),
-    readFileSync(`${cwd}/${name}`, 'utf8').replace(VOLATILE_VARIABLE, '').split('\n'),
+    readFileSync(`${cwd}/${name}`, 'utf8').replace(VOLATILE_VARIABLE, '').replace(MARK_ON_PATH, '').split('\n'),
   ]);
   for (const name of made) rmSync(`${cwd}/${name}`);
   const fields = linesFrom(hpc.login, `scontrol show job ${job}`).flatMap((line) =>
@@ -169,7 +172,7 @@ describe('a job script', () => {
         message,
       );
       assert.equal(lastJobNumber(hpc), last);
-      assert.deepEqual(readdirSync(`${homeOf(hpc)}/.remote-profiler/allocations`), []);
+      assert.equal(on(hpc.login, 'ls .remote-profiler/allocations', hpc.user).stdout, '');
       assert.throws(() => readdirSync(`${homeOf(hpc)}/remote-profiler-results`), /ENOENT/);
     });
   }
@@ -224,6 +227,7 @@ describe('a job script', () => {
     const run = startProfile(newCluster({ host: 'hpc' }), { cwd, command: 'sbatch job.sh x' });
     const { result, summary } = await run.done;
     assert.deepEqual([result.state, summary.ranks.length], ['partial', 1]);
+    assert.match(result.reason, /put back in the queue/);
     await until('the second start', () => {
       on(hpc.login, `scontrol update job=${result.record.job} starttime=now`);
       return readFileSync(`${cwd}/out`, 'utf8').includes('finished x');

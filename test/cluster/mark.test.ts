@@ -178,8 +178,10 @@ describe("the user's shell", function () {
         for (const name of new Set([...Object.keys(wanted), ...OURS.split(' ')]))
           assert.equal(seen.get(name), wanted[name], name);
         const seenOptions = seen.get('SHELLOPTS').split(':');
+        // A bash that starts in POSIX mode drops the options that it inherits, by hand too.
+        const inherited = [...setup.options, ...before.options].includes('posix') ? [] : before.options;
         assert.deepEqual(
-          [...before.options, ...script.options].filter((option) => !seenOptions.includes(option)),
+          [...inherited, ...script.options].filter((option) => !seenOptions.includes(option)),
           [],
         );
         assert.ok(!seenOptions.includes('privileged'));

@@ -63,7 +63,7 @@ export function describeJobScripts(cluster, stateDirectory) {
   /** Once it has ended: the job's files and the facts in them, without its number. They are then removed. */
   async function takeOutput(cwd, job) {
     await cluster.poller.snapshot(never);
-    const isOver = ({ id, state, isLeaving }) => !id.startsWith(job) || (state === 'ended' && !isLeaving);
+    const isOver = ({ id, state, isLeaving }) => parseInt(id) !== parseInt(job) || (state === 'ended' && !isLeaving);
     await until('the job to end', async () => (await cluster.poller.snapshot(never, 2000)).jobs.every(isOver), 3600);
     const text = await runIn(
       cwd,

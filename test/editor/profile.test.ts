@@ -114,6 +114,24 @@ describe('the profiling loop, in VS Code', () => {
     await until('the CSV', () => existsSync(csv) && readFileSync(csv, 'utf8').includes('"f49998"'));
   });
 
+  it('lists a job script while it runs, and says how it has ended', async () => {
+    const script = `#!/bin/bash\n#SBATCH -n 2\nuntil [ -e go ]; do sleep 0.1; done\nsrun $REMOTE_PROFILER bash -c 'for ((i = 0; i < 50000; i++)); do :; done; [ $SLURM_PROCID = 0 ] || kill -ABRT $$'\n`;
+    writeFileSync(`${FOLDER}/job.sh`, script);
+    await editor.command('Remote Profiler: Profile Program');
+    await editor.pick('perf');
+    await editor.answer('The command', 'sbatch job.sh');
+    await editor.answer('The directory', '~/stencil');
+    await editor.pick('and save it as a task');
+    await editor.treeItem(/^job\.sh.*running/).waitFor();
+    await editor.screenshot('running job script');
+
+    writeFileSync(`${FOLDER}/go`, '');
+    await shows(editor.panel.locator('.note').first(), /status 134 \(SIGABRT\) in rank 1/);
+    await editor.treeItem(/^job\.sh.*partial/).waitFor();
+    await editor.screenshot('partial job script');
+    await editor.command('Notifications: Clear All Notifications');
+  });
+
   it('Profile Program… saves a task, and its result opens in VTune', async () => {
     await editor.command('Remote Profiler: Profile Program');
     await editor.pick('VTune');
@@ -124,7 +142,7 @@ describe('the profiling loop, in VS Code', () => {
     await editor.pick('and save it as a task');
     await shows(section('Functions').locator('tbody th'), 'solve<int, "a">');
     const { tasks } = JSON.parse(readFileSync(`${FOLDER}/.vscode/tasks.json`, 'utf8'));
-    assert.deepEqual([tasks.length, tasks[1].tool, tasks[1].cwd], [2, 'vtune', '~/stencil']);
+    assert.deepEqual([tasks.length, tasks[2].tool, tasks[2].cwd], [3, 'vtune', '~/stencil']);
 
     await editor.panel.getByRole('button', { name: 'Open in VTune' }).click();
     await editor.page.getByRole('tab', { name: 'VTune on hpc' }).waitFor();

@@ -4,8 +4,10 @@ import { compare } from '../../src/results/compare';
 import { toCsv } from '../../src/results/export';
 import { parseResults, predecessorOf } from '../../src/results/result';
 import { marksFor } from '../../src/results/source';
-import { describeImbalance, parseSummary } from '../../src/results/summary';
+import { describeImbalance, describeRankTrouble, parseSummary } from '../../src/results/summary';
+import { locateSummaries } from '../../src/supervisor/resultFiles';
 import { joinCommand, shapeOf } from '../../src/tools/collect/command';
+import { reasonOf } from '../../src/workflows/results/problems';
 
 const textOf = (rows) => `format\t1\n${rows.map((row) => `${row.join('\t')}\n`).join('')}END\n`;
 const summaryOf = (seconds: Record<string, number>) =>
@@ -36,6 +38,21 @@ describe('a summary', () => {
     assert.equal(describeImbalance(ranks(0)), undefined);
   });
 
+  it('names the ranks that have failed, are missing or are cut short', () => {
+    const rows = [
+      ['rank', 0, 1, 0, 1],
+      ['cut', 0],
+      ['cut', 1],
+      ['exit', 0, 134],
+      ...[3, 4, 5, 6, 7, 9].map((rank) => ['missing', rank]),
+    ];
+    assert.deepEqual(describeRankTrouble(parseSummary(textOf(rows))), [
+      'The program ended with status 134 (SIGABRT) in rank 0.',
+      'No samples were kept of ranks 1, 3-7 and 9.',
+      'The last samples of rank 0 are missing, as the tool was killed.',
+    ]);
+  });
+
   it('is compared in seconds, so that what was left alone does not change', () => {
     const changes = compare(summaryOf({ fixed: 5, alone: 1, gone: 2 }), summaryOf({ fixed: 0.25, alone: 1, new: 1 }));
     assert.deepEqual(
@@ -59,6 +76,27 @@ describe('a list of results', () => {
   it('tells running from partial by whether the job lives', () => {
     const stateWith = (live) => parseResults(line(1, '', './a', ''), live)[0].state;
     assert.deepEqual([stateWith(['rp-1']), stateWith([])], ['running', 'partial']);
+  });
+
+  it('gives the reason for each end', () => {
+    const endOf = (status, ...more) => {
+      const [result] = parseResults([line(1, status, './a', ''), ...more].join('\t'), []);
+      return `${result.state}: ${reasonOf(result, 'hpc')}`;
+    };
+    assert.equal(endOf('139 1 0'), 'partial: the program ended with status 139 (SIGSEGV)');
+    assert.equal(endOf('255 1 0'), 'partial: the program ended with status 255');
+    assert.equal(endOf('interrupted 1 0'), 'partial: it was stopped');
+    assert.equal(endOf('interrupted 1 0 walltime'), 'partial: its job reached its walltime');
+    assert.equal(endOf('interrupted 1 0 terminated', '', 'it was pre-empted'), 'partial: it was pre-empted');
+    assert.match(endOf('failed 0 0', 'build-failed '), /^failed: The build/);
+  });
+
+  it('finds the summary of one that was collected by hand where the last release has put it', () => {
+    // The digest is that of `echo '12.5 300 /r/perf.data' | sha256sum`.
+    const row = ['perf', '12.5', '', '', '', '12.5 300 /r/perf.data', '/r/perf.data'].join('\t');
+    const [result] = parseResults(locateSummaries(`${row}\n/s/summaries/183bf7766d4f092e\n`, '/s'), []);
+    assert.deepEqual([result.summaryDirectory, result.hasSummary], ['/s/summaries/183bf7766d4f092e', true]);
+    assert.equal(parseResults(locateSummaries(row, '/s'), [])[0].hasSummary, false);
   });
 
   it('has the wall time and the energy, and the last whole run of the same command', () => {
@@ -123,6 +161,8 @@ describe('a command', () => {
     "bash -c 'srun ./app'": 'srun',
     '{profiler} mpirun ./app': 'mpirun',
     'srun -n 4 {profiler} ./app': undefined,
+    'srun -n 4 $REMOTE_PROFILER ./app': undefined,
+    'srun ${profiler} ./app': 'srun',
     './srun-helper --mode=fast': undefined,
   };
   for (const [command, launcher] of Object.entries(LAUNCHERS)) {
@@ -141,5 +181,8 @@ describe('a command', () => {
 
   it("is put together from the command line's words as they were", () => {
     assert.equal(joinCommand(['srun', '{profiler}', './a b', '$x']), `srun {profiler} './a b' '$x'`);
+    assert.equal(joinCommand(['cd', 'a b', '&&', 'sbatch', 'job.sh']), `cd 'a b' && sbatch job.sh`);
+    assert.equal(joinCommand(['cd x && sbatch job.sh']), 'cd x && sbatch job.sh');
+    assert.equal(joinCommand(['./my app']), `'./my app'`);
   });
 });

@@ -51,15 +51,14 @@ export function qsubJobScripts(dialect: Dialect): JobScripts {
 
     readCall(args) {
       const { options, operands } = readOptions(args, dialect.takesNoValue);
-      const [file, ...rest] = operands;
-      const common = { options, defaultName: 'STDIN' };
-      if (args.at(-operands.length - 1) === '--')
-        return {
-          ...common,
-          text: `#!/bin/sh\nexec ${commandLine(operands).replace(/^'(\{profiler\}|\$REMOTE_PROFILER)'/, '$1')}\n`,
-          scriptArguments: [],
-        };
-      return { ...common, file: file === '-' ? undefined : file, scriptArguments: rest };
+      // After --, PBS takes a program in the place of a script.
+      if (args.at(-operands.length - 1) === '--') {
+        const words = commandLine(operands).replace(/^'(\{profiler\}|\$REMOTE_PROFILER)'/, '$1');
+        return { options, text: `#!/bin/sh\nexec ${words}\n`, scriptArguments: [] };
+      }
+      const [first, ...scriptArguments] = operands;
+      const file = first === '-' ? undefined : first;
+      return { options, file, name: file, scriptArguments };
     },
 
     plan({ options }, { header, hasCarriageReturns }, defaults, overrides) {

@@ -31,7 +31,7 @@ export const jobScriptsWith = (toArguments: (request: JobRequest) => string[]): 
     const wrapped = options.findLast(({ name }) => name === '--wrap')?.value;
     const [file, ...scriptArguments] = operands;
     const source = wrapped === undefined ? { file } : { text: `#!/bin/sh\n${wrapped}\n` };
-    return { options, ...source, defaultName: wrapped === undefined ? 'sbatch' : 'wrap', scriptArguments };
+    return { options, ...source, name: wrapped === undefined ? file : 'wrap', scriptArguments };
   },
 
   // sbatch then lists the options that it has read, from the script, the environment and the command line.
@@ -57,7 +57,7 @@ export const jobScriptsWith = (toArguments: (request: JobRequest) => string[]): 
     const filled = readOptions(toArguments(defaults), TAKES_NO_VALUE).options.filter(isLeftOut);
     return {
       directives: filled.map(
-        ({ words }) => `#SBATCH ${words.map((word) => word.replace(/[^\w=:,.-]/g, '\\$&')).join(' ')}`,
+        ({ words }) => `#SBATCH ${words.map((word) => `"${word.replace(/["\\]/g, '\\$&')}"`).join(' ')}`,
       ),
       options: [
         '--parsable',

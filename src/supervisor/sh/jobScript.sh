@@ -57,7 +57,7 @@ submit_wrapper() {
 
   # In the background, since a script may ask for the command to wait until the job has ended.
   : >"$work/reply" && : >"$work/status"
-  (trap - PIPE && as_by_hand "$@" >"$work/reply" 2>"$work/errors"; echo $? >"$work/status") </dev/null >/dev/null 2>&1 3>&- &
+  (trap - PIPE && as_by_hand "$@" >"$work/reply" 2>"$work/errors"; echo $? >"$work/status") <"$file" >/dev/null 2>&1 3>&- &
   until [ -s "$work/status" ] || job_in_reply >/dev/null; do sleep 0.05; done
   # The context holds all of the user's variables.
   reply=$(job_in_reply) && publish "$dir/job" "$reply" && rm "$work/context"

@@ -65,7 +65,8 @@ if rp_step begin; then
   exec >>"$RP_RUN/output" 2>&1
   "$BASH" -p "$RP_RUN/steps.sh" watch &
   (rp_user_shell)
-  echo over 2>/dev/null >|"$RP_RUN/shell"
+  # Where not even an empty file can be made, the watcher is ended without its last look.
+  touch "$RP_RUN/over" || kill -s KILL $!
   wait
 fi
 rp_step finish

@@ -19,7 +19,11 @@ mark_word() {
 }
 
 is_others_turn() {
-  local work other
+  local work other pid
+  # One that was started in VTune's GUI, or in a terminal.
+  for pid in $(pgrep -x amplxe-runss); do
+    if grep -qzxsF "RP_ALLOCATION=$RP_ALLOCATION" "/proc/$pid/environ"; then return 0; fi
+  done
   for work in "$RP_ALLOCATION"/runs/*/work; do
     other=${work%/*}
     if [ "$other" = "$RP_RUN" ] || [ -e "$other/exit" ] || [ ! -e "$other/request" ]; then continue; fi

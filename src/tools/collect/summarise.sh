@@ -44,7 +44,7 @@ rank_rows() {
 }
 
 summarise() {
-  local summary scratch
+  local summary scratch damage
   trap '' TERM
   choose_reader || [ -z "$(find -H "$result" -maxdepth 3 -name "$marker" -print -quit)" ] || refuse tool-not-found
   mkdir -p "$summary_directory" || refuse no-space 'the summary cannot be written'
@@ -57,7 +57,10 @@ summarise() {
   summary=$(export LC_ALL=C TMPDIR=$scratch && { read_samples; rank_rows; } | awk -F'\t' -v OFS='\t' "$summarise_awk") ||
     refuse extraction-failed 'awk has failed'
   # With no summary, the next look at the result tries again.
-  if [ -e "$scratch/failure" ] && ! grep -q '^rank' <<<"$summary"; then refuse extraction-failed "$(<"$scratch/failure")"; fi
+  if ! grep -qE '^(rank|kernel|range|call)' <<<"$summary"; then
+    [ ! -e "$scratch/failure" ] || refuse extraction-failed "$(<"$scratch/failure")"
+    ! damage=$(grep -m 1 '^flaw.report-damaged' <<<"$summary") || refuse report-damaged "${damage##*$'\t'}"
+  fi
   publish "$summary_directory/summary.tsv" "format"$'\t'"1"$'\n'"$summary" || refuse no-space 'the summary cannot be written'
   rm -f "$summary_directory/problem"
 }

@@ -70,12 +70,10 @@ watch() {
   local shell phase ticks=0
   trap 'touch "$RP_RUN/signalled"' TERM
   trap '' HUP USR1 USR2 ALRM
-  while [ -d /proc/$PPID ]; do
-    read -r shell <"$RP_RUN/shell"
-    # On a full disk, the file is left empty.
-    if [ -e "$RP_RUN/phase" ] && [ ! -d "/proc/${shell:-over}" ]; then break; fi
-    [ "$shell" != over ] || break
-    if is_interrupted && read -r phase <"$RP_RUN/phase"; then stop_phase "$phase" "$shell"; fi
+  while [ -d /proc/$PPID ] && [ ! -e "$RP_RUN/over" ]; do
+    if is_interrupted && read -r phase <"$RP_RUN/phase" && read -r shell <"$RP_RUN/shell"; then
+      stop_phase "$phase" "$shell"
+    fi
     ((ticks++ % 10)) || relay_job_output
     sleep 0.1
   done 2>/dev/null

@@ -1,3 +1,4 @@
+import * as vscode from 'vscode';
 import type { Cluster } from '../../clusters/cluster';
 import { profilers, shapeOf, specSchema } from '../../workflows/results/spec';
 import { askText, choose } from '../quickInput';
@@ -60,10 +61,11 @@ async function edit(draft: Draft, field: Field): Promise<Draft | undefined> {
   return text === undefined ? undefined : apply(text);
 }
 
-function mistakeIn(draft: Draft): string | undefined {
+function mistakeIn(draft: Draft): string | vscode.InputBoxValidationMessage | undefined {
   const { data, error } = specSchema.safeParse(draft);
   const launcher = data && shapeOf(data.command).bareLauncher;
-  return launcher
-    ? `This would profile ${launcher}. Write {profiler} just before your program.`
-    : error?.issues[0]?.message;
+  if (!launcher) return error?.issues[0]?.message;
+  // Only the cluster can tell whether a script that it starts has the mark.
+  const message = `This would profile ${launcher}. Write {profiler} just before your program, unless your own script has the mark.`;
+  return { message, severity: vscode.InputBoxValidationSeverity.Warning };
 }

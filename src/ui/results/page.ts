@@ -3,16 +3,9 @@ import { describeEnergy } from '../../clusters/describe';
 import { compare } from '../../results/compare';
 import { formatNanoseconds } from '../../results/gpu';
 import { nameOf, type Result } from '../../results/result';
-import {
-  costOf,
-  describeImbalance,
-  describeRankTrouble,
-  formatSeconds,
-  formatShare,
-  type Summary,
-} from '../../results/summary';
+import { costOf, describeImbalance, formatSeconds, formatShare, type Summary } from '../../results/summary';
 import { isNsightTool } from '../../workflows/nsight/installations';
-import { flawOf } from '../../workflows/results/problems';
+import { flawOf, warningsOf } from '../../workflows/results/problems';
 import { functionTable, rankTable } from './cpuTables';
 import { adviceTable, kernelTable, spanTable } from './gpuTables';
 import type { ResultPage, Table } from './messages';
@@ -41,7 +34,7 @@ export function pageFor(place: string, { result, summary }: Loaded, baseline: Lo
   const lacksLines = summary.seconds > 0 && summary.lines.length === 0 && tool !== 'nsys';
   const notes = [
     flaw && `${flaw.message.replace(/\.?$/, '.')} ${flaw.remedy}`,
-    ...(result.state === 'partial' ? [] : describeRankTrouble(summary)),
+    ...warningsOf(result, summary),
     lacksLines && `No lines are known. They need ${isGpu ? '-lineinfo, and the set "detailed" or "full"' : '-g'}.`,
     describeImbalance(summary),
   ];

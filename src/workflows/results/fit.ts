@@ -2,6 +2,7 @@ import { formatDuration } from '../../base/duration';
 import { counted } from '../../clusters/describe';
 import { requestOf } from '../../clusters/request';
 import type { LiveAllocation } from '../../clusters/status';
+import { none } from '../../schedulers/none';
 import type { JobRequest } from '../../schedulers/scheduler';
 import type { CommandShape } from '../../tools/collect/command';
 
@@ -26,6 +27,7 @@ export function requestFor(request: JobRequest, { ranks, needsTasks }: Needs['sh
 /** Why a job that is held would not do, where a new one would. */
 export function whyUnfit(held: LiveAllocation, needs: Needs, now = Date.now()): string | undefined {
   if (held.record.isJobScript) return 'it belongs to a job script';
+  if (held.record.scheduler === none.id) return undefined;
   const has = requestOf(held.record);
   return (has && (lackOfGpus(has, needs) ?? lackOfTasks(has, held.cpus, needs))) ?? lackOfTime(held, has, needs, now);
 }

@@ -83,6 +83,10 @@ export function flawOf(result: Result, summary: Summary | undefined, place: stri
   return summary && isEmpty(summary) ? new Problem('profile-empty', { place, path }) : undefined;
 }
 
+/** What the user must hear about its ranks, where its flaw does not say it. */
+export const warningsOf = ({ state }: Result, summary: Summary): string[] =>
+  state === 'partial' ? [] : describeRankTrouble(summary);
+
 /** A few words on why a listed result is not whole. */
 export function reasonOf(result: Result, place: string): string | undefined {
   if (result.refusal === undefined || result.refusal.startsWith('cancelled'))

@@ -17,8 +17,9 @@ read_samples() {
     fi
     # Its CSV does not escape quotes in names.
     for table in kernel:cuda_gpu_kern_sum range:nvtx_sum call:osrt_sum; do
-      nsys stats -q -f tsv -r "${table#*:}" "$database" </dev/null 2>/dev/null |
+      nsys stats -q -f tsv -r "${table#*:}" "$database" </dev/null 2>"$scratch/errors" |
         awk -F'\t' -v kind="${table%:*}" -v rank="$(rank_of "$report")" "$stats_awk"
+      [ "${PIPESTATUS[0]}" = 0 ] || unreadable "$report"
     done
   done
 }

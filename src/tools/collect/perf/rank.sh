@@ -63,5 +63,7 @@ stop_tool() {
 
 # A perf that cannot write gives up, and the rest of the run would be spent for nothing.
 watch_tool() {
-  [ -e "/proc/$RP_TOOL_PID/exe" ] || ! grep -qs 'failed to write' "$RP_OUTPUT/tool.log" || touch "$RP_RUN/interrupt"
+  [ ! -e "/proc/$RP_TOOL_PID/exe" ] || return 0
+  head -c 65536 /dev/urandom >"$RP_OUTPUT/probe" || echo full >"$RP_RUN/interrupt"
+  rm -f "$RP_OUTPUT/probe"
 }
