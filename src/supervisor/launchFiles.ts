@@ -5,6 +5,7 @@ import { probeScratchPart } from './scratchFiles';
 import detachSh from './sh/detach.sh';
 import holdSh from './sh/hold.sh';
 import joinSh from './sh/join.sh';
+import keepVariablesSh from './sh/keepVariables.sh';
 import loginBashSh from './sh/loginBash.sh';
 import machineSh from './sh/machine.sh';
 import processesSh from './sh/processes.sh';
@@ -42,7 +43,7 @@ export function jobScript(blueprint: Blueprint): string {
   const { name, idleSeconds } = blueprint.record;
   const helpers = probeScratchPart(blueprint.scratchCandidates) + loginBashSh + machineSh + processesSh + walltimeSh;
   const text = directoryLine(blueprint) + helpers + supervisorSh;
-  return `#!/bin/sh\n${blueprint.header ?? ''}${script(text, blueprint.path, { name, idle_limit: idleSeconds, time_query: blueprint.timeQuery ?? '', walltime: blueprint.walltimeSeconds ?? '' })}`;
+  return `#!/bin/sh\n${blueprint.header ?? ''}${keepVariablesSh}${script(text, blueprint.path, { name, idle_limit: idleSeconds, time_query: blueprint.timeQuery ?? '', walltime: blueprint.walltimeSeconds ?? '' })}`;
 }
 
 /**
@@ -52,7 +53,7 @@ export function jobScript(blueprint: Blueprint): string {
 export function submitScript(blueprint: Blueprint, command: readonly string[]): string {
   const { path, record } = blueprint;
   const variables = { record: JSON.stringify(record), job_script: jobScript(blueprint), mode: record.mode };
-  return script(directoryLine(blueprint) + detachSh + submitSh, path, variables, command);
+  return keepVariablesSh + script(directoryLine(blueprint) + detachSh + submitSh, path, variables, command);
 }
 
 /** Saves the lines that `holdScript` starts with. They cannot go on its command line, which other users can read. */
@@ -73,7 +74,8 @@ export function holdScript(blueprint: Blueprint, command: readonly string[], onH
   return script(directoryLine(blueprint) + holdSh, blueprint.path, { on_hang_up: onHangUp }, command);
 }
 
-export const joinScript = ({ path }: Blueprint, job: string): string => script(detachSh + joinSh, path, { job });
+export const joinScript = ({ path }: Blueprint, job: string): string =>
+  keepVariablesSh + script(detachSh + joinSh, path, { job });
 
 /** For a job whose id the submission did not record. Until this is written, others wait for it. */
 export const confirmScript = (path: string, job: { id: string; destination?: string | undefined }): string =>

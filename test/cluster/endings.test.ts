@@ -135,7 +135,7 @@ describe('the ranks of an MPI program', () => {
   it('are all kept when one of them crashes, and that one is named', async () => {
     const { result, summary } = await start('mpiexec -n 4 {profiler} ./app 2').done;
     assert.deepEqual([ranksOf(summary), summary.cutRanks], [[0, 1, 2, 3], []]);
-    assert.match(flawOf(result, summary, 'hpc').message, /status 139 \(SIGSEGV\) in rank 2\./);
+    assert.match(flawOf(result, summary, 'hpc').message, /Rank 2 ended with status 139 \(SIGSEGV\)\./);
   });
 
   it('are kept in part, or named, when their tools are killed', async () => {

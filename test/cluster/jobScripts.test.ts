@@ -6,7 +6,7 @@ import { quote } from '../../src/base/shell';
 import { runCli } from '../support/cli';
 import { assertProblem } from '../support/environment';
 import { addToProfile, assertNothingLeft, homeOf, lastJobNumber, linesFrom, on, SITES, useLab } from '../support/lab';
-import { profile, project, startProfile } from '../support/profiling';
+import { profile, project, SPIN, startProfile } from '../support/profiling';
 import { newCluster } from '../support/sessions';
 import { until } from '../support/until';
 
@@ -215,6 +215,16 @@ describe('a job script', () => {
     await until('the job to wait', () => run.steps.includes('queued'));
     run.stop();
     await assert.rejects(run.done);
+    await assertNothingLeft(hpc);
+  });
+
+  it('is stopped at Ctrl+C, and keeps its samples', async () => {
+    const cwd = project({ 'job.sh': bash(RUN, `srun $REMOTE_PROFILER ${SPIN}`, 'sleep 600'), show: SHOW });
+    const run = startProfile(newCluster({ host: 'hpc' }), { cwd, command: 'sbatch job.sh' });
+    await until('the program to run', () => run.output.includes('spinning'));
+    run.stop();
+    const { result, summary } = await run.done;
+    assert.deepEqual([result.reason, summary.seconds > 0], ['it was stopped', true]);
     await assertNothingLeft(hpc);
   });
 

@@ -4,11 +4,10 @@ import fc from 'fast-check';
 import { quote } from '../../src/base/shell';
 import { flawOf } from '../../src/workflows/results/problems';
 import { assertProblem } from '../support/environment';
-import { addFile, linesFrom, scratch, SITES, useLab } from '../support/lab';
+import { addFile, linesFrom, scratch, useLab } from '../support/lab';
 import { profile, project, projectWithApp, ranksOf } from '../support/profiling';
 import { newCluster } from '../support/sessions';
 
-const { hpc } = SITES;
 const bash = (...lines) => ['#!/bin/bash', ...lines, ''].join('\n');
 const onHpc = (settings = {}) => newCluster({ host: 'hpc', ...settings });
 
@@ -190,6 +189,22 @@ describe("the user's shell", function () {
       await fc.assert(property, { seed: 13, numRuns: 8, endOnFailure: true });
     });
   }
+
+  it("keeps the login node's variables too, in batch and interactive jobs", async () => {
+    const names = `${OURS} mode idle_limit`.split(' ');
+    const loginSetup = [`export ${names.map((name) => `${name}=my-${name}`).join(' ')}`];
+    for (const interactive of [false, true]) {
+      const { output } = await profile(
+        onHpc({ loginSetup, interactive }),
+        { command: `printenv ${names.join(' ')}` },
+        { ownJob: true },
+      );
+      assert.deepEqual(
+        output.match(/^my-.*/gm),
+        names.map((name) => `my-${name}`),
+      );
+    }
+  });
 
   it('may end itself, and the run still says where', async () => {
     const run = (task, settings = {}) => profile(onHpc(settings), { command: 'true', ...task });

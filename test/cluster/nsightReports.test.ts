@@ -6,7 +6,7 @@ import { globSync } from 'tinyglobby';
 import { flawOf } from '../../src/workflows/results/problems';
 import { listReports } from '../../src/workflows/results/store';
 import { runCli } from '../support/cli';
-import { never } from '../support/environment';
+import { assertProblem, never } from '../support/environment';
 import { on, SITES, useLab } from '../support/lab';
 import { BUILD_CUDA_PROGRAM, LOAD_DRIVER, LOAD_TOOLS, ncu, NSIGHT, SAMPLES } from '../support/nsight';
 import { profile, project, startProfile, summaryOf } from '../support/profiling';
@@ -145,7 +145,7 @@ describe('real Nsight, with no GPU', () => {
       [0, 1].map((rank) => `${result.path}/rank-${rank}/report.nsys-rep`),
     );
     writeFileSync(`${cwd}/cut.nsys-rep`, readFileSync(reports[0]).subarray(0, 20_000));
-    assert.match((await summaryOf(cluster, `${cwd}/cut.nsys-rep`)).flaw, /^report-damaged cut\.nsys-rep/);
+    await assertProblem(summaryOf(cluster, `${cwd}/cut.nsys-rep`), 'report-damaged', /cut\.nsys-rep/);
   });
 
   it('keeps what nsys has when it is stopped', async () => {

@@ -23,6 +23,7 @@ import {
   startSecondCluster,
   useLab,
 } from '../support/lab';
+import { profile as profileOn, projectWithApp, ranksOf } from '../support/profiling';
 import { assertOpens, connected, newCluster } from '../support/sessions';
 import { configureSshd } from '../support/sshd';
 import { until } from '../support/until';
@@ -50,6 +51,15 @@ describe('a second Slurm cluster', () => {
     await until('the second queue to be empty', () => secondQueue().length === 0);
   });
   useLab();
+
+  it('takes the job of a script that names it', async () => {
+    const cwd = projectWithApp({
+      'job.sh': '#!/bin/bash\n#SBATCH -M second -n 2\nuname -n\nsrun $REMOTE_PROFILER ./app\n',
+    });
+    const { result, summary, output } = await profileOn(newCluster({ host: 'hpc' }), { cwd, command: 'sbatch job.sh' });
+    assert.deepEqual([result.state, ranksOf(summary)], ['complete', [0, 1]]);
+    assert.match(output, /^gn0\d$/m);
+  });
 
   for (const [how, settings, profile] of [
     ['-M', { schedulerArgs: '-M second' }],

@@ -126,7 +126,7 @@ describe('the profiling loop, in VS Code', () => {
     await editor.screenshot('running job script');
 
     writeFileSync(`${FOLDER}/go`, '');
-    await shows(editor.panel.locator('.note').first(), /status 134 \(SIGABRT\) in rank 1/);
+    await shows(editor.panel.locator('.note').first(), /Rank 1 ended with status 134 \(SIGABRT\)/);
     await editor.treeItem(/^job\.sh.*partial/).waitFor();
     await editor.screenshot('partial job script');
     await editor.command('Notifications: Clear All Notifications');

@@ -47,7 +47,7 @@ describe('a summary', () => {
       ...[3, 4, 5, 6, 7, 9].map((rank) => ['missing', rank]),
     ];
     assert.deepEqual(describeRankTrouble(parseSummary(textOf(rows))), [
-      'The program ended with status 134 (SIGABRT) in rank 0.',
+      'Rank 0 ended with status 134 (SIGABRT).',
       'No samples were kept of ranks 1, 3-7 and 9.',
       'The last samples of rank 0 are missing, as the tool was killed.',
     ]);

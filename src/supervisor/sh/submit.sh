@@ -31,7 +31,7 @@ if ! {
 fi
 
 [ $# -gt 0 ] || { echo submitted && exit; }
-if [ "$mode" = batch ]; then reply=$("$@" <"$dir/supervisor.sh"); else reply=$(detach "$@"); fi
+if [ "$mode" = batch ]; then reply=$({ restore_variables && "$@"; } <"$dir/supervisor.sh"); else reply=$(detach "$@"); fi
 status=$?
 [ $status -ne 0 ] || publish "$dir/job" "$reply"
 printf 'submitted\n%s\n' "$reply"

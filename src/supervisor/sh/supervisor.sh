@@ -34,7 +34,7 @@ supervise() {
   trap : TERM
   sed '$d' "$1/request" >"$1/start.sh"
   # shellcheck disable=SC2016
-  (trap : TERM && export RP_ALLOCATION="$dir" RP_RUN="$1" && job_bash '. "$RP_RUN/start.sh"') 9<&-
+  (trap : TERM && export RP_ALLOCATION="$dir" RP_RUN="$1" && restore_variables && job_bash '. "$RP_RUN/start.sh"') 9<&-
   status=$?
   # A collection that the tool has started is worth more than tidiness, and ends with the job at the latest.
   [ -n "$(collectors_with "RP_RUN=$1")" ] || end_processes_with "RP_RUN=$1"

@@ -75,7 +75,10 @@ export function flawOf(result: Result, summary: Summary | undefined, place: stri
     return refusalOf(refusal, { place, tool, job: record?.job, words });
   if (state === 'failed') return new Problem('collection-lost', { place, path, words: reason });
   if (state === 'partial') {
-    const ranks = summary ? describeRankTrouble(summary) : [];
+    // Where it was interrupted, the ranks' statuses only say that again.
+    const ranks = summary
+      ? describeRankTrouble(result.exitStatus === undefined ? { ...summary, failedRanks: [] } : summary)
+      : [];
     return new Problem('program-failed', { place, path, words: [`${reason}.`, ...ranks].join(' ') });
   }
   if (summary?.launcher !== undefined && hasOnlyLauncher(summary, result.wallSeconds))
