@@ -116,10 +116,14 @@ async function outcomeOf(job, cwd, filesBefore) {
   const made = readdirSync(cwd, { recursive: true }).filter(
     (name) => !filesBefore.includes(name) && statSync(`${cwd}/${name}`).isFile(),
   );
-  const files = made.map((name) => [
-    anonymous(name),
-    readFileSync(`${cwd}/${name}`, 'utf8').replace(VOLATILE_VARIABLE, '').replace(MARK_ON_PATH, '').split('\n'),
-  ]);
+  const files = made.map((name) => {
+    const lines = readFileSync(`${cwd}/${name}`, 'utf8')
+      .replace(VOLATILE_VARIABLE, '')
+      .replace(MARK_ON_PATH, '')
+      .split('\n');
+    // srun mixes its tasks' two streams and its own words in any order.
+    return [anonymous(name), name.startsWith('shown') ? lines : lines.sort()];
+  });
   for (const name of made) rmSync(`${cwd}/${name}`);
   const fields = linesFrom(hpc.login, `scontrol show job ${job}`).flatMap((line) =>
     anonymous(line)

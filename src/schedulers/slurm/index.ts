@@ -26,8 +26,8 @@ const STEP_FLAGS = {
 
 const STEP_HEADER =
   assignments({
-    step: ['srun', ...SPARE_STEP, ...WHOLE_NODE].join(' '),
-    step_variables: '^(SLURM|SRUN)_[A-Za-z0-9_]+=',
+    rp_step: ['srun', ...SPARE_STEP, ...WHOLE_NODE].join(' '),
+    rp_step_variables: '^(SLURM|SRUN)_[A-Za-z0-9_]+=',
   }) +
   gpuOptionSh +
   stepSh;

@@ -58,6 +58,13 @@ export function shapeOf(command: string): CommandShape {
 /** The sbatch or qsub that the line runs, as it is written there. */
 export const submitterIn = (command: string): string | undefined => [...command.matchAll(SUBMITTER)][0]?.[2];
 
+/** The name of the program or script that the line is about, where that can be told. */
+export function subjectOf(command: string): string | undefined {
+  const { program, script = program } = shapeOf(command);
+  const jobScript = submitterIn(command) && /[\w.+-]+\.(\w*sh|slurm|sbatch|pbs|sub|job)\b/.exec(command)?.[0];
+  return /[\w.+-]+$/.exec(jobScript ?? script ?? '')?.[0];
+}
+
 /** The line with `replacement` in the place of each sbatch or qsub. */
 export const replaceSubmitter = (command: string, replacement: string): string =>
   command.replace(SUBMITTER, (_all, start: string) => start + replacement);

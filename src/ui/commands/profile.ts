@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { shapeOf } from '../../workflows/results/spec';
+import { subjectOf } from '../../workflows/results/spec';
 import { askForProfile } from '../profile/form';
 import { TASK_TYPE } from '../profile/tasks';
 import { pickCluster, pickOne, type Services, type Target } from './target';
@@ -20,7 +20,7 @@ async function saveAndRun(services: Services, target: Target, start?: { tool: st
   const [folder] = vscode.workspace.workspaceFolders ?? [];
   const settings = vscode.workspace.getConfiguration('tasks', folder);
   const saved = settings.inspect<{ label?: string }[]>('tasks')?.workspaceFolderValue ?? [];
-  const program = shapeOf(draft.command).program ?? draft.command;
+  const program = subjectOf(draft.command) ?? draft.command;
   const name = start ? `Attach ncu to ${program}` : `Profile ${program} with ${draft.tool}`;
   let label = name;
   for (let number = 2; saved.some((task) => task.label === label); number++) label = `${name} (${number})`;

@@ -1,72 +1,35 @@
-import { randomBytes } from 'node:crypto';
 import { isConnectionProblem, isProblem, Problem } from '../../base/problem';
-import { lastLines } from '../../base/text';
 import type { Allocation } from '../../clusters/allocation';
 import type { Cluster } from '../../clusters/cluster';
-import { whyEnded } from '../../clusters/ending';
-import { isUnderWay, predecessorOf, RESULT_FORMAT, type Result, type ResultRecord } from '../../results/result';
-import { discardResultScript, forgetEndScript, openResultScript, saveReasonScript } from '../../supervisor/resultFiles';
+import { isUnderWay, predecessorOf, type Result } from '../../results/result';
+import { saveReasonScript } from '../../supervisor/resultFiles';
 import { profilers } from '../../tools/collect';
 import { shapeOf, submitterIn } from '../../tools/collect/command';
 import type { Profiler, ProfileSpec } from '../../tools/collect/profiler';
 import { collectPrograms, summarisePrograms } from '../../tools/collect/scripts';
 import { requestFor, whyUnfit } from './fit';
 import { runJobScript } from './jobScript';
+import { NewResult } from './newResult';
 import { flawOf } from './problems';
 import { findMark } from './spec';
-import { directoryFor, findResult, lastLinesOfLog, listReports, listResults, rootFor } from './store';
+import { directoryFor, findResult, lastLinesOfLog, listReports, listResults } from './store';
 import { runToEnd, siteOf, type Work, type WorkOptions } from './work';
-
-/** A result's directory, from before its run is requested. So one that is detached is listed, however it ends. */
-class NewResult {
-  /** The nearest directory above it that was there before. */
-  private existing: string | undefined;
-  private allocation: Allocation | undefined;
-
-  constructor(
-    private readonly cluster: Cluster,
-    readonly path: string,
-    private readonly spec: ProfileSpec,
-  ) {}
-
-  async assignTo(allocation: Allocation): Promise<void> {
-    const { cluster, path, spec } = this;
-    const { tool, command, cwd } = spec;
-    const { name } = allocation.record;
-    const record: ResultRecord = { format: RESULT_FORMAT, tool, command, cwd, job: allocation.job, allocation: name };
-    if (this.allocation && this.allocation.record.name !== name) await cluster.run(forgetEndScript(path));
-    this.allocation = allocation;
-    const { status, stdout, stderr } = await cluster.run(openResultScript(path, record));
-    this.existing ??= stdout.trim();
-    if (status !== 0) throw new Problem('no-space', { place: cluster.name, words: lastLines(stderr, 2) });
-  }
-
-  /** Takes it away again, unless a rank has written to it. */
-  async discard(): Promise<void> {
-    if (this.existing !== undefined) await this.cluster.run(discardResultScript(this.path, this.existing));
-  }
-
-  /** A run that was ended with its job does not know why. */
-  async explain(problem: Problem<'job-ended'>, signal: AbortSignal): Promise<Problem> {
-    const { cluster, allocation } = this;
-    if (problem.facts.words !== '' || !allocation) return problem;
-    const words = (await whyEnded(cluster, allocation.record.name, allocation.job, signal)) ?? '';
-    return new Problem('job-ended', { ...problem.facts, words });
-  }
-}
 
 /** Builds, profiles and summarises in a job. Rejects with a problem unless there is a result. */
 export async function collect(cluster: Cluster, spec: ProfileSpec, options: WorkOptions): Promise<Result> {
   const profiler = profilerFor(cluster, spec.tool, '');
   const { stop, detach, progress } = options;
   await cluster.connect(stop);
-  const made = new NewResult(cluster, `${rootFor(cluster, profiler.id)}/${newResultName(spec)}`, spec);
+  const made = new NewResult(cluster, spec);
   const { path } = made;
   const common = {
     title: profiler.title,
     directory: directoryFor(profiler.id),
     prepare: (allocation: Allocation) => made.assignTo(allocation),
-    onScheduled: (job: string) => progress.onScheduled?.(path, job),
+    onScheduled(job: string): void {
+      made.isScheduled = true;
+      progress.onScheduled?.(path, job);
+    },
   };
 
   try {
@@ -77,7 +40,7 @@ export async function collect(cluster: Cluster, spec: ProfileSpec, options: Work
       await runJobScript(cluster, profiler, spec, path, common, options);
     }
   } catch (error) {
-    if ((detach.aborted && error !== stop.reason) || (isProblem(error) && isConnectionProblem(error))) throw error;
+    if (made.isScheduled && error !== stop.reason && (detach.aborted || mayGoOnAfter(error))) throw error;
     await made.discard().catch(() => undefined);
     if (!isProblem(error, 'job-ended')) throw error;
     // A job that has ended under it may have left a partial result, which is worth more than the news.
@@ -91,6 +54,10 @@ export async function collect(cluster: Cluster, spec: ProfileSpec, options: Work
   await cluster.run(saveReasonScript(path, result.reason ?? 'its processes were killed, or its disk is full'), detach);
   return findResult(cluster, path, detach);
 }
+
+/** Whether the error only means that the client has lost sight of the run. */
+const mayGoOnAfter = (error: unknown): boolean =>
+  !isProblem(error) || isConnectionProblem(error) || ['scheduler-unavailable', 'job-silent'].includes(error.code);
 
 function needsOf(
   cluster: Cluster,
@@ -135,15 +102,4 @@ function profilerFor({ name }: Cluster, tool: string, path: string): Profiler {
   if (!profiler)
     throw new Problem('result-unreadable', { place: name, path, words: 'it is from a newer Remote Profiler' });
   return profiler;
-}
-
-function newResultName({ tool, command }: ProfileSpec): string {
-  const { program, script = program } = shapeOf(command);
-  const jobScript = submitterIn(command) && /[\w.+-]+\.(\w*sh|slurm|sbatch|pbs|sub|job)\b/.exec(command)?.[0];
-  const subject = /[\w.+-]+$/.exec(jobScript ?? script ?? '')?.[0] ?? 'run';
-  const time = new Date()
-    .toISOString()
-    .replace(/[-:]|\..*/g, '')
-    .replace('T', '-');
-  return [time, subject, tool, randomBytes(2).toString('hex')].join('-');
 }

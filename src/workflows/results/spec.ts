@@ -10,7 +10,7 @@ import type { LaunchSpec } from '../../tools/collect/profiler';
 import { findMarkScript, type Findings } from '../../tools/collect/scripts';
 
 export { profilers };
-export { joinCommand, shapeOf } from '../../tools/collect/command';
+export { joinCommand, shapeOf, subjectOf } from '../../tools/collect/command';
 export { DEFAULT_LAUNCH_COUNT, SECTION_SETS } from '../../tools/collect/ncu';
 export type { LaunchSpec, ProfileSpec } from '../../tools/collect/profiler';
 export { ANALYSES } from '../../tools/collect/vtune';

@@ -9,6 +9,7 @@ import { endReason, liveAllocations } from '../../clusters/status';
 import { describeJobEnd } from '../../results/ending';
 import { parseResults, type Result } from '../../results/result';
 import { parseSummary, type Summary } from '../../results/summary';
+import { tailScript } from '../../supervisor/allocationFiles';
 import {
   deleteScript,
   listResultsScript,
@@ -18,7 +19,6 @@ import {
   saveReasonScript,
   vtuneLinkScript,
 } from '../../supervisor/resultFiles';
-import { tailScript } from '../../supervisor/allocationFiles';
 import { profilers } from '../../tools/collect';
 
 /** VTune's server shows only what lies under its own directory. */
@@ -35,7 +35,7 @@ export const rootFor = (cluster: Cluster, tool: string): string =>
   absolute(cluster, cluster.config[directoryFor(tool)]);
 
 /** Whether its job was ended from outside, for a reason that has not been saved with it. */
-export const lacksReason = ({ state, reason, refusal = 'cancelled' }: Result): boolean =>
+const lacksReason = ({ state, reason, refusal = 'cancelled' }: Result): boolean =>
   (state === 'partial' || state === 'failed') && reason === undefined && refusal.startsWith('cancelled');
 
 async function listAsStored(cluster: Cluster, signal: AbortSignal, roots: readonly string[]): Promise<Result[]> {
