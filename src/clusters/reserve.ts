@@ -23,12 +23,14 @@ export interface Reservation {
 /** What a new allocation's record says, beyond what all of them do. */
 export interface Particulars extends Pick<
   AllocationRecord,
-  'name' | 'mode' | 'adopted' | 'destinations' | 'isJobScript'
+  'name' | 'mode' | 'adopted' | 'destinations' | 'isJobScript' | 'isDiagnosis'
 > {
   readonly scheduler: Scheduler;
   readonly request?: JobRequest;
   readonly header?: string | undefined;
 }
+
+type Purpose = Pick<AllocationRecord, 'isDiagnosis'>;
 
 const RIVAL_POLL_MS = 2000;
 const BATCH_REFUSED = /cannot submit batch|batch jobs? (is |are )?not|only.* interactive|interactive.* only/i;
@@ -73,10 +75,15 @@ export async function isHeldFor(cluster: Cluster, request: JobRequest, signal: A
 }
 
 /** A job that no other request finds. */
-export function reserveAlone(cluster: Cluster, signal: AbortSignal, request: JobRequest): Promise<Reservation> {
+export function reserveAlone(
+  cluster: Cluster,
+  signal: AbortSignal,
+  request: JobRequest,
+  purpose: Purpose = {},
+): Promise<Reservation> {
   if (cluster.scheduler === none) return reserveLoginNode(cluster, signal);
   return findOrMake(cluster, digestOf(newName()), signal, (directory) =>
-    submitInTurn(cluster, signal, () => submitRequest(cluster, request, directory)),
+    submitInTurn(cluster, signal, () => submitRequest(cluster, request, directory, purpose)),
   );
 }
 
@@ -108,14 +115,15 @@ async function submitRequest(
   cluster: Cluster,
   request: JobRequest,
   directory: string,
+  purpose: Purpose = {},
 ): Promise<Allocation | undefined> {
   const { scheduler, environment } = cluster;
   try {
-    return await launch(cluster, scheduler, request, directory);
+    return await launch(cluster, scheduler, request, directory, purpose);
   } catch (error) {
     if (request.isInteractive || !isProblem(error, 'submit-refused') || !BATCH_REFUSED.test(error.message)) throw error;
     environment.log.info(`Asking for an interactive job instead. ${error.message}`);
-    return launch(cluster, scheduler, { ...request, isInteractive: true }, directory);
+    return launch(cluster, scheduler, { ...request, isInteractive: true }, directory, purpose);
   }
 }
 
@@ -198,12 +206,21 @@ async function launch(
   scheduler: Scheduler,
   request: JobRequest,
   directory: string,
+  purpose: Purpose = {},
 ): Promise<Allocation | undefined> {
   const name = newName();
   const how = scheduler.launch(name, request);
   const destinations = scheduler === none ? undefined : cluster.destinationsOf(request);
   const { mode, header } = how;
-  const blueprint = blueprintOf(cluster, directory, { name, scheduler, mode, header, request, destinations });
+  const blueprint = blueprintOf(cluster, directory, {
+    name,
+    scheduler,
+    mode,
+    header,
+    request,
+    destinations,
+    ...purpose,
+  });
   const job = await submit(cluster, blueprint, how, scheduler === none ? { id: name } : undefined).catch(
     (error: unknown) => {
       if (isProblem(error, 'connection-lost')) interrupted.add(name);

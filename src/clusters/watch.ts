@@ -102,16 +102,18 @@ export class ClusterWatch implements Disposable {
     const isWaiting = ({ state }: LiveAllocation): boolean => state === 'queued' || state === 'held';
     this.lastKnown = Object.fromEntries(live.map((allocation) => [allocation.record.name, isWaiting(allocation)]));
 
+    // A diagnosis shows its own job, which is short on purpose.
+    const announced = live.filter(({ record }) => !record.isDiagnosis);
     const earlier = new Map(this.waitingSince);
     this.waitingSince.clear();
-    for (const allocation of live) {
+    for (const allocation of announced) {
       const since = earlier.get(allocation.record.name);
       if (isWaiting(allocation)) this.waitingSince.set(allocation.record.name, since ?? Date.now());
       else if (allocation.state === 'running' && since !== undefined) {
         this.watcher.onNews(allocation, { kind: 'started', waitedMs: Date.now() - since });
       }
     }
-    this.warn(live);
+    this.warn(announced);
   }
 
   private warn(live: readonly LiveAllocation[]): void {

@@ -23,6 +23,8 @@ const recordSchema = z.object({
   adopted: z.optional(z.string()),
   /** Its job is that of the user's own script, and has the script's name. */
   isJobScript: z.optional(z.boolean()),
+  /** A diagnosis has made it, and releases it when the checks are done. */
+  isDiagnosis: z.optional(z.boolean()),
   /** In the fields of a cluster's settings. */
   request: z.optional(z.unknown()),
   /** The node that the request names, which settings have no field for. */

@@ -76,7 +76,7 @@ describe('real sites, in VS Code', function () {
     assert.equal(editor.settings['remoteProfiler.clusters'][0].stateDirectory, `${directory}/remote-profiler/state`);
   });
 
-  it('a diagnosis asks before it takes a job, and gives that back', async () => {
+  it('a diagnosis asks before it takes a job, announces nothing of it, and gives it back', async () => {
     await editor.restartWith({ 'remoteProfiler.clusters': [{ host: 'hpc' }] });
     await editor.command('Remote Profiler: Diagnose Connection');
     await shows(editor.panel.getByRole('status'), /^Nothing is in the way/);
@@ -89,6 +89,7 @@ describe('real sites, in VS Code', function () {
     await shows(editor.panel.getByRole('status'), /^Nothing is in the way/);
     await editor.panel.locator('li').last().scrollIntoViewIfNeeded();
     await editor.screenshot('diagnosis in a job');
+    assert.deepEqual(await editor.notification(/Job \d+ on hpc/).allInnerTexts(), []);
     await assertNothingLeft(hpc);
   });
 });

@@ -80,7 +80,7 @@ async function findOrReserve(cluster: Cluster, usual: JobRequest, signal: AbortS
   const held = idleAllocation(cluster);
   return held
     ? { allocation: new Allocation(cluster, held), isNew: false }
-    : reserveAlone(cluster, signal, shortRequest(usual));
+    : reserveAlone(cluster, signal, shortRequest(usual), { isDiagnosis: true });
 }
 
 async function checkDirectories(list: Checklist, allocation: Allocation): Promise<void> {
