@@ -5,6 +5,10 @@ export function redact(text: string): string {
   return text.replace(/((?:token|pw|password|passphrase|secret|key)=)[^\s&"']+/gi, '$1…');
 }
 
+export function sentence(words: string): string {
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
 export function linesOf(text: string): string[] {
   return text.split(/[\r\n]+/).filter((line) => line.trim() !== '');
 }

@@ -11,7 +11,7 @@ import { Allocation } from './allocation';
 import type { Cluster } from './cluster';
 import { toSettings } from './request';
 import { scratchCandidates } from './scratch';
-import { assertKnown, leavingJobs, liveAllocations, type LiveAllocation } from './status';
+import { assertKnown, jobLeavingSince, leavingJobs, liveAllocations } from './status';
 import { submit } from './submit';
 
 export interface Reservation {
@@ -96,11 +96,7 @@ export async function submitInTurn<T>(cluster: Cluster, signal: AbortSignal, sub
     if (!isOverJobLimit(error)) throw error;
     const earlier = snapshot;
     snapshot = await cluster.poller.snapshot(signal).catch(() => earlier);
-    const isLive = ({ job }: LiveAllocation): boolean => liveAllocations(snapshot).some((live) => live.job === job);
-    const [leaving] = [
-      ...[earlier, snapshot].flatMap(leavingJobs).map(({ id }) => id),
-      ...liveAllocations(earlier).flatMap((live) => (isLive(live) ? [] : live.job)),
-    ];
+    const leaving = jobLeavingSince(earlier, snapshot);
     if (leaving === undefined) throw error;
     cluster.environment.log.info(`Waiting for job ${leaving} to leave the queue on ${cluster.name}`);
   }

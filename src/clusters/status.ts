@@ -95,6 +95,13 @@ export function leavingJobs({ entries, jobs }: Snapshot): Job[] {
   });
 }
 
+/** The id of a job of ours that was leaving at either look, or that has gone between the two. */
+export function jobLeavingSince(earlier: Snapshot, latest: Snapshot): string | undefined {
+  const [leaving] = [earlier, latest].flatMap(leavingJobs);
+  const live = liveAllocations(latest).map(({ job }) => job);
+  return leaving?.id ?? liveAllocations(earlier).find(({ job }) => !live.includes(job))?.job;
+}
+
 export function liveAllocations({ entries, jobs, takenAt }: Snapshot): LiveAllocation[] {
   return entries.flatMap((entry) => {
     const { directory, record, ending, isBusy, isKept, idleSeconds } = entry;

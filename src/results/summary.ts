@@ -1,3 +1,4 @@
+import { sentence } from '../base/text';
 import { describeRanks, describeStatus } from './ending';
 import { readGpuRows, type GpuSummary } from './gpu';
 
@@ -145,7 +146,7 @@ export function describeRankTrouble({ missingRanks, cutRanks, failedRanks }: Sum
   const ranksWith = (wanted: number): number[] =>
     [...new Set(failedRanks.filter(({ status }) => status === wanted).map(({ rank }) => rank))].sort((a, b) => a - b);
   return [
-    ...statuses.map((status) => `${describeRanks(ranksWith(status)).replace('r', 'R')} ${describeStatus(status)}.`),
+    ...statuses.map((status) => sentence(`${describeRanks(ranksWith(status))} ${describeStatus(status)}.`)),
     ...(missingRanks.length > 0 ? [`No samples were kept of ${describeRanks(missingRanks)}.`] : []),
     ...(cutRanks.length > 0
       ? [`The last samples of ${describeRanks(cutRanks)} are missing, as the tool was killed.`]

@@ -2,6 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { digestOf } from '../base/digest';
 import { Emitter, type Disposable } from '../base/emitter';
+import { sentence } from '../base/text';
 import type { Cluster } from '../clusters/cluster';
 import type { Placement } from '../clusters/placement';
 import { isOverJobLimit } from '../clusters/reserve';
@@ -15,7 +16,6 @@ import { Gui, titleOf } from './gui';
 import { inform } from './inform';
 import type { LastRequests } from './lastRequests';
 import { findHiddenTabs, showTab } from './panel/hiddenTabs';
-import { sentence } from './plainText';
 import { showProblem } from './problems';
 import { confirm } from './prompter';
 

@@ -2,7 +2,3 @@
 export function plain(text: string): string {
   return text.replaceAll('](', '] (');
 }
-
-export function sentence(words: string): string {
-  return words.charAt(0).toUpperCase() + words.slice(1);
-}

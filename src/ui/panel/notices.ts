@@ -1,6 +1,6 @@
 import { isConnectionProblem, isProblem, needsUser } from '../../base/problem';
+import { sentence } from '../../base/text';
 import { describeState, type GuiState } from '../../workflows/guiState';
-import { sentence } from '../plainText';
 import type { Notice, PanelAction } from './messages';
 
 /** How the page in the frame is doing. */

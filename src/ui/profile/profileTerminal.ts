@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { onAbort } from '../../base/abort';
 import { Problem, toProblem } from '../../base/problem';
+import { sentence } from '../../base/text';
 import type { Cluster } from '../../clusters/cluster';
 import { describeJob } from '../../clusters/describe';
 import { attach, EXPOSURE, instructionsFor } from '../../workflows/nsight/attach';
@@ -8,7 +9,6 @@ import { collect } from '../../workflows/results/collection';
 import type { TaskSpec } from '../../workflows/results/spec';
 import type { Progress, WorkOptions } from '../../workflows/results/work';
 import type { Services } from '../commands/target';
-import { sentence } from '../plainText';
 import { showProblem } from '../problems';
 import { confirm } from '../prompter';
 import { readNsightDirectories } from '../settings';
