@@ -3,27 +3,35 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
+import { importRules } from './scripts/lib/importRules.mjs';
+
 /** Each folder of src, and the folders that it may import. docs/architecture.md explains them. */
 const LAYERS = {
   base: [],
   ssh: ['base'],
   supervisor: ['base'],
   schedulers: ['base'],
-  tools: ['base'],
+  webTools: ['base'],
   proxy: ['base'],
-  results: ['base'],
+  profile: ['base'],
+  profilers: ['webTools', 'profile', 'base'],
   clusters: ['schedulers', 'supervisor', 'ssh', 'base'],
-  workflows: ['clusters', 'proxy', 'results', 'tools', 'schedulers', 'supervisor', 'ssh', 'base'],
-  cli: ['workflows', 'clusters', 'results', 'base'],
-  ui: ['workflows', 'clusters', 'results', 'base'],
+  'clusters/config': [],
+  'clusters/login': ['clusters/config'],
+  'clusters/jobs': ['clusters/login', 'clusters/config'],
+  'clusters/inventory': ['clusters/config'],
+  'clusters/files': ['clusters/config'],
+  'clusters/allocations': ['clusters/files', 'clusters/jobs', 'clusters/login', 'clusters/config'],
+  'clusters/routes': ['clusters/allocations', 'clusters/login', 'clusters/config'],
+  'clusters/ownJobs': ['clusters/routes', 'clusters/allocations', 'clusters/jobs', 'clusters/config'],
+  app: ['clusters', 'profilers', 'profile', 'proxy', 'webTools', 'schedulers', 'supervisor', 'ssh', 'base'],
+  cli: ['app', 'profile', 'base'],
+  ui: ['app', 'profile', 'base'],
+  'ui/kit': [],
 };
 
-const layerRules = Object.entries(LAYERS).map(([layer, allowed]) => {
-  const forbidden = Object.keys(LAYERS).filter((other) => other !== layer && !allowed.includes(other));
-  const patterns = [{ regex: `^(\\.\\./)+(${forbidden.join('|')})(/|$)`, message: `${layer} may not import this.` }];
-  const paths = layer === 'ui' ? [] : [{ name: 'vscode', message: 'Only ui and extension.ts know VS Code.' }];
-  return { files: [`src/${layer}/**/*.ts`], rules: { 'no-restricted-imports': ['error', { patterns, paths }] } };
-});
+/** The folders whose subfolders are plug-ins, each with the subfolders that its plug-ins share. */
+const PLUG_INS = { schedulers: ['pbsFamily'], profilers: ['collection', 'nsight', 'tables'] };
 
 export default defineConfig(
   { ignores: ['dist', '.vscode-test'] },
@@ -43,7 +51,27 @@ export default defineConfig(
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
     },
   },
-  layerRules,
+  { files: ['src/**/*.ts'], plugins: { imports: importRules }, rules: { 'imports/no-circles': 'error' } },
+  { files: ['src/*/**/*.ts'], rules: { 'imports/layers': ['error', { layers: LAYERS, plugIns: PLUG_INS }] } },
+  {
+    files: ['src/*/**/*.ts'],
+    ignores: ['src/ui/**'],
+    rules: {
+      'no-restricted-imports': ['error', { name: 'vscode', message: 'Only ui and extension.ts know VS Code.' }],
+    },
+  },
+  {
+    files: ['src/{ui,cli}/**/*.ts'],
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        ...['poller', 'scheduler', 'connection', 'login'].map((property) => ({
+          property,
+          message: 'A front end asks app/ for this.',
+        })),
+      ],
+    },
+  },
   {
     files: ['test/**/*.ts'],
     extends: [typescript.configs.recommended],

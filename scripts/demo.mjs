@@ -6,7 +6,11 @@ import { npmStep, setUp } from './lib/setup.mjs';
 import { node, run, statusOf } from './lib/system.mjs';
 
 requireLab();
-await setUp([npmStep(), ...debianSteps({ except: ['chromium', 'git', 'shellcheck'] }), ...condaSteps([codeServer])]);
+await setUp([
+  npmStep(),
+  ...debianSteps({ except: ['chromium', 'gdb', 'git', 'shellcheck'] }),
+  ...condaSteps([codeServer]),
+]);
 run(node('scripts/package.mjs'));
 process.exitCode = statusOf(
   inLab(node('--require', './test/support/register.cjs', 'test/lab/demo.ts'), { isDemo: true }),

@@ -3,7 +3,7 @@ import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { runEach, runQuietly } from './lib/background.mjs';
-import { codeServer, condaSteps, nsight, oldNsight, openSsh10, webTools } from './lib/conda.mjs';
+import { codeServer, condaSteps, gawk, nsight, oldNsight, openSsh10, toolchain, webTools } from './lib/conda.mjs';
 import { debianSteps, isDebian } from './lib/debian.mjs';
 import { installClis } from './lib/installClis.mjs';
 import { inLab, labObstacle } from './lib/lab.mjs';
@@ -11,11 +11,13 @@ import { npmStep, setUp } from './lib/setup.mjs';
 import { capture, findProgram, isCi, node, root, run } from './lib/system.mjs';
 
 const tool = (path, ...args) => node(join('node_modules', path), ...args);
-// In CI, a test that skips itself fails too.
-const mocha = (folder) => tool('mocha/bin/mocha.js', ...(isCi ? ['--forbid-pending'] : []), folder);
+// In CI, a test that skips itself fails too, except where the cluster's shell cannot run.
+const forbidsSkips = isCi && process.platform === 'linux';
+const mocha = (folder) => tool('mocha/bin/mocha.js', ...(forbidsSkips ? ['--forbid-pending'] : []), folder);
 
 function lint() {
   run(tool('prettier/bin/prettier.cjs', '--check', '.'));
+  run(node('scripts/generate.mjs', '--check'));
   run(tool('eslint/bin/eslint.js', '--max-warnings', '0', '.'));
   for (const project of ['.', 'src/ui/browser']) run(tool('typescript/bin/tsc', '--project', project));
 }
@@ -75,8 +77,9 @@ const wants = (...names) => names.some((name) => chosen.includes(name));
 
 const noLab = wants('cluster', 'editor') ? labObstacle() : undefined;
 const environments = [
+  ...(wants('unit') && !findProgram('gawk') ? [gawk] : []),
   ...(wants('host', 'editor') ? [codeServer] : []),
-  ...(wants('cluster') && !noLab ? [openSsh10] : []),
+  ...(wants('cluster') && !noLab ? [openSsh10, toolchain] : []),
   ...(wants('cluster', 'editor') && !noLab ? [nsight, oldNsight] : []),
   ...(wants('editor') && !noLab ? [webTools] : []),
 ];

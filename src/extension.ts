@@ -1,51 +1,62 @@
 import * as vscode from 'vscode';
-import { ClusterList } from './ui/clusterList';
-import { registerCommands } from './ui/commands';
-import { DiagnosisPanel } from './ui/diagnosis/diagnosisPanel';
-import { Documents } from './ui/documents';
-import { GuiList } from './ui/guiList';
-import { JobNews } from './ui/jobNews';
-import { LastRequests } from './ui/lastRequests';
-import { registerRestorer } from './ui/panel/restore';
-import { ProfileTasks } from './ui/profile/tasks';
-import { editorPrompter } from './ui/prompter';
-import { ResultList } from './ui/results/resultList';
-import { ResultViews } from './ui/results/resultViews';
-import { StatusBar } from './ui/statusBar';
-import { ClusterTree } from './ui/tree/clusterTree';
-import { windowName } from './ui/windowName';
+import { ClusterList } from './app/clusters/clusterList';
+import { GuiList } from './app/gui/guiList';
+import { LastRequests } from './app/jobs/lastRequests';
+import { ClusterWatches } from './app/jobs/watches';
+import { TaskRunner } from './app/profiling/taskRunner';
+import { ResultList } from './app/results/resultList';
+import { SavedState } from './app/state';
+import { Stopper } from './app/stop';
+import * as clustersFeature from './ui/clusters';
+import * as diagnosisFeature from './ui/diagnosis';
+import * as guiFeature from './ui/gui';
+import { GuiPanels } from './ui/gui/panels';
+import * as jobsFeature from './ui/jobs';
+import { Commands } from './ui/kit/commands';
+import { Documents } from './ui/kit/documents';
+import { editorFrontEnd, editorPrompter, editorSettings } from './ui/kit/frontEnd';
+import * as profilingFeature from './ui/profiling';
+import * as reserveFeature from './ui/reserve';
+import * as resultsFeature from './ui/results';
+import { ResultView } from './ui/results/resultView';
+import * as sidebarFeature from './ui/sidebar';
+import * as statusBarFeature from './ui/statusBar';
 
 export function activate(context: vscode.ExtensionContext): void {
+  const { extension, extensionUri, secrets } = context;
   const log = vscode.window.createOutputChannel('Remote Profiler', { log: true });
-  const environment = {
-    log,
-    prompter: editorPrompter,
-    secrets: context.secrets,
-    clientName: windowName(context.workspaceState),
-  };
-  const clusters = new ClusterList(environment, context.globalState);
-  const requests = new LastRequests(context.globalState);
-  const guis = new GuiList(context.extension, requests);
-  const results = new ResultList(clusters, context.globalState);
-  const views = new ResultViews(context.extensionUri);
-  const tree = new ClusterTree(clusters, requests, results);
+  const frontEnd = editorFrontEnd(log);
+  const panels = new GuiPanels(extension);
   const documents = new Documents();
-  const diagnoses = new DiagnosisPanel(context.extensionUri);
-  const tasks: ProfileTasks = new ProfileTasks(() => services, context.workspaceState);
-  const services = { clusters, guis, tree, diagnoses, documents, requests, results, views, tasks, log };
+  const view = new ResultView(extensionUri);
+
+  const state = new SavedState(context.globalState, context.workspaceState);
+  const environment = { log, prompter: editorPrompter, secrets, clientName: state.windowName() };
+  const clusters = new ClusterList(environment, editorSettings, state, frontEnd);
+  const watches = new ClusterWatches(clusters, state);
+  const requests = new LastRequests(state);
+  const guis = new GuiList(frontEnd, panels, requests);
+  const results = new ResultList(clusters, state, guis, frontEnd);
+  const stopper = new Stopper(guis, frontEnd);
+  const runner = new TaskRunner(guis, requests, results);
+  const commands = new Commands(clusters, log);
 
   // Disposed in this order, so the log is still there while the others close.
   context.subscriptions.push(
-    ...registerCommands(services),
-    new StatusBar(clusters, guis),
-    registerRestorer(clusters, guis),
-    new JobNews(clusters, guis, tree),
-    tasks,
-    views,
+    commands.register({ showLog: () => log.show() }),
+    clustersFeature.register({ commands, clusters, watches, stopper, guis, panels, documents }),
+    diagnosisFeature.register({ commands, clusters, requests, extensionUri }),
+    guiFeature.register({ commands, clusters, guis, panels }),
+    jobsFeature.register({ commands, clusters, watches, stopper, guis, panels, documents }),
+    profilingFeature.register({ commands, clusters, state, runner, view, log }),
+    reserveFeature.register({ commands, clusters, requests, guis, panels, documents, frontEnd }),
+    resultsFeature.register({ commands, clusters, results, view, guis, panels, frontEnd }),
+    sidebarFeature.register({ commands, clusters, requests, results, watches }),
+    statusBarFeature.register({ commands, clusters, guis }),
+    watches,
+    view,
     results,
     documents,
-    diagnoses,
-    tree,
     requests,
     guis,
     clusters,

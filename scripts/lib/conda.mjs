@@ -26,6 +26,15 @@ export const nsight = {
 };
 export const oldNsight = { ...nsight, prefix: join(cache, 'nsight-2024.3'), packages: ['nsight-compute=2024.3'] };
 
+/** What a site keeps outside /usr, and gives out as a module. This GCC writes no build id. */
+export const toolchain = {
+  prefix: join(cache, 'toolchain-1'),
+  packages: ['gcc=13', 'gxx=13', 'gfortran=13', 'openmpi=5', 'eigen=3.4', 'openblas=0.3', 'apptainer=1.4'],
+};
+
+/** Debian's would become the system's `awk`, and so the lab's. */
+export const gawk = { prefix: join(cache, 'gawk-5'), packages: ['gawk=5'] };
+
 const findInstaller = () =>
   ['micromamba', 'mamba', 'conda'].map(findProgram).find(Boolean) ??
   (existsSync(downloadedMicromamba) ? downloadedMicromamba : undefined);

@@ -7,6 +7,7 @@ import { asRoot, cache, capture, findProgram, run } from './system.mjs';
 const TOOLS = {
   chromium: 'chromium',
   curl: 'curl',
+  gdb: 'gdb-minimal',
   git: 'git',
   ip: 'iproute2',
   openssl: 'openssl',
@@ -14,6 +15,7 @@ const TOOLS = {
   shellcheck: 'shellcheck',
   socat: 'socat',
   ssh: 'openssh-client',
+  zstd: 'zstd',
 };
 
 /** What the lab's hosts run. Installing it would add users and start daemons, so it is only unpacked. */
@@ -24,8 +26,12 @@ const SERVERS = [
   ...['linux-perf', 'binutils', 'gcc', 'g++', 'gfortran', 'make', 'mpich', 'libmpich-dev', 'locales'],
 ];
 
-const digest = createHash('sha256').update(SERVERS.join()).digest('hex').slice(0, 8);
-export const unpackedServers = join(cache, `debian-${digest}`);
+/** Apart from the rest, so that only one site has its qsub. Slurm brings its other libraries. */
+const GRID_ENGINE = ['gridengine-common', 'gridengine-client', 'gridengine-master', 'gridengine-exec', 'libjemalloc2'];
+
+const digestOf = (packages) => createHash('sha256').update(packages.join()).digest('hex').slice(0, 8);
+export const unpackedServers = join(cache, `debian-${digestOf(SERVERS)}`);
+export const unpackedGridEngine = join(cache, `gridengine-${digestOf(GRID_ENGINE)}`);
 export const isDebian = process.platform === 'linux' && Boolean(findProgram('apt-get'));
 
 let hasPackageLists = false;
@@ -40,16 +46,21 @@ function installTools(packages) {
   run(asRoot(['env', 'DEBIAN_FRONTEND=noninteractive', ...install]));
 }
 
-function unpackServers() {
+/** Those of `packages`, and of what they depend on, that are not installed. */
+function missingFor(packages) {
   updatePackageLists();
-  const staging = `${unpackedServers}.partial`;
+  const plan = capture(['apt-get', 'install', '--simulate', '--no-install-recommends', ...packages]);
+  return [...plan.matchAll(/^Inst (\S+)/gm)].map(([, name]) => name);
+}
+
+function unpack(packages, destination) {
+  updatePackageLists();
+  const staging = `${destination}.partial`;
   rmSync(staging, { recursive: true, force: true });
   mkdirSync(join(staging, 'usr'), { recursive: true });
 
-  const plan = capture(['apt-get', 'install', '--simulate', '--no-install-recommends', ...SERVERS]);
-  const missing = [...plan.matchAll(/^Inst (\S+)/gm)].map(([, name]) => name);
-  if (missing.length > 0) {
-    run(['apt-get', 'download', '-qq', '-o', 'APT::Sandbox::User=root', ...missing], { cwd: staging });
+  if (packages.length > 0) {
+    run(['apt-get', 'download', '-qq', '-o', 'APT::Sandbox::User=root', ...packages], { cwd: staging });
   }
   for (const file of readdirSync(staging).filter((name) => name.endsWith('.deb'))) {
     run(['dpkg-deb', '--extract', file, '.'], { cwd: staging });
@@ -59,7 +70,7 @@ function unpackServers() {
   for (const name of ['bin', 'sbin', 'lib'].filter((directory) => existsSync(join(staging, directory)))) {
     cpSync(join(staging, name), join(staging, 'usr', name), { recursive: true, verbatimSymlinks: true });
   }
-  renameSync(staging, unpackedServers);
+  renameSync(staging, destination);
 }
 
 export function debianSteps({ except = [] } = {}) {
@@ -75,7 +86,12 @@ export function debianSteps({ except = [] } = {}) {
     {
       isNeeded: !existsSync(unpackedServers),
       what: `The lab's servers, unpacked (not installed) under ${cache}: ${SERVERS.join(', ')}`,
-      install: unpackServers,
+      install: () => unpack(missingFor(SERVERS), unpackedServers),
+    },
+    {
+      isNeeded: !existsSync(unpackedGridEngine),
+      what: `Grid Engine, unpacked (not installed) under ${cache}`,
+      install: () => unpack(GRID_ENGINE, unpackedGridEngine),
     },
   ];
 }

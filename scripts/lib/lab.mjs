@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { codeServer, nsight, oldNsight, openSsh10, webTools } from './conda.mjs';
-import { isDebian, unpackedServers } from './debian.mjs';
+import { codeServer, nsight, oldNsight, openSsh10, toolchain, webTools } from './conda.mjs';
+import { isDebian, unpackedGridEngine, unpackedServers } from './debian.mjs';
 import { asRoot, findProgram, isRoot, root } from './system.mjs';
 
 /** Why the lab cannot run on this machine, if it cannot. */
@@ -30,6 +30,8 @@ export function inLab(command, { env = {}, isDemo = false } = {}) {
     OPENSSH_10_PREFIX: openSsh10.prefix,
     NSIGHT_PREFIX: nsight.prefix,
     OLD_NSIGHT_PREFIX: oldNsight.prefix,
+    TOOLCHAIN_PREFIX: toolchain.prefix,
+    GRID_ENGINE_PREFIX: unpackedGridEngine,
     ...env,
   };
   return asRoot([

@@ -1,31 +1,37 @@
 import { catalogue } from './catalogue';
 import { connectionProblems } from './catalogue/connection';
-import type { Explanation } from './catalogue/explanation';
+import type { At, Explanation, ProblemAction } from './catalogue/explanation';
 
 export type ProblemCode = keyof typeof catalogue;
-type Facts<Code extends ProblemCode> = Parameters<(typeof catalogue)[Code]>[0];
+type Facts<Code extends string> = Code extends ProblemCode ? Parameters<(typeof catalogue)[Code]>[0] : At;
 
-/** A failure from the catalogue. Its message names the place and the cause. */
-export class Problem<Code extends ProblemCode = ProblemCode> extends Error {
+/** A failure from the catalogue, or one of a profiler's own. Its message names the place and the cause. */
+export class Problem<Code extends string = string> extends Error {
   override readonly name = 'Problem';
   readonly place: string;
   readonly remedy: string;
+  readonly actions: readonly ProblemAction[];
 
+  constructor(code: Code & ProblemCode, facts: Facts<Code>);
+  constructor(code: Code, facts: At, explanation: Explanation);
   constructor(
     readonly code: Code,
     readonly facts: Facts<Code>,
+    explanation = (catalogue[code as ProblemCode] as (facts: Facts<Code>) => Explanation)(facts),
   ) {
-    const explain = catalogue[code] as (facts: Facts<Code>) => Explanation;
-    const { cause, remedy } = explain(facts);
+    const { cause, remedy, actions = [] } = explanation;
     super(cause);
     this.place = facts.place;
     this.remedy = remedy;
+    this.actions = code in connectionProblems ? [...actions, { kind: 'diagnose' }] : actions;
   }
 }
 
 /** With no codes, any problem counts. */
-export function isProblem<Code extends ProblemCode>(error: unknown, ...codes: Code[]): error is Problem<Code> {
-  return error instanceof Problem && (codes.length === 0 || codes.includes((error as Problem<Code>).code));
+export function isProblem(error: unknown): error is Problem;
+export function isProblem<Code extends ProblemCode>(error: unknown, ...codes: Code[]): error is Problem<Code>;
+export function isProblem(error: unknown, ...codes: string[]): boolean {
+  return error instanceof Problem && (codes.length === 0 || codes.includes((error as Problem).code));
 }
 
 export const isConnectionProblem = ({ code }: Problem): boolean => code in connectionProblems;
@@ -35,7 +41,7 @@ export function messageOf(error: unknown): string {
 }
 
 export function toProblem(error: unknown, place: string): Problem {
-  return isProblem(error) ? error : new Problem('internal', { place, words: messageOf(error) });
+  return isProblem(error) ? error : new Problem('internal', { place, detail: messageOf(error) });
 }
 
 /** Trying again unasked could lock the user out, or teach them to click past a warning. */

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { stripVTControlCharacters } from 'node:util';
 
 /** Hides the values of URL parameters that sign someone in. */
@@ -28,4 +29,24 @@ export function tryParseJson(text: string | undefined): unknown {
   } catch {
     return undefined;
   }
+}
+
+/** A short name for a JSON value, the same on every machine and safe in a path. */
+export function digestOf(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 10);
+}
+
+export const counted = (number: number | undefined, noun: string): string =>
+  number ? `${number} ${noun}${number > 1 ? 's' : ''}` : '';
+
+/** "a", "a or b", or "a, b or c". */
+export const anyOf = (names: readonly string[]): string => names.join(', ').replace(/, (?=[^,]*$)/, ' or ');
+
+/** The parts that say something, with a dot between them. */
+export const joinFacts = (parts: readonly (string | number | false | undefined)[]): string =>
+  parts.filter(Boolean).join(' · ');
+
+/** VS Code's notifications and prompts turn [text](command:…) into a link, and much of their text is a cluster's. */
+export function withoutLinks(text: string): string {
+  return text.replaceAll('](', '] (');
 }

@@ -1,19 +1,19 @@
-import { attach, EXPOSURE, instructionsFor } from '../workflows/nsight/attach';
-import type { LaunchSpec } from '../workflows/results/spec';
-import { EXIT_FAILED, type Context, type Options } from './options';
+import { attach, exposureOf } from '../app/profiling/attach';
+import type { Task } from '../app/profiling/task';
+import { EXIT_FAILED, type Context, type Flags } from './context';
 import { workOptions } from './work';
 
 /** Typing this command is the user's yes to the open port. */
-export async function ncuAttach(context: Context, spec: LaunchSpec, options: Options): Promise<void> {
+export async function attachTo(context: Context, task: Task, options: Flags): Promise<void> {
   const { cluster, output } = context;
-  cluster.environment.log.warn(EXPOSURE);
-  const status = await attach(cluster, spec, {
+  cluster.log.warn(exposureOf(task).text);
+  const status = await attach(cluster, task, {
     ...workOptions(context, options),
     directories: [],
-    onReady(ready) {
+    onReady(ready, { instructions, command }) {
       const { localPort: port, rank, node, pid, version } = ready;
-      const fromTerminal = `Or run: ncu --mode=attach --hostname 127.0.0.1 --port ${port} --max-connections 2`;
-      output.line({ state: 'ready', port, rank, node, pid, version }, `${instructionsFor(ready)}\n${fromTerminal}`);
+
+      output.line({ state: 'ready', port, rank, node, pid, version }, `${instructions}\nOr run: ${command}`);
     },
   });
   if (status === undefined) output.line({ state: 'stopped' }, 'The program has been stopped.');

@@ -1,9 +1,10 @@
-import type { Check } from '../workflows/diagnosis/checklist';
-import { Diagnosis } from '../workflows/diagnosis/diagnosis';
-import { EXIT_FAILED, requestOf, type Context, type Options } from './options';
+import { hopsTo } from '../app/clusters/hosts';
+import type { Check } from '../app/diagnosis/checklist';
+import { Diagnosis } from '../app/diagnosis/diagnosis';
+import { EXIT_FAILED, requestOf, type Context, type Flags } from './context';
 import type { Output } from './output';
 
-export async function doctor({ cluster, output, signal }: Context, options: Options): Promise<void> {
+export async function doctor({ cluster, output, signal }: Context, options: Flags): Promise<void> {
   const { report: wantsReport, inJob } = options;
   const diagnosis = new Diagnosis(cluster, signal, inJob ? requestOf(cluster, options) : undefined);
   if (!wantsReport) diagnosis.checks.onDidChange((check) => printCheck(check, output));
@@ -22,4 +23,13 @@ function printCheck({ id, title, state, message = '', problem }: Check, output: 
     { check: id, ok: !problem, result: state, code: problem?.code, message, remedy: problem?.remedy },
     state.padEnd(8) + text.replaceAll('\n', `\n${' '.repeat(8)}`),
   );
+}
+
+export async function resolve({ cluster, output, signal }: Context, configFile: string | undefined): Promise<void> {
+  const hops = await hopsTo(cluster, signal, configFile);
+  const lines = hops.map(
+    ({ hostname, port, user, proxyCommand }) =>
+      `${user}@${hostname} port ${port}${proxyCommand ? `, by ${proxyCommand}` : ''}`,
+  );
+  output.line({ hops }, lines.join('\n'));
 }

@@ -1,17 +1,17 @@
 import { createInterface } from 'node:readline';
+import { GuiSession } from '../app/gui/session';
+import { describeState, isOver, type GuiState } from '../app/gui/state';
+import { toolFor } from '../app/gui/tools';
 import { abortable } from '../base/abort';
 import { formatTimeLeft } from '../base/duration';
 import { needsUser, type Problem } from '../base/problem';
-import type { Cluster } from '../clusters/cluster';
-import { GuiSession } from '../workflows/guiSession';
-import { describeState, isOver, type GuiState } from '../workflows/guiState';
-import { vtuneOn, vtuneViewerOn, webTool, type GuiTool } from '../workflows/tools';
-import { placementOf, type Context, type Options } from './options';
+import { placementOf, type Context, type Flags } from './context';
 import type { Output } from './output';
 
-export async function open({ cluster, output, signal }: Context, options: Options): Promise<void> {
+export async function open({ cluster, output, signal }: Context, options: Flags): Promise<void> {
   const placement = placementOf(cluster, options);
-  const session = new GuiSession(cluster, toolOf(cluster, options), {
+  const tool = toolFor(cluster, { ...options, isViewer: options.viewOnly });
+  const session = new GuiSession(cluster, tool, {
     placement,
     isWatched: () => true,
     isExposureAgreed: true,
@@ -23,7 +23,7 @@ export async function open({ cluster, output, signal }: Context, options: Option
     session.onDidChange((state) => {
       if (isOver(state)) resolve(state.problem);
       else if (isWorthALine(state, printed)) printState(session, output);
-      if (state.caveat && !printed.caveat) cluster.environment.log.warn(state.caveat);
+      if (state.caveat && !printed.caveat) cluster.log.warn(state.caveat);
       printed = state;
     });
   });
@@ -41,11 +41,6 @@ export async function open({ cluster, output, signal }: Context, options: Option
   const state = await session.leave();
   const text = state === 'released' ? `Released job ${job ?? ''}.` : `Left job ${job ?? ''} running.`;
   output.line({ state, job, node }, text);
-}
-
-function toolOf(cluster: Cluster, { command, viewOnly, resetPassphrase }: Options): GuiTool {
-  if (command !== undefined) return webTool(command);
-  return viewOnly ? vtuneViewerOn(cluster) : vtuneOn(cluster, resetPassphrase);
 }
 
 function isWorthALine(state: GuiState, before: GuiState): boolean {

@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
-import { digestOf } from '../base/digest';
 import type { Store } from '../base/environment';
+import { digestOf } from '../base/text';
 
 /** The command line's secret store: one file for each key, which only the user can read. */
 export function fileStore(): Store {

@@ -1,9 +1,9 @@
-import { describeJob } from '../clusters/describe';
-import type { WorkOptions } from '../workflows/results/work';
-import { placementOf, type Context, type Options } from './options';
+import { describeJob } from '../app/jobs/describe';
+import type { WorkOptions } from '../app/profiling/work';
+import { placementOf, type Context, type Flags } from './context';
 
 /** A job that is made for the command line ends with its work. */
-export function workOptions({ cluster, output, signal }: Context, options: Options, isQuiet = false): WorkOptions {
+export function workOptions({ cluster, output, signal }: Context, options: Flags, isQuiet = false): WorkOptions {
   let last = '';
   return {
     placement: placementOf(cluster, options),

@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
 import * as z from 'zod/mini';
+import type { FrameHost } from '../base/environment';
 import { OWN_PATH } from './guard';
 import { FRAME_SCRIPT_PATH } from './inject';
 import { sendOwn } from './pages';
@@ -10,16 +11,6 @@ const dialogSchema = z.object({
   message: z.string(),
   suggestion: z.optional(z.string()),
 });
-
-export type Dialog = z.infer<typeof dialogSchema>;
-
-/** The editor's part in making a framed page behave as it would in a browser tab. */
-export interface FrameHost {
-  /** Runs first in each framed page. */
-  script(): Promise<string>;
-  /** What `alert`, `confirm` or `prompt` should return. */
-  showDialog(dialog: Dialog): Promise<boolean | string | null>;
-}
 
 /** Dialogs come over HTTP because a synchronous request is the only way for a page to stand still. */
 export async function answerFrame(

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import * as z from 'zod/mini';
-import type { Logger, Store } from '../base/environment';
+import type { Logger, Stored } from '../base/environment';
 import { messageOf } from '../base/problem';
 import { tryParseJson } from '../base/text';
 
@@ -23,11 +23,11 @@ export class ProxyMemory {
     private readonly write: (text: string) => Promise<void>,
   ) {}
 
-  static async load(secrets: Store, key: string, log: Logger): Promise<ProxyMemory> {
+  static async load(stored: Stored<string>, log: Logger): Promise<ProxyMemory> {
     const warn = (error: unknown): undefined => {
       log.warn(`The secret store failed, so the tool may ask you to sign in again: ${messageOf(error)}`);
     };
-    const text = await Promise.resolve(secrets.get(key)).catch(warn);
+    const text = await stored.get().catch(warn);
     const fresh: Remembered = {
       format: 1,
       hostname: `${randomBytes(16).toString('hex')}.localhost`,
@@ -35,7 +35,7 @@ export class ProxyMemory {
       cookies: [],
     };
     return new ProxyMemory(schema.safeParse(tryParseJson(text)).data ?? fresh, (updated) =>
-      Promise.resolve(secrets.store(key, updated)).catch(warn),
+      stored.set(updated).catch(warn),
     );
   }
 

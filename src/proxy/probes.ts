@@ -16,7 +16,7 @@ function ask<T>(
   signal: AbortSignal,
   read: (reply: IncomingMessage) => T | Promise<T>,
 ): Promise<T> {
-  const failure = (words: string): Problem => new Problem('tool-not-answering', { place, words });
+  const failure = (detail: string): Problem => new Problem('tool-not-answering', { place, detail });
   return new TimeLimit(ANSWER_SECONDS, () => failure(`no answer in ${ANSWER_SECONDS} s`))
     .run(signal, async () => {
       const [reply] = (await once(request.end(), 'response')) as [IncomingMessage];
@@ -44,7 +44,7 @@ export async function checkHealth(upstream: Upstream, guard: Guard, signal: Abor
   });
   const status = await ask(request, place, signal, ({ statusCode = 0 }) => statusCode);
   if (status >= 500)
-    throw upstream.failure ?? new Problem('tool-not-answering', { place, words: `HTTP status ${status}` });
+    throw upstream.failure ?? new Problem('tool-not-answering', { place, detail: `HTTP status ${status}` });
 }
 
 /** Whether a stranger on the node, who has no token and no cookie, would be let in. */

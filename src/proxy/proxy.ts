@@ -1,12 +1,11 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
-import type { Endpoint } from '../base/endpoint';
-import type { Logger, Store } from '../base/environment';
-import type { Dial } from '../base/host';
+import type { FrameHost, Logger, Stored } from '../base/environment';
+import type { Dial, Endpoint } from '../base/host';
 import { messageOf } from '../base/problem';
 import { ToolCookies } from './cookies';
 import { DOWNLOAD_PATH, Downloads } from './downloads';
-import { answerFrame, type FrameHost } from './frameHost';
+import { answerFrame } from './frameHost';
 import { COOKIE_ATTRIBUTES, ENTRY_PATH, Guard, OWN_PATH, type Viewer } from './guard';
 import { listenOnLoopback, type Listener } from './loopback';
 import { ProxyMemory } from './memory';
@@ -23,9 +22,8 @@ export interface ProxyOptions {
   readonly dial: Dial;
   /** What problems call the tool, such as "VTune on node01". */
   readonly place: string;
-  /** Where in `secrets` this tool's origin and cookies are kept. */
-  readonly memoryKey: string;
-  readonly secrets: Store;
+  /** Where this tool's origin and cookies are kept. */
+  readonly memory: Stored<string>;
   readonly log: Logger;
   readonly frameHost?: FrameHost | undefined;
 }
@@ -58,7 +56,7 @@ export class GuardedProxy {
   }
 
   static async start(options: ProxyOptions): Promise<GuardedProxy> {
-    const memory = await ProxyMemory.load(options.secrets, options.memoryKey, options.log);
+    const memory = await ProxyMemory.load(options.memory, options.log);
     // An upload may take as long as it takes.
     const server = createServer({ requestTimeout: 0 });
     const ports = [memory.value.port, ...Array<number>(RANDOM_PORT_TRIES).fill(0)];

@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import type { Endpoint } from '../base/endpoint';
+import type { Endpoint } from '../base/host';
 
 /** Leads a visit through the tool's token URL, which may work only once, and on to the page that it was meant for. */
 export class SignIn {

@@ -4,10 +4,9 @@ import { isIPv6, Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { connect as connectTls } from 'node:tls';
 import { Lifetime, TimeLimit } from '../base/abort';
-import type { Endpoint } from '../base/endpoint';
-import type { Dial } from '../base/host';
+import type { Dial, Endpoint } from '../base/host';
 import { isProblem, messageOf, Problem } from '../base/problem';
-import { tlsCarrier } from './tlsCarrier';
+import { tlsStream } from './tlsStream';
 
 const CONNECT_SECONDS = 15;
 
@@ -65,22 +64,22 @@ export class Upstream {
   private connect(signal: AbortSignal): Promise<Duplex> {
     const { place } = this;
     const tooSlow = (): Problem =>
-      new Problem('tool-unreachable', { place, words: `no answer in ${CONNECT_SECONDS} s` });
+      new Problem('tool-unreachable', { place, detail: `no answer in ${CONNECT_SECONDS} s` });
     return new TimeLimit(CONNECT_SECONDS, tooSlow).run(signal, async (limited) => {
       try {
         const stream = await this.dial(limited);
         return this.endpoint.isSecure ? await this.secure(stream, limited) : stream;
       } catch (error) {
         if (isProblem(error) || limited.aborted) throw error;
-        throw new Problem('tool-unreachable', { place, words: messageOf(error) });
+        throw new Problem('tool-unreachable', { place, detail: messageOf(error) });
       }
     });
   }
 
   private async secure(stream: Duplex, signal: AbortSignal): Promise<Duplex> {
     // The certificate is self-signed, so the pin takes the place of an authority.
-    const socket = connectTls({ socket: tlsCarrier(stream), rejectUnauthorized: false });
-    // Inherited from the carrier, this would keep a connection that the tool has closed in the pool.
+    const socket = connectTls({ socket: tlsStream(stream), rejectUnauthorized: false });
+    // Inherited from the stream under it, this would keep a connection that the tool has closed in the pool.
     socket.allowHalfOpen = false;
     socket.once('close', () => stream.destroy()).on('error', () => socket.destroy());
     try {

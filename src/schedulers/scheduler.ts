@@ -1,58 +1,6 @@
+import type { ComputeNode, Job, JobAddress, JobRequest, Preset, Queue } from '../base/batch';
+import type { CommandOption } from '../base/commandLine';
 import type { CommandResult } from '../base/host';
-import type { Option } from '../base/options';
-
-/** What to reserve. Anything left out is the site's default. */
-export interface JobRequest {
-  readonly queue?: string | undefined;
-  readonly account?: string | undefined;
-  readonly walltimeSeconds?: number | undefined;
-  readonly nodes?: number | undefined;
-  /** Over all nodes. */
-  readonly tasks?: number | undefined;
-  /** On each node. */
-  readonly gpus?: number | undefined;
-  readonly features: readonly string[];
-  readonly extraArguments: readonly string[];
-  /** One node, by name. */
-  readonly node?: string | undefined;
-  /** For a queue that refuses batch jobs. */
-  readonly isInteractive?: true | undefined;
-}
-
-export type JobState = 'queued' | 'held' | 'running' | 'ended';
-
-/** How the scheduler's commands name a job. */
-export interface JobAddress {
-  readonly id: string;
-  /** Where a login node serves several clusters, the one that has the job: Slurm's -M, or the server of a PBS queue. */
-  readonly destination?: string | undefined;
-  /** Its own number, where `id` names it as a part of an array or of a heterogeneous job. */
-  readonly number?: string | undefined;
-}
-
-export interface Job extends JobAddress {
-  readonly name: string;
-  readonly state: JobState;
-  /** The first of its nodes. */
-  readonly node?: string | undefined;
-  /** Over all of its nodes, where the scheduler says. */
-  readonly cpus?: number | undefined;
-  /** The path of the script that was submitted, where the scheduler says. */
-  readonly script?: string | undefined;
-  readonly secondsLeft?: number | undefined;
-  /** Why it is waiting, or why it ended. */
-  readonly reason?: string | undefined;
-  /** The scheduler's estimate, in milliseconds since 1970. */
-  readonly startsAt?: number | undefined;
-  /** It waits for something that the cluster will never have. */
-  readonly isHopeless?: boolean;
-  /** It waits for something that is out of service, such as a file system. */
-  readonly isBlocked?: boolean;
-  /** It has ended, but still holds its nodes and its place in the queue. */
-  readonly isLeaving?: boolean;
-  /** Of its script, once that has ended. */
-  readonly exitStatus?: number | undefined;
-}
 
 /** What the scheduler's history says of a job that is over. */
 export interface Ending {
@@ -60,33 +8,6 @@ export interface Ending {
   readonly joules?: number | undefined;
   /** Of its script. */
   readonly exitStatus?: number | undefined;
-}
-
-export type NodeState = 'free' | 'partial' | 'busy' | 'offline' | 'down' | 'unknown';
-
-export interface ComputeNode {
-  readonly name: string;
-  readonly state: NodeState;
-  readonly cpus: number;
-  readonly memoryMib?: number | undefined;
-  readonly gpus: number;
-  /** Each in the form in which a request can ask for it. */
-  readonly features: readonly string[];
-  /** Empty where nodes do not belong to queues. */
-  readonly queues: readonly string[];
-  /** The administrator's text. */
-  readonly note?: string | undefined;
-  readonly watts?: number | undefined;
-  readonly averageWatts?: number | undefined;
-}
-
-export interface Queue {
-  readonly name: string;
-  readonly isDefault: boolean;
-  /** Why a job that is sent to it would be refused, or would not start. */
-  readonly obstacle?: string | undefined;
-  readonly maxWalltimeSeconds?: number | undefined;
-  readonly maxNodes?: number | undefined;
 }
 
 export interface Query<T> {
@@ -107,11 +28,15 @@ export interface Launch {
   readonly onHangUp?: string;
   /** Shell lines for the top of the job's script. */
   readonly header?: string;
+  /** For a detached command: a pattern for grep that finds the line in which it names its job. */
+  readonly jobLine?: string;
 }
 
 export type Submission =
   | { readonly outcome: 'accepted'; readonly id: string; readonly destination?: string }
-  | { readonly outcome: 'refused' | 'unreachable' }
+  /** A scheduler may report a failure and still make the job, which is then cancelled. */
+  | { readonly outcome: 'refused'; readonly strayJob?: string }
+  | { readonly outcome: 'unreachable' }
   /** The reply was lost, so the job may exist. */
   | { readonly outcome: 'uncertain' };
 
@@ -141,7 +66,7 @@ export interface Destinations {
 
 /** What the user's own sbatch or qsub was given. With neither `file` nor `text`, the script is its input. */
 export interface ScriptCall {
-  readonly options: readonly Option[];
+  readonly options: readonly CommandOption[];
   readonly file?: string | undefined;
   readonly text?: string | undefined;
   /** The file that the job is named after. With none, the script is to be submitted as input. */
@@ -153,6 +78,11 @@ export type ScriptPlan =
   | {
       readonly directives: readonly string[];
       readonly options: readonly string[];
+      /**
+       * Lines of bash that run first in the job, and know `RP_ALLOCATION`. Where the scheduler would not start the script
+       * by its #! line, they export `RP_INTERPRETER`: the quoted words that go before its path.
+       */
+      readonly header?: string;
       readonly destination?: string | undefined;
     }
   /** In the scheduler's own words. */
@@ -163,6 +93,10 @@ export type ScriptPlan =
 /** How a user's job script is submitted. The scheduler reads its directives itself. */
 export interface JobScripts {
   readonly program: string;
+  /** The endings that such scripts' names have, without the dot. */
+  readonly extensions: readonly string[];
+  /** The start of a directive, if a backslash at its end joins it to the next line. */
+  readonly continuedDirective?: string;
   /** Throws a reason for arguments that make no sense. */
   readCall(args: readonly string[]): ScriptCall;
   /** The arguments with which the program only says what it has read. */
@@ -176,12 +110,56 @@ export interface JobScripts {
   ): ScriptPlan;
 }
 
+export interface JobIds {
+  /** Finds an id in a submission's reply. It is also a pattern for grep -E. */
+  readonly pattern: RegExp;
+  /** The id as people write it. */
+  shorten?(id: string): string;
+  /** The id that the submission printed, for one that the list of jobs has added to. */
+  asSubmitted?(id: string): string;
+}
+
+/** What our scripts need to know of the scheduler on a compute node. */
+export interface InJob {
+  /** The environment variable that holds the job's id. */
+  readonly idVariable: string;
+  /** The one that holds the node's name, where that may differ from the host's. */
+  readonly nodeVariable?: string;
+  /** A shell command that prints "left DURATION", and perhaps "used DURATION" to take off that. */
+  timeQuery(hasDestination: boolean): string;
+  /** A shell command that prints the joules that the job has used so far. */
+  readonly energyQuery?: string;
+  /** Bash that runs before a command of the user's, so that its launcher sees the whole job. */
+  readonly prepare?: string;
+}
+
+/** Patterns for the words of `extraArguments` that say these things in the scheduler's own way. */
+export interface OwnArguments {
+  readonly tasks: RegExp;
+  /** The number of nodes or of tasks. */
+  readonly size: RegExp;
+  readonly gpus: RegExp;
+  /** The words without those that would win over a choice of nodes. */
+  withoutShape?(words: readonly string[]): string[];
+}
+
 /** Builds a scheduler's commands and reads their output. It runs nothing itself. */
 export interface Scheduler {
   readonly id: string;
   readonly title: string;
   /** A shell command that succeeds where this scheduler is in use, even while its server is down. */
   readonly detection: string;
+  /** Of several that are found, the lowest is used. */
+  readonly detectionOrder: number;
+  readonly jobIds: JobIds;
+  readonly inJob?: InJob;
+  readonly ownArguments?: OwnArguments;
+  /** Requests that Reserve… offers to start from. */
+  readonly presets: readonly Preset[];
+  /** The commands that `readCommand` reads. */
+  readonly submitCommands: readonly string[];
+  /** Its own words for a job that is refused because the user has too many. */
+  readonly jobLimitRefusal?: RegExp;
   readonly variables?: VariableNames;
   readonly destinations?: Destinations;
   readonly jobScripts?: JobScripts;
@@ -191,8 +169,7 @@ export interface Scheduler {
   readonly queues: Query<Queue[]>;
   /** The accounts that the user may charge. */
   readonly accounts?: Query<string[]>;
-  /** A shell command for inside a job. It prints "left DURATION", and perhaps "used DURATION" to take off that. */
-  timeQuery?(hasDestination: boolean): string;
+
   ending?(job: JobAddress): Query<Ending>;
 
   launch(name: string, request: JobRequest): Launch;
@@ -202,7 +179,7 @@ export interface Scheduler {
   /** Whether the request keeps other users' jobs off its nodes. */
   isExclusive(request: JobRequest): boolean;
   /** The start of a command line that runs a program in a job from the login node, where the scheduler has one. */
-  stepCommand?(job: JobAddress, node: string | undefined, purpose: 'carrier' | 'terminal' | 'supervisor'): string[];
+  stepCommand?(job: JobAddress, node: string | undefined, purpose: 'tunnel' | 'terminal' | 'supervisor'): string[];
   cancelCommand(job: JobAddress): string[];
   /** True also when the job was gone already. */
   isCancelled(result: CommandResult): boolean;

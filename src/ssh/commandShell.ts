@@ -112,7 +112,7 @@ export class CommandShell {
     const banners = Buffer.from(this.banners + this.partialLine, 'latin1').toString();
     const problem = this.hasAnswered
       ? new Problem('connection-lost', { place })
-      : new Problem('shell-unusable', { place, words: lastLines((await this.session.stderr) || banners) });
+      : new Problem('shell-unusable', { place, detail: lastLines((await this.session.stderr) || banners) });
     for (const { reject } of this.pending.values()) reject(problem);
   }
 }

@@ -3,7 +3,7 @@ import type { Computer } from '../base/computer';
 import { Problem } from '../base/problem';
 import { listAliases } from './config/aliases';
 import type { Hop } from './config/hop';
-import { Connection, type Gateway, type Position } from './connection';
+import { Connection, type JumpHost, type ChainHop } from './connection';
 import { logIn, relayedStream } from './hopLogin';
 import { NeedsOpenSsh, type ConnectOptions } from './login';
 import { forwarder } from './system/forwarder';
@@ -39,12 +39,12 @@ export async function connect(
 
   const borrowed = await borrowMaster(positions, options);
   if (borrowed) report(borrowed);
-  let reached: Gateway | undefined = borrowed;
+  let reached: JumpHost | undefined = borrowed;
   for (const position of positions.slice(borrowed?.position.depth)) {
-    const previous: Gateway | undefined = reached;
-    const leg = { ...position, previous, isJump: position.depth < hops.length };
+    const previous: JumpHost | undefined = reached;
+    const request = { ...position, previous, isJump: position.depth < hops.length };
     try {
-      const connection = await logIn(leg, options);
+      const connection = await logIn(request, options);
       onAbort(connection.closed, () => previous?.close());
       report(connection);
       reached = connection;
@@ -54,7 +54,7 @@ export async function connect(
         throw error;
       }
       const login = { ...options, ...position };
-      reached = forwarder(position.hop.sshArguments ?? [], relayedStream(leg, login), login, previous);
+      reached = forwarder(position.hop.sshArguments ?? [], relayedStream(request, login), login, previous);
     }
   }
   return reached as Connection;
@@ -69,13 +69,13 @@ export async function isThisComputer(alias: string, computer: Computer): Promise
 export function connectLocally(hop: Hop, computer: Computer): Connection {
   const place = hop.alias;
   if (computer.platform !== 'linux')
-    throw new Problem('shell-unusable', { place, words: 'only Linux can run the tools' });
+    throw new Problem('shell-unusable', { place, detail: 'only Linux can run the tools' });
   return new Connection({ hop, place, depth: 0, previous: undefined }, new LocalShell(computer));
 }
 
 /** The innermost hop that the user is logged in to already, with a ControlMaster. */
 async function borrowMaster(
-  positions: readonly Omit<Position, 'previous'>[],
+  positions: readonly Omit<ChainHop, 'previous'>[],
   { computer, log, signal }: ConnectOptions,
 ): Promise<Connection | undefined> {
   for (const position of positions.toReversed()) {

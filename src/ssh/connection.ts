@@ -10,7 +10,7 @@ import { CommandShell } from './commandShell';
 import type { Hop } from './config/hop';
 import { frame, inlineCommand, SHELL_COMMAND } from './framing';
 import { SessionQueue } from './sessionQueue';
-import { Refusal, type Session, type Target, type Transport } from './transport';
+import { ChannelRefused, type Session, type ChannelTarget, type Transport } from './transport';
 
 /** Slurm's commands take up to a minute to give up on a stalled controller. */
 const COMMAND_TIME_LIMIT_SECONDS = 90;
@@ -22,7 +22,7 @@ const PATIENCE_SECONDS = 12;
 const OVERDUE_SECONDS = 3;
 
 /** A hop, as the next one sees it. */
-export interface Gateway extends Pick<Host, 'dial'> {
+export interface JumpHost extends Pick<Host, 'dial'> {
   /** The outermost hop, up to this one, that is down or has gone silent. */
   readonly brokenPlace: string | undefined;
   /** Whether a hop up to this one has yet to answer its keep-alive. */
@@ -30,22 +30,22 @@ export interface Gateway extends Pick<Host, 'dial'> {
   close(): void;
 }
 
-export interface Position {
+export interface ChainHop {
   readonly hop: Hop;
   readonly place: string;
   /** How many logins lead here, this one included. */
   readonly depth: number;
-  readonly previous: Gateway | undefined;
+  readonly previous: JumpHost | undefined;
 }
 
 /** A script whose standard input and output carry data, with what it announced. */
-export interface Carrier {
+export interface ScriptStream {
   readonly stream: Duplex;
   readonly announced: string;
 }
 
 /** One login, which lasts until it is closed or the link under it is. */
-export class Connection implements Host, Gateway {
+export class Connection implements Host, JumpHost {
   private readonly lifetime = new Lifetime();
   /** Aborts, with a problem, when the connection is over. */
   readonly closed = this.lifetime.signal;
@@ -55,7 +55,7 @@ export class Connection implements Host, Gateway {
   private shell: CommandShell | undefined;
 
   constructor(
-    readonly position: Position,
+    readonly position: ChainHop,
     private readonly transport: Transport,
     extraPatienceSeconds = (): number => 0,
   ) {
@@ -92,14 +92,14 @@ export class Connection implements Host, Gateway {
   }
 
   /** Starts a script that prints an announcement and then carries data. `explain` gets its stderr if it does not. */
-  carry(script: string, explain: (stderr: string) => Problem, signal: AbortSignal): Promise<Carrier> {
+  openStream(script: string, explain: (stderr: string) => Problem, signal: AbortSignal): Promise<ScriptStream> {
     return this.withinLimit(signal, async (limited) => {
       const { stream, stderr } = await this.openSession(inlineCommand(script), false, limited);
       const announced = await readAnnouncement(stream, limited);
       if (announced !== undefined) return { stream, announced };
-      const words = await stderr;
+      const detail = await stderr;
       this.closed.throwIfAborted();
-      throw explain(words);
+      throw explain(detail);
     });
   }
 
@@ -110,7 +110,7 @@ export class Connection implements Host, Gateway {
       const { stream, stderr, resize } = await this.openSession(command, true, limited);
       const device = await readAnnouncement(stream, limited);
       if (device === undefined)
-        throw new Problem('shell-unusable', { place: this.alias, words: lastLines(await stderr) });
+        throw new Problem('shell-unusable', { place: this.alias, detail: lastLines(await stderr) });
 
       const resizeFromOutside = (next: TerminalSize): void =>
         void this.run(`${stty(next)} <${quote(device)}`).catch(() => undefined);
@@ -133,12 +133,12 @@ export class Connection implements Host, Gateway {
     this.transport.close();
   }
 
-  private async dialTarget(target: Target, name: string, signal: AbortSignal): Promise<Duplex> {
+  private async dialTarget(target: ChannelTarget, name: string, signal: AbortSignal): Promise<Duplex> {
     try {
       return await withAnySignal([signal, this.closed], (either) => this.transport.dial(target, either));
     } catch (error) {
       // For a socket, sshd gives the same words whatever its reason.
-      if (!(error instanceof Refusal && (error.isProhibited || 'socketPath' in target))) throw error;
+      if (!(error instanceof ChannelRefused && (error.isProhibited || 'socketPath' in target))) throw error;
       throw new Problem('forwarding-prohibited', { place: this.alias, target: name });
     }
   }
@@ -154,7 +154,7 @@ export class Connection implements Host, Gateway {
       return await this.sessions.open(() => this.transport.openSession(command, hasTerminal, signal), signal);
     } catch (error) {
       signal.throwIfAborted();
-      throw isProblem(error) ? error : new Problem('shell-unusable', { place: this.alias, words: messageOf(error) });
+      throw isProblem(error) ? error : new Problem('shell-unusable', { place: this.alias, detail: messageOf(error) });
     }
   }
 

@@ -7,18 +7,21 @@ type Address = Pick<Login['hop'], 'hostname' | 'port'>;
 export type Attempt = Pick<Login, 'hop' | 'place' | 'pinnedKeys'>;
 
 /** The problem for a TCP connection that failed with these words, from Node or from a server. */
-export function explainUnreachable(place: string, { hostname, port }: Address, words: string): Problem {
-  if (/ENOTFOUND|EAI_AGAIN|not known|name resolution|No address|No such host/i.test(words)) {
+export function explainUnreachable(place: string, { hostname, port }: Address, detail: string): Problem {
+  if (/ENOTFOUND|EAI_AGAIN|not known|name resolution|No address|No such host/i.test(detail)) {
     return new Problem('host-unknown', { place, hostname });
   }
-  if (/ECONNREFUSED|Connection refused/.test(words)) return new Problem('connection-refused', { place, port });
-  return new Problem(/ETIMEDOUT|timed out/.test(words) ? 'connection-timed-out' : 'host-unreachable', { place, words });
+  if (/ECONNREFUSED|Connection refused/.test(detail)) return new Problem('connection-refused', { place, port });
+  return new Problem(/ETIMEDOUT|timed out/.test(detail) ? 'connection-timed-out' : 'host-unreachable', {
+    place,
+    detail,
+  });
 }
 
 /** The problem for a node that has not yet learnt of the user's job, if `words` say so. */
-export function explainDenial(place: string, words: string): Problem | undefined {
-  const line = linesOf(words).find((each) => /no active jobs/i.test(each));
-  return line === undefined ? undefined : new Problem('node-denied', { place, words: lastLines(line) });
+export function explainDenial(place: string, detail: string): Problem | undefined {
+  const line = linesOf(detail).find((each) => /no active jobs/i.test(each));
+  return line === undefined ? undefined : new Problem('node-denied', { place, detail: lastLines(line) });
 }
 
 /** The problem that an ssh's last words name, if any. It may be speaking of a gateway on the way to the hop. */
@@ -30,8 +33,8 @@ export function explainSsh(output: string, { hop, place, pinnedKeys }: Attempt):
   const [, unknown] = /Could not resolve hostname (\S+):/.exec(stderr) ?? [];
   if (unknown) return new Problem('host-unknown', { place: placeOf(unknown), hostname: unknown });
 
-  const [, hostname, port, words] = /connect to host (\S+) port (\d+): ([^\r\n]+)/.exec(stderr) ?? [];
-  if (hostname && words) return explainUnreachable(placeOf(hostname), { hostname, port: Number(port) }, words);
+  const [, hostname, port, detail] = /connect to host (\S+) port (\d+): ([^\r\n]+)/.exec(stderr) ?? [];
+  if (hostname && detail) return explainUnreachable(placeOf(hostname), { hostname, port: Number(port) }, detail);
 
   const [, forwarding] = /channel \d+: open failed: ([^\r\n]+)/.exec(stderr) ?? [];
   if (forwarding?.includes('prohibited')) {

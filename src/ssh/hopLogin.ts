@@ -3,7 +3,7 @@ import type { Prompter } from '../base/environment';
 import type { Dial } from '../base/host';
 import { isProblem, messageOf, Problem } from '../base/problem';
 import { logInBuiltIn } from './builtIn/handshake';
-import { Connection, type Position } from './connection';
+import { Connection, type ChainHop } from './connection';
 import { explainUnreachable, isKerberos } from './explain';
 import { hostKeyCheck } from './keys/hostKeys';
 import type { HopKeys } from './keys/keyring';
@@ -15,12 +15,12 @@ import { startProxyCommand } from './system/proxyCommand';
 import type { Transport } from './transport';
 
 /** One login to make. */
-export interface Leg extends Position {
+export interface LoginRequest extends ChainHop {
   readonly pinnedKeys?: readonly Buffer[] | undefined;
   /** Takes the place of the user's keys. */
   readonly keys?: HopKeys | undefined;
   /** Takes the place of a TCP connection. */
-  readonly carrier?: Dial | undefined;
+  readonly dial?: Dial | undefined;
   /** Whether OpenSSH is of use here even if it cannot share its login. */
   readonly isJump?: boolean;
 }
@@ -29,10 +29,10 @@ export interface Leg extends Position {
 const AUTHENTICATION_SECONDS = 120;
 
 /** Logs in with whichever client can. Rejects with `NeedsOpenSsh` only for a jump host, on Windows. */
-export async function logIn(leg: Leg, options: ConnectOptions): Promise<Connection> {
-  const { hop, place, previous, pinnedKeys } = leg;
+export async function logIn(request: LoginRequest, options: ConnectOptions): Promise<Connection> {
+  const { hop, place, previous, pinnedKeys } = request;
   const tooSlow = (seconds: number): Problem =>
-    new Problem('connection-timed-out', { place, words: `nothing came in ${seconds} s` });
+    new Problem('connection-timed-out', { place, detail: `nothing came in ${seconds} s` });
   const limit = new TimeLimit(hop.connectTimeoutSeconds, tooSlow);
 
   // A question that is still on the screen goes away when the login fails.
@@ -42,15 +42,15 @@ export async function logIn(leg: Leg, options: ConnectOptions): Promise<Connecti
     confirm: (question) => limit.pausedDuring(options.prompter.confirm(question, questions.signal)),
   };
 
-  let keys = leg.keys;
+  let keys = request.keys;
   try {
     const transport = await limit.run(options.signal, async (signal) => {
       keys ??= await options.keyring.keysFor(hop, signal);
       const login = { ...options, hop, place, pinnedKeys, prompter, signal };
-      return openTransport(leg, keys, login, () => limit.allow(AUTHENTICATION_SECONDS));
+      return openTransport(request, keys, login, () => limit.allow(AUTHENTICATION_SECONDS));
     });
     options.log.info(`Logged in to ${place} as ${hop.user}, with ${transport.client}`);
-    return new Connection(leg, transport, options.extraPatienceSeconds);
+    return new Connection(request, transport, options.extraPatienceSeconds);
   } catch (error) {
     const broken = previous?.brokenPlace;
     if (broken !== undefined && !options.signal.aborted) throw new Problem('connection-lost', { place: broken });
@@ -63,10 +63,15 @@ export async function logIn(leg: Leg, options: ConnectOptions): Promise<Connecti
   }
 }
 
-async function openTransport(leg: Leg, keys: HopKeys, login: Login, onVerified: () => void): Promise<Transport> {
+async function openTransport(
+  request: LoginRequest,
+  keys: HopKeys,
+  login: Login,
+  onVerified: () => void,
+): Promise<Transport> {
   const { hop, place, computer, log } = login;
   const hostKeys = await hostKeyCheck(login);
-  const canUseOpenSsh = hop.sshArguments !== undefined && (computer.hasControlMaster || leg.isJump === true);
+  const canUseOpenSsh = hop.sshArguments !== undefined && (computer.hasControlMaster || request.isJump === true);
   let ticket: Promise<boolean> | undefined;
   const hasTicket = async (): Promise<boolean> => canUseOpenSsh && (ticket ??= hasKerberosTicket(login));
 
@@ -82,7 +87,7 @@ async function openTransport(leg: Leg, keys: HopKeys, login: Login, onVerified: 
 
   let need = await foreseenNeed();
   try {
-    const handshake = { dial: streamTo(leg, login), hostKeys, credentials: { keys, hasTicket }, onVerified };
+    const handshake = { dial: streamTo(request, login), hostKeys, credentials: { keys, hasTicket }, onVerified };
     if (need === undefined) return await logInBuiltIn(login, handshake);
   } catch (error) {
     if (error instanceof NeedsOpenSsh) need = error.need;
@@ -92,9 +97,9 @@ async function openTransport(leg: Leg, keys: HopKeys, login: Login, onVerified: 
 
   if (!hop.sshArguments) throw new Problem('ssh-missing', { place, need });
   if (!computer.hasControlMaster)
-    throw leg.isJump ? new NeedsOpenSsh(need) : new Problem('openssh-unshareable', { place, need });
+    throw request.isJump ? new NeedsOpenSsh(need) : new Problem('openssh-unshareable', { place, need });
   log.info(`Using OpenSSH for ${place}, because of ${need}`);
-  const relayed = relayedStream(leg, login);
+  const relayed = relayedStream(request, login);
   // OpenSSH does not say when it has got through, so it is left to keep its own limit on that.
   onVerified();
   // That limit would also run while the user answers a ProxyCommand's questions.
@@ -108,12 +113,12 @@ async function hasKerberosTicket({ hop, computer, signal }: Login): Promise<bool
 }
 
 /** The stream for OpenSSH to log in over, where it cannot open one itself. */
-export const relayedStream = (leg: Leg, login: Login): Dial | undefined =>
-  leg.previous && leg.hop.proxyCommand === undefined ? streamTo(leg, login) : undefined;
+export const relayedStream = (request: LoginRequest, login: Login): Dial | undefined =>
+  request.previous && request.hop.proxyCommand === undefined ? streamTo(request, login) : undefined;
 
-function streamTo({ hop, place, previous, carrier }: Leg, login: Login): Dial {
+function streamTo({ hop, place, previous, dial }: LoginRequest, login: Login): Dial {
   return async (signal) => {
-    if (carrier) return carrier(signal);
+    if (dial) return dial(signal);
     if (hop.proxyCommand !== undefined) return startProxyCommand(hop.proxyCommand, login);
     try {
       return await (previous ? previous.dial(hop.hostname, hop.port, signal) : openSocket(hop, login.isQuiet, signal));

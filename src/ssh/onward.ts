@@ -1,6 +1,6 @@
 import type { Dial } from '../base/host';
 import { placeOf } from './connect';
-import { Connection, type Position } from './connection';
+import { Connection, type ChainHop } from './connection';
 import { logIn } from './hopLogin';
 import type { Identity } from './keys/identity';
 import type { ConnectOptions } from './login';
@@ -16,10 +16,10 @@ export interface NodeServer {
 export interface OnwardChoices {
   /** The one key to offer, instead of the user's. */
   readonly identity?: Identity;
-  readonly carrier?: Dial | undefined;
+  readonly dial?: Dial | undefined;
 }
 
-export function positionBeyond(login: Connection, { hostname, port }: Omit<NodeServer, 'pinnedKeys'>): Position {
+export function hopBeyond(login: Connection, { hostname, port }: Omit<NodeServer, 'pinnedKeys'>): ChainHop {
   const { hop, depth } = login.position;
   const sshArguments = hop.sshArguments && ['-o', `HostName=${hostname}`, '-p', String(port), ...hop.sshArguments];
   return {
@@ -35,13 +35,13 @@ export function connectOnward(
   login: Connection,
   server: NodeServer,
   options: ConnectOptions,
-  { identity, carrier }: OnwardChoices = {},
+  { identity, dial }: OnwardChoices = {},
 ): Promise<Connection> {
-  const leg = { ...positionBeyond(login, server), pinnedKeys: server.pinnedKeys, carrier };
-  if (!identity) return logIn(leg, options);
+  const request = { ...hopBeyond(login, server), pinnedKeys: server.pinnedKeys, dial };
+  if (!identity) return logIn(request, options);
   // The user's config describes the site's servers, and this is not one of them.
-  const hop = { ...leg.hop, methods: ['publickey'], algorithms: {}, openSshSetting: undefined };
-  return logIn({ ...leg, hop, keys: { identities: () => [identity].values() } }, options);
+  const hop = { ...request.hop, methods: ['publickey'], algorithms: {}, openSshSetting: undefined };
+  return logIn({ ...request, hop, keys: { identities: () => [identity].values() } }, options);
 }
 
 /** One more hop, made by the login node's own ssh with whatever credentials it has there. */
@@ -51,10 +51,10 @@ export async function connectFromLogin(
   preamble: string,
   signal: AbortSignal,
 ): Promise<Connection> {
-  const position = positionBeyond(login, server);
+  const position = hopBeyond(login, server);
   const attempt = { ...position, pinnedKeys: server.pinnedKeys, isQuiet: true };
   const script = preamble + masterScript(['-o', 'ConnectTimeout=15', '--', server.hostname], attempt);
-  const { stream, announced } = await login.carry(script, (stderr) => explainMaster(stderr, attempt), signal);
+  const { stream, announced } = await login.openStream(script, (stderr) => explainMaster(stderr, attempt), signal);
   const transport = await joinMaster(stream, () => login.dialSocket(announced, signal), position.place, signal);
   return new Connection(position, transport);
 }

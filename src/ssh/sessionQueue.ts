@@ -2,7 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { abortable } from '../base/abort';
 import { Problem } from '../base/problem';
-import { Refusal, type Session } from './transport';
+import { ChannelRefused, type Session } from './transport';
 
 /** A server frees a session's place a moment after the session has ended. */
 const RETRY_PAUSES_MS = [50, 300, 1500];
@@ -58,7 +58,7 @@ async function unlessRefused(attempt: () => Promise<Session>): Promise<Session |
   try {
     return await attempt();
   } catch (error) {
-    if (error instanceof Refusal) return undefined;
+    if (error instanceof ChannelRefused) return undefined;
     throw error;
   }
 }

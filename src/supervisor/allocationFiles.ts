@@ -56,10 +56,10 @@ export interface AllocationEntry {
   readonly destination: string | undefined;
   readonly hasStarted: boolean;
   /** Whether its supervisor is alive. Only where it was not started by a batch job is this worth knowing. */
-  readonly isBeating: boolean;
-  /** Where the supervisor runs, as that machine and as Slurm call it. */
+  readonly isAlive: boolean;
+  /** Where the supervisor runs, as that machine and as the scheduler call it. */
   readonly host: string | undefined;
-  readonly slurmNode: string | undefined;
+  readonly nodeName: string | undefined;
   readonly isBusy: boolean;
   /** "released", "idle", "finished", "full", "walltime" or "terminated", once the job is to end. */
   readonly ending: string | undefined;
@@ -67,10 +67,14 @@ export interface AllocationEntry {
 
 export const listScript = (root: string): string => script(listSh, root);
 
-export function parseListing(stdout: string): AllocationEntry[] {
+/** `jobPatternOf` gives the pattern for the ids of the scheduler that a record names. */
+export function parseListing(
+  stdout: string,
+  jobPatternOf: (scheduler: string) => RegExp | undefined,
+): AllocationEntry[] {
   return linesOf(stdout).map((line) => {
     const [directory = '', age, idle, flags = '', ending = '', reply = '', pulse = '', ...json] = line.split('|');
-    const [host, slurmNode] = pulse.split(' ').filter(Boolean);
+    const [host, nodeName] = pulse.split(' ').filter(Boolean);
     const stored = tryParseJson(json.join('|'));
     const record = recordSchema.safeParse(stored).data;
     const ageSeconds = Number(age) || 0;
@@ -84,12 +88,12 @@ export function parseListing(stdout: string): AllocationEntry[] {
       idleSeconds: Number(idle) || 0,
       isKept: flags.includes('keep'),
       isSubmitting: !flags.includes('job') && ageSeconds < SUBMISSION_SECONDS,
-      job: record?.adopted ?? /\d[^\s;]*/.exec(reply)?.[0],
+      job: record?.adopted ?? (record && jobPatternOf(record.scheduler)?.exec(reply)?.[0]),
       destination: /;(\S+)/.exec(reply)?.[1] ?? record?.destinations,
       hasStarted: flags.includes('node'),
-      isBeating: flags.includes('beating'),
+      isAlive: flags.includes('beating'),
       host,
-      slurmNode,
+      nodeName,
       isBusy: flags.includes('busy'),
       ending: flags.includes('ended') ? ending || bareEnding : undefined,
     };

@@ -32,6 +32,17 @@ export interface ScriptSource {
   readonly text?: string | undefined;
 }
 
+/** What the scheduler's job scripts and replies look like. */
+export interface ScriptSyntax {
+  readonly continuedDirective: string | undefined;
+  readonly jobPattern: RegExp;
+}
+
+const variablesFor = ({ continuedDirective = '', jobPattern }: ScriptSyntax): Record<string, string> => ({
+  continued_directive: continuedDirective,
+  job_pattern: jobPattern.source,
+});
+
 export interface Inspection {
   /** Its lines before the first command. */
   readonly header: string;
@@ -47,6 +58,7 @@ export interface Inspection {
 /** Takes a copy of the script. `search` is bash that gets that copy as "$1", and `dryRun` a command for the scheduler. */
 export function inspectScript(
   path: string,
+  syntax: ScriptSyntax,
   { file, text }: ScriptSource,
   search: string,
   dryRun: readonly string[],
@@ -63,7 +75,7 @@ export function inspectScript(
     `as_by_hand bash --norc -p -c ${quote(search)} - "$work/script"`,
     dryRun.length > 0 ? `as_by_hand ${commandLine(dryRun)} <"$work/input" 2>&1` : ':',
   ];
-  return script(jobScriptSh + parts.join(`\nprintf %s ${quote(DIVIDER)}\n`), path);
+  return script(jobScriptSh + parts.join(`\nprintf %s ${quote(DIVIDER)}\n`), path, variablesFor(syntax));
 }
 
 /** Undefined if the script could not be read. */
@@ -85,14 +97,25 @@ export interface Wrapper {
   readonly name: string | undefined;
   /** Lines to go before the script's own directives. */
   readonly directives: readonly string[];
+  /** The scheduler's own lines of bash, which run first in the job. */
+  readonly header: string;
   /** The words of the submission before and after the file. */
   readonly before: readonly string[];
   readonly after: readonly string[];
 }
 
-export function submitWrapperScript(path: string, run: string, { name, directives, before, after }: Wrapper): string {
+export function submitWrapperScript(
+  path: string,
+  syntax: ScriptSyntax,
+  run: string,
+  { name, directives, header, before, after }: Wrapper,
+): string {
   const wrapper = pathWord(`${path}/script/${name ?? 'input'}`);
   const lines = quote(directives.map((line) => `${line}\n`).join(''));
   const command = `${commandLine(before)} ${name === undefined ? '' : wrapper} ${commandLine(after)}`;
-  return script(`${jobScriptSh}submit_wrapper "$dir"/runs/${quote(run)} ${wrapper} ${lines} ${command}`, path);
+  return script(
+    `${jobScriptSh}submit_wrapper "$dir"/runs/${quote(run)} ${wrapper} ${lines} ${quote(header)} ${command}`,
+    path,
+    variablesFor(syntax),
+  );
 }

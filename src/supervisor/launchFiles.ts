@@ -13,8 +13,16 @@ import submitSh from './sh/submit.sh';
 import supervisorSh from './sh/supervisor.sh';
 import walltimeSh from './sh/walltime.sh';
 
+/** The names of the processes by which a collection is known that was started in a tool's GUI, or by hand. */
+export interface Collectors {
+  /** Those that sample. While one runs, the collection can be stopped with Ctrl+C. */
+  readonly samplers: readonly string[];
+  /** Those that go on to finalise the result. */
+  readonly finalisers: readonly string[];
+}
+
 /** A new allocation: its directory, its record, and where its job is submitted from and starts. */
-export interface Blueprint {
+export interface AllocationPlan {
   readonly path: string;
   readonly record: AllocationRecord;
   readonly submitDirectory: string | undefined;
@@ -25,6 +33,9 @@ export interface Blueprint {
   readonly header: string | undefined;
   /** Where the supervisor may leave word that it cannot use `path`. */
   readonly scratchCandidates: readonly string[];
+  /** The variable in which the scheduler names the node. */
+  readonly nodeVariable: string | undefined;
+  readonly collectors: Collectors;
 }
 
 /** What the supervisor's exit status says of a job that never reported. */
@@ -36,24 +47,39 @@ export const EXIT_STATUSES = {
   notExecutable: 126,
 };
 
-const directoryLine = ({ submitDirectory }: Blueprint): string =>
+const directoryLine = ({ submitDirectory }: AllocationPlan): string =>
   `directory=${submitDirectory ? pathWord(submitDirectory) : ''}\n`;
 
-export function jobScript(blueprint: Blueprint): string {
-  const { name, idleSeconds } = blueprint.record;
-  const helpers = probeScratchPart(blueprint.scratchCandidates) + loginBashSh + machineSh + processesSh + walltimeSh;
-  const text = directoryLine(blueprint) + helpers + supervisorSh;
-  return `#!/bin/sh\n${blueprint.header ?? ''}${keepVariablesSh}${script(text, blueprint.path, { name, idle_limit: idleSeconds, time_query: blueprint.timeQuery ?? '', walltime: blueprint.walltimeSeconds ?? '' })}`;
+export function jobScript(plan: AllocationPlan): string {
+  const { name, idleSeconds } = plan.record;
+  const helpers = probeScratchPart(plan.scratchCandidates) + loginBashSh + machineSh + processesSh + walltimeSh;
+  const text = directoryLine(plan) + helpers + supervisorSh;
+  const { samplers, finalisers } = plan.collectors;
+  const variables = {
+    name,
+    idle_limit: idleSeconds,
+    time_query: plan.timeQuery ?? '',
+    walltime: plan.walltimeSeconds ?? '',
+    node_variable: plan.nodeVariable ?? '',
+    collector_names: [...samplers, ...finalisers].join(' '),
+    sampler_pattern: samplers.join('|'),
+  };
+  return `#!/bin/sh\n${plan.header ?? ''}${keepVariablesSh}${script(text, plan.path, variables)}`;
 }
 
 /**
  * Prints "taken", "unwritable", "no-directory", or "submitted" and then the scheduler's reply. With no
  * command it only makes the allocation's directory, for a supervisor that is started in another way.
  */
-export function submitScript(blueprint: Blueprint, command: readonly string[]): string {
-  const { path, record } = blueprint;
-  const variables = { record: JSON.stringify(record), job_script: jobScript(blueprint), mode: record.mode };
-  return keepVariablesSh + script(directoryLine(blueprint) + detachSh + submitSh, path, variables, command);
+export function submitScript(plan: AllocationPlan, command: readonly string[], jobLine = ''): string {
+  const { path, record } = plan;
+  const variables = {
+    record: JSON.stringify(record),
+    job_script: jobScript(plan),
+    mode: record.mode,
+    job_line: jobLine,
+  };
+  return keepVariablesSh + script(directoryLine(plan) + detachSh + submitSh, path, variables, command);
 }
 
 /** Saves the lines that `holdScript` starts with. They cannot go on its command line, which other users can read. */
@@ -70,12 +96,12 @@ export function statusInLaunch(output: string): number | undefined {
   return Number(/cannot use its directory: status (\d+)/.exec(output)?.[1]) || undefined;
 }
 
-export function holdScript(blueprint: Blueprint, command: readonly string[], onHangUp = ''): string {
-  return script(directoryLine(blueprint) + holdSh, blueprint.path, { on_hang_up: onHangUp }, command);
+export function holdScript(plan: AllocationPlan, command: readonly string[], onHangUp = ''): string {
+  return script(directoryLine(plan) + holdSh, plan.path, { on_hang_up: onHangUp }, command);
 }
 
-export const joinScript = ({ path }: Blueprint, job: string): string =>
-  keepVariablesSh + script(detachSh + joinSh, path, { job });
+export const joinScript = ({ path }: AllocationPlan, job: string, idVariable: string): string =>
+  keepVariablesSh + script(detachSh + joinSh, path, { job, id_variable: idVariable, job_line: '' });
 
 /** For a job whose id the submission did not record. Until this is written, others wait for it. */
 export const confirmScript = (path: string, job: { id: string; destination?: string | undefined }): string =>

@@ -10,15 +10,18 @@ import publishSh from './sh/publish.sh';
 export function listResultsScript(
   stateDirectory: string,
   roots: readonly string[],
-  markers: readonly { id: string; marker: string }[],
+  markers: readonly { id: string; marker: string; isResultDirectory?: boolean }[],
 ): string {
-  const tests = [{ id: '-', marker: 'result.json' }, ...markers].map(({ id, marker }) =>
+  const all = [{ id: '-', marker: 'result.json', isResultDirectory: true }, ...markers];
+  const directoryTools = all.flatMap(({ id, isResultDirectory }) => (isResultDirectory ? id : []));
+  const tests = all.map(({ id, marker }) =>
     commandLine(['-type', 'f', '-name', marker, '-printf', `${id} %T@ %s %p\\n`]),
   );
   return [
     publishSh,
     `find_markers() { find -H "$@" -maxdepth 4 -type d -name 'rank-[0-9]*' -prune -o ${tests.join(' -o ')}; }`,
     `summaries=${pathWord(summariesRoot(stateDirectory))}`,
+    `directory_tools=${quote(directoryTools.join(' '))}`,
     `set -- ${roots.map(pathWord).join(' ')}`,
     listResultsSh,
   ].join('\n');
@@ -48,8 +51,14 @@ export const forgetEndScript = (result: string): string => script('rm -f "$dir/s
 export const saveReasonScript = (result: string, reason: string): string =>
   script('publish "$dir/reason" "$1"', result, {}, [reason]);
 
-export const readScript = (result: string, file: string): string =>
-  script('refresh "$dir"; cat "$dir/$1"', result, {}, [file]);
+/** Prints a file's size and, unless that is over `mostBytes`, a line with its gzip in base64. */
+export const readPackedScript = (result: string, file: string, mostBytes: number): string =>
+  script(
+    'refresh "$dir"; size=$(wc -c <"$dir/$1") && echo "$size" && [ "$size" -le "$2" ] && gzip -4 <"$dir/$1" | base64 -w 0',
+    result,
+    {},
+    [file, String(mostBytes)],
+  );
 
 /** Prints a value and a name for each file of a result, as seen from its parent. Each ends in a zero byte. */
 const manifestScript = (result: string, action: string): string =>
@@ -85,11 +94,11 @@ export const deleteScript = (result: string, summaryDirectory: string): string =
 export const reportsScript = (result: string, marker: string): string =>
   script('find -H "$dir" -maxdepth 3 -name "$1" | sort -V', result, {}, [marker]);
 
-/** Prints the first of VTune's own directories in `result`, relative to `root`. */
-export const vtuneLinkScript = (root: string, result: string): string =>
+/** Prints the first directory in `result` that holds a `marker`, relative to `root`. */
+export const firstDirectoryScript = (root: string, result: string, marker: string): string =>
   script(
-    `first=$(find "$1" -maxdepth 3 -name '*.vtune' -printf '%h\\n' | sort | head -n 1); printf '%s\\n' "\${first#"$dir"/}"`,
+    `first=$(find "$1" -maxdepth 3 -name "$2" -printf '%h\\n' | sort | head -n 1); printf '%s\\n' "\${first#"$dir"/}"`,
     root,
     {},
-    [result],
+    [result, marker],
   );

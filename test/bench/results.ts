@@ -1,7 +1,7 @@
 // Times the list of 2,000 and of 20,000 results, a tenth of them collected by hand. Runs in the lab.
 import assert from 'node:assert/strict';
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { listResults } from '../../src/workflows/results/store';
+import { listResults } from '../../src/app/results/store';
 import { never } from '../support/environment';
 import { scratch } from '../support/lab';
 import { newCluster } from '../support/sessions';
@@ -36,7 +36,7 @@ async function main() {
     const seconds = [];
     for (let turn = 0; turn < 3; turn++) {
       const startedAt = performance.now();
-      assert.equal((await listResults(cluster, never)).length, count);
+      assert.equal((await listResults(cluster.loginNode, never)).length, count);
       seconds.push((performance.now() - startedAt) / 1000);
     }
     console.log(`${count} results: listed in ${median(seconds).toFixed(2)} s`);

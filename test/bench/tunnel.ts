@@ -5,7 +5,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
 import { setTimeout as delay } from 'node:timers/promises';
-import { download } from '../../src/workflows/results/download';
+import { download } from '../../src/clusters/files/download';
 import { startCli } from '../support/cli';
 import { never } from '../support/environment';
 import { MAKE_TLS_PEM, on, scratch, SITES } from '../support/lab';
@@ -65,7 +65,7 @@ async function largeDownload() {
   async function oursWithChecksum() {
     const cluster = newCluster({ host: 'hpc' });
     await cluster.connect(never);
-    await download(cluster, path, folder, () => undefined, never);
+    await download(cluster.loginNode, path, folder, () => undefined, never);
     cluster.disconnect();
   }
   const afresh = (work) => async () => {

@@ -43,7 +43,7 @@ describe('a broken link in a chain of three hops is blamed on its hop', () => {
     });
 
     it(`${host} dies under a live connection`, async () => {
-      const { closed } = await newCluster({ host: 'cn01' }).logIn(never);
+      const { closed } = await newCluster({ host: 'cn01' }).login.open(never);
       dropSessions(host);
       await once(closed, 'abort');
       assert.match(closed.reason.message, new RegExp(`^The connection to ${place} was lost`));
@@ -58,7 +58,7 @@ describe('a broken link in a chain of three hops is blamed on its hop', () => {
   }
 
   it('the middle hop goes silent under a live connection', async () => {
-    const { closed } = await newCluster({ host: 'cn01' }).logIn(never);
+    const { closed } = await newCluster({ host: 'cn01' }).login.open(never);
     dropPackets(...CHAIN[1]);
     await once(closed, 'abort');
     assert.match(closed.reason.message, /^The connection to hpc-login \(hop 2 of 3\) was lost/);

@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { problemOf } from '../../src/app/results/problems';
+import { deleteResult, findResult, listResults, readSummary } from '../../src/app/results/store';
+import { webPageOf } from '../../src/app/results/viewers';
+import { download } from '../../src/clusters/files/download';
 import { ANNOUNCEMENT } from '../../src/ssh/announcement';
-import { download } from '../../src/workflows/results/download';
-import { flawOf } from '../../src/workflows/results/problems';
-import { deleteResult, findResult, listResults, readSummary, vtunePathOf } from '../../src/workflows/results/store';
 import { runCli } from '../support/cli';
 import { assertProblem, never } from '../support/environment';
 import {
@@ -110,7 +111,7 @@ describe('collecting', () => {
     const cluster = newCluster({ host: 'hpc' });
     const flawIn = async (task) => {
       const { result, summary } = await profile(cluster, task);
-      return flawOf(result, summary, 'hpc');
+      return problemOf(result, summary, 'hpc');
     };
     assert.match((await flawIn({ command: `${BUSY}; exit 3` })).message, /partial.*status 3/s);
     assert.equal((await flawIn({ command: BUSY, ranks: [7] })).code, 'profile-empty');
@@ -152,7 +153,7 @@ describe('collecting', () => {
         summary.lines.map(({ file, line, seconds }) => [file, line, seconds]),
         [[`${cwd}/stencil.c`, 12, 4]],
       );
-      const link = await vtunePathOf(cluster, result, never);
+      const { page: link } = await webPageOf(cluster.loginNode, result, never);
       assert.match(link, /^\/ui\/[^/]+-vtune-\w+\/rank-0\/result\.cn01$/);
       const marker = `${homeOf(hpc)}/intel/vtune/projects/${link.slice('/ui/'.length)}/result.cn01.vtune`;
       assert.deepEqual(JSON.parse(readFileSync(marker, 'utf8')).args.slice(0, 6), [
@@ -170,12 +171,12 @@ describe('collecting', () => {
 
     const cluster = newCluster({ host: 'hpc' });
     await cluster.connect(never);
-    const [result, ...others] = await listResults(cluster, never);
+    const [result, ...others] = await listResults(cluster.loginNode, never);
     assert.deepEqual([result.path, result.tool, others], [path, 'vtune', []]);
-    assert.equal((await readSummary(cluster, result, never)).seconds, 1.75);
-    await deleteResult(cluster, result, never);
+    assert.equal((await readSummary(cluster.loginNode, result, never)).seconds, 1.75);
+    await deleteResult(cluster.loginNode, result, never);
     assert.deepEqual(readdirSync(`${homeOf(hpc)}/intel/vtune/projects/mine`), ['notes']);
-    await assertProblem(findResult(cluster, path, never), 'result-unreadable', /no result there/);
+    await assertProblem(findResult(cluster.loginNode, path, never), 'result-unreadable', /no result there/);
   });
 
   it('downloads with the one session that a route leaves, and gives it back', async () => {
@@ -184,10 +185,10 @@ describe('collecting', () => {
     writeFileSync(`${remote}/data`, 'whole');
     const cluster = newCluster({ host: 'hpc' });
     await cluster.connect(never);
-    await cluster.connection.carry(`echo ${ANNOUNCEMENT}; cat`, (stderr) => new Error(stderr), never);
-    await download(cluster, remote, parent, () => undefined, never);
+    await cluster.loginNode.connection.openStream(`echo ${ANNOUNCEMENT}; cat`, (stderr) => new Error(stderr), never);
+    await download(cluster.loginNode, remote, parent, () => undefined, never);
     assert.equal(readFileSync(`${parent}/project/data`, 'utf8'), 'whole');
-    assert.equal((await cluster.run('echo free')).stdout, 'free\n');
+    assert.equal((await cluster.loginNode.run('echo free')).stdout, 'free\n');
   });
 
   it('downloads a result, goes on where it stopped, and notices damage', async () => {
@@ -199,7 +200,7 @@ describe('collecting', () => {
     const cluster = newCluster({ host: 'hpc' });
     await cluster.connect(never);
     const fetch = (onProgress = () => undefined, signal = never) =>
-      download(cluster, remote, parent, onProgress, signal);
+      download(cluster.loginNode, remote, parent, onProgress, signal);
 
     const stopping = new AbortController();
     await assert.rejects(fetch((bytes) => bytes > 10e6 && stopping.abort(), stopping.signal));

@@ -2,8 +2,8 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import fc from 'fast-check';
-import { reasonOf } from '../../src/workflows/results/problems';
-import { listResults } from '../../src/workflows/results/store';
+import { reasonOf } from '../../src/app/results/problems';
+import { listResults } from '../../src/app/results/store';
 import { never } from '../support/environment';
 import { assertNothingLeft, linesFrom, queueOf, SITES, useLab } from '../support/lab';
 import { projectWithApp, startProfile } from '../support/profiling';
@@ -120,7 +120,7 @@ describe('collections in any order', function () {
 
       const cluster = newClient();
       await cluster.connect(never);
-      const results = await listResults(cluster, never);
+      const results = await listResults(cluster.loginNode, never);
       assert.deepEqual(
         new Map(results.map((result) => [result.path, `${result.state}: ${reasonOf(result, 'hpc')}`])),
         model.results,

@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { Allocation } from '../../src/clusters/allocation';
-import { describeJob } from '../../src/clusters/describe';
-import { reserve } from '../../src/clusters/reserve';
-import { ClusterWatch } from '../../src/clusters/watch';
-import { listAllocations } from '../../src/workflows/allocations';
-import { runningTools, vtuneOn, webTool } from '../../src/workflows/tools';
+import { runningTools, vtuneOn } from '../../src/app/gui/tools';
+import { describeJob } from '../../src/app/jobs/describe';
+import { listAllocations } from '../../src/app/jobs/listing';
+import { ClusterWatch } from '../../src/app/jobs/watch';
+import { Allocation } from '../../src/clusters/allocations/allocation';
+import { reserve } from '../../src/clusters/allocations/reserve';
+import { webTool } from '../../src/webTools/web';
 import { assertProblem, never, testEnvironment } from '../support/environment';
 import { allocationFile, collect, heldAt, resultStates } from '../support/faults';
 import { addFile, afterTest, assertNothingLeft, homeOf, linesFrom, queueOf, SITES, useLab } from '../support/lab';
@@ -38,11 +39,12 @@ describe("an allocation's life", function () {
     const neverReady = assertProblem(starting.open(never), 'job-ended', /has ended/);
     await collect(await setPassphrase(session.entryUrl('tab')));
 
-    const followOn = () => reserve(cluster, never, { ...cluster.config.request }, session.state.allocationName);
+    const followOn = () =>
+      reserve(cluster.loginNode, never, { ...cluster.config.request }, session.state.allocationName);
     await until('the result', () => resultStates()[0] === 'finalised', 60);
     assert.match(
       readFileSync(
-        `${homeOf(hpc)}/.remote-profiler/allocations/${session.tenancy.allocation.path.split('/').at(-1)}/log`,
+        `${homeOf(hpc)}/.remote-profiler/allocations/${session.lease.allocation.path.split('/').at(-1)}/log`,
         'utf8',
       ),
       /walltime is nearly over/,
@@ -53,21 +55,21 @@ describe("an allocation's life", function () {
       [['walltime', session.state.job]],
     );
 
-    const { allocation } = await followOn();
+    const allocation = await followOn();
     assert.deepEqual([allocation.job === session.state.job, (await followOn()).isNew], [false, false]);
     await until('the end', () => session.state.phase === 'failed', 90);
     await neverReady;
     await until('the reason', () =>
-      session.tenancy.allocation.status(never).catch(({ message }) => message.includes('reached its walltime')),
+      session.lease.allocation.status(never).catch(({ message }) => message.includes('reached its walltime')),
     );
-    assert.equal((await reserve(cluster, never)).allocation.job, allocation.job);
+    assert.equal((await reserve(cluster.loginNode, never)).job, allocation.job);
   });
 
   it('when idle: its deadline is in view, there is a warning, and Keep lifts it', async () => {
     const cluster = newCluster({ host: 'hpc', idleRelease: '20s' });
     const { news } = watch(cluster);
     await cluster.connect(never);
-    const { allocation } = await reserve(cluster, never);
+    const allocation = await reserve(cluster.loginNode, never);
     const idle = await until('the deadline', async () =>
       (await listAllocations(cluster, never)).find(({ idleAt }) => idleAt),
     );
@@ -86,7 +88,7 @@ describe("an allocation's life", function () {
     const evening = newCluster({ host: 'hpc', schedulerArgs: '--hold' }, environment);
     const { clusterWatch } = watch(evening);
     await evening.connect(never);
-    const { allocation } = await reserve(evening, never);
+    const allocation = await reserve(evening.loginNode, never);
     await allocation.status(never);
     clusterWatch.dispose();
     evening.disconnect();
@@ -112,7 +114,7 @@ describe("an allocation's life", function () {
 
     const other = newCluster({ host: 'hpc' });
     const [allocation] = await listAllocations(other, never);
-    const tools = await runningTools(new Allocation(other, allocation), never);
+    const tools = await runningTools(new Allocation(other.loginNode, allocation), never);
     assert.deepEqual(
       tools.map(({ title }) => title),
       ['VTune', 'Playground'],

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { reserve } from '../../src/clusters/reserve';
-import { liveAllocations } from '../../src/clusters/status';
-import { awaitNode } from '../../src/workflows/awaitStart';
-import { flawOf } from '../../src/workflows/results/problems';
-import { findResult } from '../../src/workflows/results/store';
+import { reserve } from '../../src/clusters/allocations/reserve';
+import { liveAllocations } from '../../src/clusters/jobs/snapshot';
+import { awaitNode } from '../../src/app/jobs/awaitStart';
+import { problemOf } from '../../src/app/results/problems';
+import { findResult } from '../../src/app/results/store';
 import { runCli, startCli } from '../support/cli';
 import { assertProblem, never } from '../support/environment';
 import { afterTest, assertNothingLeft, homeOf, linesFrom, on, queueOf, scratch, SITES, useLab } from '../support/lab';
@@ -22,9 +22,9 @@ const open = (cwd, name) => linesFrom(hpc.login, `touch ${cwd}/${name}`);
 /** A running job, as the sidebar has it. */
 async function hold(cluster, request = {}) {
   await cluster.connect(never);
-  const { allocation } = await reserve(cluster, never, { ...cluster.config.request, ...request });
+  const allocation = await reserve(cluster.loginNode, never, { ...cluster.config.request, ...request });
   await awaitNode(allocation, () => undefined, never);
-  return liveAllocations(await cluster.poller.snapshot(never)).find(({ job }) => job === allocation.job);
+  return liveAllocations(await cluster.loginNode.poller.snapshot(never)).find(({ job }) => job === allocation.job);
 }
 
 describe("a collection's job", () => {
@@ -135,7 +135,7 @@ describe('the ranks of an MPI program', () => {
   it('are all kept when one of them crashes, and that one is named', async () => {
     const { result, summary } = await start('mpiexec -n 4 {profiler} ./app 2').done;
     assert.deepEqual([ranksOf(summary), summary.cutRanks], [[0, 1, 2, 3], []]);
-    assert.match(flawOf(result, summary, 'hpc').message, /Rank 2 ended with status 139 \(SIGSEGV\)\./);
+    assert.match(problemOf(result, summary, 'hpc').message, /Rank 2 ended with status 139 \(SIGSEGV\)\./);
   });
 
   it('are kept in part, or named, when their tools are killed', async () => {
@@ -152,7 +152,10 @@ describe('the ranks of an MPI program', () => {
     run.stop();
     const { result, summary } = await run.done;
     assert.deepEqual([summary.functions[0].name, summary.cutRanks, summary.missingRanks], ['hot', [0], [1]]);
-    assert.match(flawOf(result, summary, 'hpc').message, /No samples were kept of rank 1\. The last samples of rank 0/);
+    assert.match(
+      problemOf(result, summary, 'hpc').message,
+      /No samples were kept of rank 1\. The last samples of rank 0/,
+    );
   });
 });
 
@@ -211,7 +214,7 @@ describe('the reason for an end', function () {
       command: `./app; cat /dev/zero >${disk}/big; ./app forever`,
     });
     await run.done.catch(() => undefined);
-    const result = await findResult(cluster, run.path, never);
+    const result = await findResult(cluster.loginNode, run.path, never);
     assert.deepEqual([result.state, result.reason], ['partial', 'the disk that holds it is full, or over its quota']);
     await runCli('release', 'hpc', '--scheduler', 'none');
   });
@@ -266,6 +269,6 @@ describe('a result', () => {
     await assertProblem(run.done, 'extraction-failed', /incompatible file format/);
     open(cwd, 'mended');
     assert.equal((await summaryOf(cluster, run.path)).functions[0].name, 'hot');
-    assert.equal((await findResult(cluster, run.path, never)).state, 'complete');
+    assert.equal((await findResult(cluster.loginNode, run.path, never)).state, 'complete');
   });
 });

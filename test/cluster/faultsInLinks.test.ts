@@ -61,8 +61,11 @@ describe('a fault in a link', function () {
     for (const host of Object.keys(HOPS).filter((name) => phase !== 'queued' || name !== 'cn01')) {
       it(`${host}'s sshd is killed while ${phase}`, async () => {
         const held = await heldAt(phase);
+        // The loss can be mended between two looks at the state.
+        let trouble;
+        held.session.onDidChange(() => (trouble ??= troubleOf(held.session)));
         dropSessions(host);
-        if (phase === 'open' || host !== 'cn01') await until('the loss', () => troubleOf(held.session));
+        if (phase === 'open' || host !== 'cn01') await until('the loss', () => trouble);
         held.goOn();
         await held.assertRecovers();
       });
@@ -95,7 +98,7 @@ describe('a fault in a link', function () {
     const environment = testEnvironment([requireCode('hpc-login')]);
     const held = await heldAt('open', {}, environment);
     // A login that cost nothing is the clock: it is given up, while the other is kept.
-    const cheap = await newCluster({ host: 'u200@jump.example' }).logIn(never);
+    const cheap = await newCluster({ host: 'u200@jump.example' }).login.open(never);
     const mend = dropPackets('jump.example', HOPS['jump.example']);
     await until('the loss', () => troubleOf(held.session) && cheap.closed.aborted);
     mend();

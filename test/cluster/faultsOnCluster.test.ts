@@ -55,7 +55,7 @@ describe('a fault on the cluster', function () {
         const held = await heldAt(phase);
         const mend = inject();
         afterTest(mend);
-        await assert.rejects(held.cluster.poller.snapshot(new AbortController().signal), {
+        await assert.rejects(held.cluster.loginNode.poller.snapshot(new AbortController().signal), {
           code: 'scheduler-unavailable',
         });
         if (phase === 'queued') mend();

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
-import { parseClusterConfig } from '../../src/clusters/config';
-import { release } from '../../src/clusters/release';
-import { reserve } from '../../src/clusters/reserve';
+import { parseClusterConfig } from '../../src/app/clusters/options';
+import { release } from '../../src/clusters/allocations/release';
+import { reserve } from '../../src/clusters/allocations/reserve';
 import { runCli, startCli } from '../support/cli';
 import { assertProblem, never } from '../support/environment';
 import {
@@ -26,7 +26,10 @@ const BUSY = `awk 'BEGIN { for (i = 0; i < 3e6; i++) sum += i }'`;
 const collect = (line, ...options) => runCli('collect', 'hpc', '--tool', 'perf', ...options, '--', 'bash', '-c', line);
 
 async function limitOfHeldJob(settings = {}) {
-  const { allocation } = await reserve(await connected({ host: 'hpc', schedulerArgs: '--hold', ...settings }), never);
+  const allocation = await reserve(
+    (await connected({ host: 'hpc', schedulerArgs: '--hold', ...settings })).loginNode,
+    never,
+  );
   const [limit] = linesFrom(hpc.login, `squeue -h -j ${allocation.job} -o %l`);
   await release(allocation);
   await assertNothingLeft(hpc);
@@ -42,13 +45,13 @@ describe('a scheduler that comes from a module', () => {
   it('is pointed to, and found once loginSetup loads it, with no new login', async () => {
     const cluster = newCluster({ host: 'hpc', setup: ['module load slurm'] });
     await assertProblem(cluster.connect(never), 'scheduler-missing', /on hpc/, /"loginSetup"/);
-    const login = await cluster.logIn(never);
+    const login = await cluster.login.open(never);
 
     cluster.config = parseClusterConfig({ host: 'hpc', loginSetup: ['module load slrum'] });
     await assertProblem(cluster.connect(never), 'scheduler-missing', /slrum/);
     cluster.config = parseClusterConfig({ host: 'hpc', loginSetup: ['module load slurm'] });
     await assertOpens(cluster);
-    assert.equal(cluster.connection, login);
+    assert.equal(cluster.loginNode.connection, login);
   });
 
   it("is on a collection's PATH too, and doctor finds it", async () => {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { quote } from '../../src/base/shell';
-import { flawOf } from '../../src/workflows/results/problems';
+import { problemOf } from '../../src/app/results/problems';
 import { assertProblem } from '../support/environment';
 import { addFile, linesFrom, scratch, useLab } from '../support/lab';
 import { profile, project, projectWithApp, ranksOf } from '../support/profiling';
@@ -46,7 +46,7 @@ describe('the mark', () => {
       const cwd = projectWithApp({ ...WRAPPERS, 'job.sh': script });
       const { result, summary } = await profile(onHpc({ tasks: 2 }), { cwd, command });
       assert.deepEqual(
-        [flawOf(result, summary, 'hpc'), ranksOf(summary), summary.functions[0].name],
+        [problemOf(result, summary, 'hpc'), ranksOf(summary), summary.functions[0].name],
         [undefined, [0, 1], 'hot'],
       );
     });
@@ -109,7 +109,7 @@ describe('the mark', () => {
   it('is missed when a run has sampled only a launcher', async () => {
     const cwd = projectWithApp({ 'run.sh': bash('$MPIRUN ./app') });
     const { result, summary } = await profile(onHpc(), { cwd, before: 'export MPIRUN=srun', command: 'bash run.sh' });
-    assert.match(flawOf(result, summary, 'hpc').message, /only the launcher srun/);
+    assert.match(problemOf(result, summary, 'hpc').message, /only the launcher srun/);
   });
 
   it('profiles many ranks on a node that may lock 64 kB', async () => {

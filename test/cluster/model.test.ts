@@ -1,7 +1,7 @@
 // Three clients, real Slurm, and seeded orders of events, against a model of what the queue must hold.
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { isOver } from '../../src/workflows/guiState';
+import { isOver } from '../../src/app/gui/state';
 import { never } from '../support/environment';
 import { assertClean, collect, resultStates } from '../support/faults';
 import { dropSessions, homeOf, lastJobNumber, linesFrom, on, queueOf, SITES, useLab } from '../support/lab';
@@ -28,7 +28,7 @@ async function open(model, real, clients) {
   await Promise.all(sessions.map((session) => session.open(never)));
   if (model.job === undefined) {
     model.job = ++model.lastJob;
-    const makers = clients.filter((client) => real.sessions[client].tenancy.reservation.isNew);
+    const makers = clients.filter((client) => real.sessions[client].lease.allocation.isNew);
     assert.equal(makers.length, 1);
     [model.maker] = makers;
   }
@@ -84,7 +84,9 @@ const COMMANDS = [
       'drop',
       (model) => model.present.size > 0,
       async (model, real) => {
-        const logins = real.clusters.filter(({ isConnected }) => isConnected).map(({ connection }) => connection);
+        const logins = real.clusters
+          .filter(({ isConnected }) => isConnected)
+          .map(({ loginNode }) => loginNode.connection);
         dropSessions('jump.example');
         await until('the loss', () => logins.every(({ closed }) => closed.aborted));
         await until('the tunnels', () =>

@@ -3,8 +3,8 @@ import { execFileSync } from 'node:child_process';
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { flawOf } from '../../src/workflows/results/problems';
-import { listReports } from '../../src/workflows/results/store';
+import { problemOf } from '../../src/app/results/problems';
+import { listReports } from '../../src/app/results/store';
 import { runCli } from '../support/cli';
 import { assertProblem, never } from '../support/environment';
 import { on, SITES, useLab } from '../support/lab';
@@ -100,7 +100,7 @@ describe('real Nsight, with no GPU', () => {
     const codeOf = async (task, setup) => {
       const cluster = newCluster({ host: 'hpc', setup: [LOAD_TOOLS, ...setup] });
       const { result, summary } = await profile(cluster, { tool: 'ncu', cwd, ...task });
-      return flawOf(result, summary, 'hpc').code;
+      return problemOf(result, summary, 'hpc').code;
     };
     const options = { set: 'full', kernels: 'regex:a|b', launchSkip: 2, launchCount: 3, toolArgs: '--set basic' };
     assert.equal(await codeOf({ command: 'true' }, []), 'driver-missing');
@@ -123,23 +123,26 @@ describe('real Nsight, with no GPU', () => {
     for (const [code, words] of Object.entries(COMPLAINTS)) {
       const task = { tool: 'ncu', before: `export WORDS='${words}'`, command: 'true' };
       const { result, summary } = await profile(cluster, task);
-      assert.equal(flawOf(result, summary, 'hpc').code, code);
+      assert.equal(problemOf(result, summary, 'hpc').code, code);
     }
   });
 
   const NVTX = { tool: 'nsys', build: `gcc -I ${NSIGHT}/host/target-linux-x64/nvtx/include -o app ranges.c` };
 
-  it("collects an NVTX program's ranges and OS calls with nsys, with a report for each rank", async () => {
+  it("collects an NVTX program's ranges and OS calls with nsys, with a report for each rank", async function () {
     const cwd = project({}, { name: '100%h' });
     const cluster = newCluster({ host: 'hpc', nodes: 2, tasks: 2, setup: [LOAD_TOOLS], resultsDirectory: cwd });
-    const { result, summary } = await profile(cluster, { ...NVTX, cwd, command: 'srun {profiler} ./app' });
+    const { result, summary, output } = await profile(cluster, { ...NVTX, cwd, command: 'srun {profiler} ./app' });
+    // This nsys's own agent has a segmentation fault in one of some hundred runs. Nothing else earns a second try.
+    if (output.includes('Connection to Agent lost')) this.retries(1);
+    assert.deepEqual(summary.missingRanks, [], output);
     const [{ name, count, nanoseconds }] = summary.ranges;
     assert.deepEqual([name, count, summary.version], ['solve, "inner"', 6, '2026.1.0.0']);
     assert.ok(nanoseconds >= 6 * 50e6);
     assert.equal(summary.calls.find((call) => call.name === 'usleep').count, 6);
-    assert.equal(flawOf(result, summary, 'hpc'), undefined);
+    assert.equal(problemOf(result, summary, 'hpc'), undefined);
 
-    const reports = await listReports(cluster, result, never);
+    const reports = await listReports(cluster.loginNode, result, never);
     assert.deepEqual(
       reports,
       [0, 1].map((rank) => `${result.path}/rank-${rank}/report.nsys-rep`),

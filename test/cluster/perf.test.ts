@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
-import { toSpeedscope } from '../../src/results/export';
-import { describeImbalance } from '../../src/results/summary';
-import { listResults, readSummaryFile } from '../../src/workflows/results/store';
+import { foldStacks, toSpeedscope } from '../../src/profile/export';
+import { listResults } from '../../src/app/results/store';
+import { findingOf } from '../support/figures';
 import { never } from '../support/environment';
 import { homeOf, on, SITES, useLab } from '../support/lab';
 import { profile, project, summaryOf } from '../support/profiling';
@@ -49,10 +49,14 @@ describe('real perf, as an ordinary user', () => {
     it(`agrees with perf report on ${name}`, async () => {
       const cwd = project();
       const { result, summary } = await profile(newCluster({ host: 'hpc' }), { cwd, build, command: './app' });
-      const byFunction = new Map(summary.functions.map((each) => [each.name, each.seconds]));
+      const byFunction = new Map(
+        summary.functions.flatMap(({ name, symbol, seconds }) => [name, symbol].map((key) => [key, seconds])),
+      );
       assertAgrees(byFunction, perfReport(result, 'sym'), functions);
       assertAgrees(
-        new Map(summary.lines.map(({ file, line, seconds }) => [`${file}:${line}`, seconds])),
+        new Map(
+          summary.lines.map(({ file, line, seconds, kernelSeconds }) => [`${file}:${line}`, seconds - kernelSeconds]),
+        ),
         perfReport(result, 'srcline'),
         lines.map((line) => `${cwd}/${line}`),
       );
@@ -66,7 +70,7 @@ describe('real perf, as an ordinary user', () => {
       const { result, summary } = await profile(cluster, task);
       assert.ok(result.wallSeconds > summary.seconds + 1.9);
 
-      const { shared, profiles } = toSpeedscope('', await readSummaryFile(cluster, result, 'stacks.tsv', never));
+      const { shared, profiles } = toSpeedscope('', foldStacks(summary));
       const [{ samples, weights }] = profiles;
       const inGraph = new Map();
       for (const [index, stack] of samples.entries()) {
@@ -92,7 +96,7 @@ describe('real perf, as an ordinary user', () => {
       readdirSync(onLaptop(result.path)).filter((name) => name.startsWith('rank')),
       ['rank-0', 'rank-3'],
     );
-    assert.match(describeImbalance(summary), /^Rank 3 is the slowest/);
+    assert.match(findingOf(summary, 'rank-imbalance').text, /^Rank 3 is the slowest/);
     const { min, mean, max, slowestRank } = summary.functions.find(({ name }) => name === 'weigh');
     assert.ok(min < mean && mean < max);
     assert.equal(slowestRank, 3);
@@ -127,7 +131,7 @@ describe('real perf, as an ordinary user', () => {
     const cluster = newCluster({ host: 'hpc', resultsDirectory: cwd });
     await cluster.connect(never);
     const linesOf = {};
-    for (const found of await listResults(cluster, never)) {
+    for (const found of await listResults(cluster.loginNode, never)) {
       assert.deepEqual([found.tool, found.state, found.hasSummary], ['perf', 'complete', false]);
       const { lines } = await summaryOf(cluster, found.path);
       linesOf[found.path.split('/').at(-2)] = lines.find(({ file }) => file.endsWith('split.c'))?.line;

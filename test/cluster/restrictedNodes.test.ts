@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { split } from 'shlex';
-import { webTool } from '../../src/workflows/tools';
+import { webTool } from '../../src/webTools/web';
 import { runCli, startCli } from '../support/cli';
 import { assertProblem } from '../support/environment';
 import { addFile, afterTest, giveScratch, HPC_NODES, linesFrom, on, restrictHome, SITES, useLab } from '../support/lab';

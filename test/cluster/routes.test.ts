@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { listNodes } from '../../src/clusters/inventory';
-import { listAllocations, releaseAllocations } from '../../src/workflows/allocations';
-import { Diagnosis } from '../../src/workflows/diagnosis/diagnosis';
-import { webTool } from '../../src/workflows/tools';
+import { Diagnosis } from '../../src/app/diagnosis/diagnosis';
+import { releaseAllocations } from '../../src/app/jobs/allocations';
+import { listAllocations } from '../../src/app/jobs/listing';
+import { listNodes } from '../../src/clusters/inventory/inventory';
+import { webTool } from '../../src/webTools/web';
 import { startCli } from '../support/cli';
 import { assertProblem, never, testEnvironment } from '../support/environment';
 import {
@@ -48,7 +49,7 @@ describe('the route to a node', () => {
     const [vtune, web, nodes] = await Promise.all([
       openSession(cluster),
       openSession(cluster, playground, { isExposureAgreed: true }),
-      listNodes(cluster),
+      listNodes(cluster.loginNode),
     ]);
     assert.deepEqual(
       [vtune.state.phase, web.state.phase, web.state.job, nodes.length],

@@ -1,14 +1,14 @@
 // Real slurmdbd, and a second cluster that counts memory and GPUs and whose tasks are MPI ranks by default.
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
-import { Allocation } from '../../src/clusters/allocation';
-import { place } from '../../src/clusters/placement';
-import { release } from '../../src/clusters/release';
-import { reserve } from '../../src/clusters/reserve';
-import { Run } from '../../src/clusters/run';
-import { endedAllocations } from '../../src/clusters/status';
-import { listAllocations } from '../../src/workflows/allocations';
-import { awaitNode } from '../../src/workflows/awaitStart';
+import { awaitNode } from '../../src/app/jobs/awaitStart';
+import { listAllocations } from '../../src/app/jobs/listing';
+import { allocationFor } from '../../src/app/jobs/placement';
+import { Allocation } from '../../src/clusters/allocations/allocation';
+import { release } from '../../src/clusters/allocations/release';
+import { reserve } from '../../src/clusters/allocations/reserve';
+import { Run } from '../../src/clusters/allocations/run';
+import { endedAllocations } from '../../src/clusters/jobs/snapshot';
 import { runCli, startCli } from '../support/cli';
 import { assertProblem, never } from '../support/environment';
 import {
@@ -70,7 +70,7 @@ describe('a second Slurm cluster', () => {
     it(`is reached through ${how}: one job, found again, and released`, async () => {
       if (profile) addToProfile(hpc, profile);
       const session = await assertOpens(newCluster({ host: 'hpc', ...settings }));
-      const again = await reserve(await connected({ host: 'hpc', ...settings }), never);
+      const again = await reserve((await connected({ host: 'hpc', ...settings })).loginNode, never);
       assert.deepEqual(
         [session.state.node, again.isNew, secondQueue(), queueOf(hpc)],
         ['gn01', false, [session.state.job], []],
@@ -91,19 +91,19 @@ describe('a second Slurm cluster', () => {
   });
 
   it('is asked about its jobs by a client whose settings do not name it, and its history is read', async () => {
-    const { allocation } = await reserve(await connected({ host: 'hpc', schedulerArgs: '-M second' }), never);
+    const allocation = await reserve((await connected({ host: 'hpc', schedulerArgs: '-M second' })).loginNode, never);
     await awaitNode(allocation, () => undefined, never);
     const [{ job, destination, node }] = (await runCli('allocations', 'hpc')).lines;
     assert.deepEqual([job, destination, node], [allocation.job, 'second', 'gn01']);
 
     asUser(`scancel -M second ${job}`);
     const cluster = await connected({ host: 'hpc' });
-    const history = cluster.scheduler.ending(allocation.address);
+    const history = cluster.loginNode.scheduler.ending(allocation.address);
     await until(
       'the history',
-      async () => history.parse(await cluster.run(history.script)).reason === 'it was cancelled',
+      async () => history.parse(await cluster.loginNode.run(history.script)).reason === 'it was cancelled',
     );
-    assert.equal(endedAllocations(await cluster.poller.snapshot(never))[0].reason, 'it was cancelled');
+    assert.equal(endedAllocations(await cluster.loginNode.poller.snapshot(never))[0].reason, 'it was cancelled');
   });
 
   it('never has a job mistaken for one with the same number on the first', async () => {
@@ -131,21 +131,21 @@ describe('a second Slurm cluster', () => {
 
   it('leaves its jobs unknown, and the first cluster usable, while it does not answer', async () => {
     const settings = { host: 'hpc', schedulerArgs: '-M second --hold' };
-    const { allocation } = await reserve(await connected(settings), never);
+    const allocation = await reserve((await connected(settings)).loginNode, never);
     const wrapper =
       '#!/bin/sh\ncase "$*" in *second*) echo "Unable to contact slurm controller" >&2; exit 1 ;; esac\nexec /opt/lab/slurm/squeue "$@"';
     addFile('/run/lab/sites/hpc/opt/vtune/2025/bin64/squeue', wrapper, 0o755);
 
     const cluster = newCluster({ host: 'hpc' });
     await assertOpens(cluster);
-    const there = new Allocation(cluster, {
+    const there = new Allocation(cluster.loginNode, {
       ...allocation.address,
       ...allocation,
       directory: allocation.path.split('/').at(-1),
     });
     await assertProblem(there.status(never), 'scheduler-unavailable', /Unable to contact/);
     await assertProblem(
-      reserve(cluster, never, allocation.cluster.config.request),
+      reserve(cluster.loginNode, never, allocation.loginNode.config.request),
       'scheduler-unavailable',
       /Unable to contact/,
     );
@@ -154,12 +154,10 @@ describe('a second Slurm cluster', () => {
 
   describe("the supervisor's step under salloc", () => {
     const interactive = async (schedulerArgs) =>
-      (
-        await reserve(
-          await connected({ host: 'hpc', interactive: true, schedulerArgs: `-M second ${schedulerArgs}` }),
-          never,
-        )
-      ).allocation;
+      await reserve(
+        (await connected({ host: 'hpc', interactive: true, schedulerArgs: `-M second ${schedulerArgs}` })).loginNode,
+        never,
+      );
 
     it("starts in a job with more GPUs than one node has, and the user's steps get the job's shape", async () => {
       const allocation = await interactive('-N 2 --ntasks-per-node=2 --gpus=4');
@@ -195,8 +193,8 @@ describe('a second Slurm cluster', () => {
   it("joins a job of the user's own that has more GPUs than one node", async () => {
     const job = String(parseInt(asUser("sbatch -M second --parsable -N 2 --gpus=4 -o /dev/null --wrap 'sleep 600'")));
     await until('it to run', () => linesFrom(hpc.login, 'squeue -M second -h -t R').length > 0);
-    const { allocation } = await place(
-      await connected({ host: 'hpc', schedulerArgs: '-M second' }),
+    const allocation = await allocationFor(
+      (await connected({ host: 'hpc', schedulerArgs: '-M second' })).loginNode,
       { job },
       () => undefined,
       never,
@@ -224,12 +222,12 @@ describe('a second Slurm cluster', () => {
     addFile(`${homeOf(hpc)}/sacct-calls`, '');
     on(hpc.login, 'chown u200 /home/u200/sacct-calls');
     afterTest(() => on(hpc.login, 'pkill -u u200 -x sleep'));
-    await release((await reserve(await connected({ host: 'hpc', schedulerArgs: '--hold' }), never)).allocation);
+    await release(await reserve((await connected({ host: 'hpc', schedulerArgs: '--hold' })).loginNode, never));
 
     const cluster = await connected({ host: 'hpc' });
     assert.deepEqual(await listAllocations(cluster, never), []);
     await until('sacct to be asked', () => readFileSync(`${homeOf(hpc)}/sacct-calls`, 'utf8').length >= 2);
-    assert.equal((await reserve(cluster, never)).isNew, true);
+    assert.equal((await reserve(cluster.loginNode, never)).isNew, true);
     assert.notEqual(on(hpc.login, 'pgrep -u u200 -f "^timeout .*sacct"').stdout, '', 'it was waited for');
   });
 });

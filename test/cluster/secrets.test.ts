@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { Allocation } from '../../src/clusters/allocation';
-import { listAllocations } from '../../src/workflows/allocations';
-import { Diagnosis } from '../../src/workflows/diagnosis/diagnosis';
-import { webTool } from '../../src/workflows/tools';
+import { Diagnosis } from '../../src/app/diagnosis/diagnosis';
+import { listAllocations } from '../../src/app/jobs/listing';
+import { Allocation } from '../../src/clusters/allocations/allocation';
+import { webTool } from '../../src/webTools/web';
 import { startCli } from '../support/cli';
 import { never, testEnvironment } from '../support/environment';
 import { runFile } from '../support/faults';
@@ -113,7 +113,7 @@ describe('secrets that are planted', () => {
 
     const diagnosis = new Diagnosis(cluster, never);
     await diagnosis.run();
-    const jobLog = await new Allocation(cluster, (await listAllocations(cluster, never))[0]).readLog(never);
+    const jobLog = await new Allocation(cluster.loginNode, (await listAllocations(cluster, never))[0]).readLog(never);
     const everything = [...environment.logged, problem.message, jobLog, diagnosis.report].join('\n');
 
     assert.match(everything, /exited[^]*token=…[^]*route:ssh/);

@@ -14,7 +14,7 @@ const awkward = fc.string({ unit: fc.constantFrom(...`ab01 '"\\$\`!*?~#;&|<>(){}
 const anyText = fc.string({ unit: 'binary' }).filter((text) => !text.includes('\0'));
 const anyWords = fc.array(fc.oneof(awkward, anyText), { minLength: 1, maxLength: 30, size: 'max' });
 const bracketed = (words) => words.map((word) => `<${word}>`).join('');
-const logIn = () => newCluster({ host: 'hpc' }).logIn(never);
+const logIn = () => newCluster({ host: 'hpc' }).login.open(never);
 
 describe('a real login shell that prints banners', () => {
   useLab();
@@ -37,7 +37,7 @@ describe('a real login shell that prints banners', () => {
             stderr: expected,
           });
 
-          const { stream } = await login.carry(
+          const { stream } = await login.openStream(
             `echo ${ANNOUNCEMENT}; ${print}; cat`,
             (stderr) => new Error(stderr),
             never,
@@ -58,7 +58,7 @@ describe('a real login shell that prints banners', () => {
       configureSshd('hpc-login', 'MaxSessions 2');
       await arrange();
       const login = await logIn();
-      const hold = () => login.carry(`echo ${ANNOUNCEMENT}; cat`, (stderr) => new Error(stderr), never);
+      const hold = () => login.openStream(`echo ${ANNOUNCEMENT}; cat`, (stderr) => new Error(stderr), never);
       assert.equal(login.client, client);
 
       await hold();

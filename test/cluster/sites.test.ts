@@ -365,7 +365,7 @@ describe('the GUI opens, with exactly the prompts that are due', () => {
           });
           const session = await assertOpens(cluster);
 
-          assert.deepEqual([session.state.route, cluster.connection.client], [route, client]);
+          assert.deepEqual([session.state.route, cluster.loginNode.connection.client], [route, client]);
           assert.equal(await session.leave(), 'released');
           assert.deepEqual(
             environment.asked.map(({ place }) => place),

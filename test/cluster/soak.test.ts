@@ -7,8 +7,8 @@ import { runInNewContext } from 'node:vm';
 import { linesFrom, processesOn, useLab } from '../support/lab';
 import { newCluster, openSession, outliveDrop, setPassphrase } from '../support/sessions';
 import { until } from '../support/until';
-import { GuiSession } from '../../src/workflows/guiSession';
-import { vtuneOn } from '../../src/workflows/tools';
+import { GuiSession } from '../../src/app/gui/session';
+import { vtuneOn } from '../../src/app/gui/tools';
 import { never, testEnvironment } from '../support/environment';
 
 const isFull = process.env.SOAK === 'full';
@@ -37,7 +37,7 @@ function gauges(cluster) {
   return {
     descriptors: readdirSync('/proc/self/fd').length,
     timers: process.getActiveResourcesInfo().filter((kind) => kind === 'Timeout').length,
-    channels: channelsOf(cluster.connection),
+    channels: channelsOf(cluster.loginNode.connection),
     nodeSockets: linesFrom('cn01', 'ss -Htn state connected exclude time-wait dst 127.0.0.1').length,
     remoteProcesses: ['jump.example', 'hpc-login', 'cn01']
       .flatMap((host) => processesOn(host, 'u200'))

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { listAllocations } from '../../src/workflows/allocations';
-import { openNodeTerminal } from '../../src/workflows/nodeTerminal';
+import { listAllocations } from '../../src/app/jobs/listing';
+import { openNodeTerminal } from '../../src/app/jobs/terminal';
 import { startControlMaster } from '../support/agents';
 import { never } from '../support/environment';
 import { afterTest, DEVCLOUD_NODES, SITES, useLab } from '../support/lab';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { webTool } from '../../src/tools/web';
+import { webTool } from '../../src/webTools/web';
 import { startCli } from '../support/cli';
 import { assertProblem, testEnvironment } from '../support/environment';
 import { afterTest, assertNothingLeft, jobProcesses, MAKE_TLS_PEM, on, queueOf, SITES, useLab } from '../support/lab';

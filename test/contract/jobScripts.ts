@@ -2,13 +2,16 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { commandLine, pathWord, quote } from '../../src/base/shell';
-import { collect } from '../../src/workflows/results/collection';
-import { readSummary } from '../../src/workflows/results/store';
+import { collect } from '../../src/app/profiling/collection';
+import { readSummary } from '../../src/app/results/store';
 import { assertProblem, never } from '../support/environment';
 import { until } from '../support/until';
 
 const WORK = `awk 'BEGIN { for (i = 0; i < 1e6; i++) sum += i }'`;
 const FACTS = 'echo "fact: $PBS_JOBNAME$SLURM_JOB_NAME in `pwd`, from $PBS_O_WORKDIR$SLURM_SUBMIT_DIR, with $* $CASE"';
+const GRID_FACTS = 'echo "fact: $JOB_NAME $SGE_TASK_ID in `pwd`, from $SGE_O_WORKDIR, with $* $CASE, by $SHELL"';
+/** The name that the shell was started under, which has a dash in front for a login shell. */
+const SHELL_FACT = `ps -o args= -p $$ | awk '{ print "fact: " $1 }'`;
 const BODY = [FACTS, `$REMOTE_PROFILER ${WORK}`];
 
 /** For each: the schedulers that have it, the script's lines, and perhaps the words after the submitting command. */
@@ -39,32 +42,53 @@ const FORMS = {
     ['#!/bin/bash\r', ...BODY.map((line) => `${line}\r`)],
     '-d . -F "a b" job.sh',
   ],
+  "the queue's shell or the #! line, arguments, and a directive after a command": [
+    ['gridengine'],
+    ['#!/bin/bash', '#$ -cwd', GRID_FACTS, SHELL_FACT, '#$ -N solver -j y', BODY[1], 'echo fact: error >&2'],
+    '-v CASE=big job.sh a "b c"',
+  ],
+  'tcsh by -S, -V and one task of an array, on standard input': [
+    ['gridengine'],
+    [
+      '#$ -S /bin/tcsh -cwd -V -t 2',
+      'if (! $?REMOTE_PROFILER) set REMOTE_PROFILER',
+      'echo "fact: $JOB_NAME $SGE_TASK_ID $cwd $SHELL $?SSH_CONNECTION"',
+      SHELL_FACT,
+      BODY[1],
+    ],
+    '<job.sh',
+  ],
+  'a command by -b y, and -sync y': [['gridengine'], [GRID_FACTS, BODY[1]], `-cwd -sync y -b y sh job.sh '$JOB_NAME'`],
 };
 
 export function describeJobScripts(cluster, stateDirectory) {
   const { request } = cluster.config;
-  const isSlurm = () => cluster.scheduler.id === 'slurm';
+  const isSlurm = () => cluster.loginNode.scheduler.id === 'slurm';
   const submitter = () => (isSlurm() ? 'sbatch' : 'qsub');
   const profile = (cwd, command) =>
     collect(
-      cluster,
+      cluster.loginNode,
       { tool: 'perf', cwd, command },
       { placement: { request }, keepsJob: false, progress: { onStep() {}, onOutput() {} }, stop: never, detach: never },
     );
-  const runIn = async (cwd, script) => (await cluster.run(`cd ${pathWord(cwd)} && ${script}`)).stdout;
+  const runIn = async (cwd, script) => (await cluster.loginNode.run(`cd ${pathWord(cwd)} && ${script}`)).stdout;
 
   async function directoryWith(lines) {
     const cwd = `${stateDirectory}/${randomUUID()}`;
-    await cluster.run(`mkdir -p ${pathWord(cwd)}`);
+    await cluster.loginNode.run(`mkdir -p ${pathWord(cwd)}`);
     await runIn(cwd, `printf '%s\\n' ${lines.map(quote).join(' ')} >job.sh`);
     return cwd;
   }
 
   /** Once it has ended: the job's files and the facts in them, without its number. They are then removed. */
   async function takeOutput(cwd, job) {
-    await cluster.poller.snapshot(never);
+    await cluster.loginNode.poller.snapshot(never);
     const isOver = ({ id, state, isLeaving }) => parseInt(id) !== parseInt(job) || (state === 'ended' && !isLeaving);
-    await until('the job to end', async () => (await cluster.poller.snapshot(never, 2000)).jobs.every(isOver), 3600);
+    await until(
+      'the job to end',
+      async () => (await cluster.loginNode.poller.snapshot(never, 2000)).jobs.every(isOver),
+      3600,
+    );
     const text = await runIn(
       cwd,
       'for file in *; do [ $file = job.sh ] || { echo $file; grep -o "fact: .*" $file; rm $file; }; done',
@@ -74,15 +98,18 @@ export function describeJobScripts(cluster, stateDirectory) {
 
   describe('a job script', () => {
     before(async function () {
-      if ((await cluster.run('command -v perf')).status !== 0) this.skip();
+      if ((await cluster.loginNode.run('command -v perf')).status !== 0) this.skip();
     });
 
     it('runs as it does by hand, in each of its forms', async function () {
       if (this.timeout() > 0) this.timeout(240_000);
-      const [, ...args] = cluster.scheduler.launch('unused', { ...request, walltimeSeconds: undefined }).command;
+      const [, ...args] = cluster.loginNode.scheduler.launch('unused', {
+        ...request,
+        walltimeSeconds: undefined,
+      }).command;
       const site = commandLine(args.slice(0, args.indexOf(isSlurm() ? '--job-name' : '-N')));
       for (const [form, [schedulers, lines, words = 'job.sh']] of Object.entries(FORMS)) {
-        if (!schedulers.includes(cluster.scheduler.id)) continue;
+        if (!schedulers.includes(cluster.loginNode.scheduler.id)) continue;
         const cwd = await directoryWith(lines);
         const [job] = /\d+/.exec(await runIn(cwd, `${submitter()} ${site} ${words}`));
         const byHand = await takeOutput(cwd, job);
@@ -90,13 +117,15 @@ export function describeJobScripts(cluster, stateDirectory) {
 
         const result = await profile(cwd, `${submitter()} ${words}`);
         assert.deepEqual([await takeOutput(cwd, result.record.job), result.state], [byHand, 'complete'], form);
-        assert.ok((await readSummary(cluster, result, never)).seconds > 0, form);
+        assert.ok((await readSummary(cluster.loginNode, result, never)).seconds > 0, form);
       }
     });
 
     it("keeps its own walltime, and gets the settings' if it has none", async () => {
-      const directive = isSlurm() ? '#SBATCH --time=00:07:00' : '#PBS -l walltime=00:07:00';
-      const query = `${cluster.scheduler.timeQuery(cluster.destinationsOf() !== undefined)} >${pathWord(stateDirectory)}/left`;
+      const directive =
+        { slurm: '#SBATCH --time=00:07:00', gridengine: '#$ -l h_rt=00:07:00' }[cluster.loginNode.scheduler.id] ??
+        '#PBS -l walltime=00:07:00';
+      const query = `{ ${cluster.loginNode.scheduler.inJob.timeQuery(cluster.loginNode.destinationsOf() !== undefined)}\n} >${pathWord(stateDirectory)}/left`;
       for (const [line, minutes] of [
         [directive, 7],
         ['', request.walltimeSeconds / 60],
@@ -109,7 +138,9 @@ export function describeJobScripts(cluster, stateDirectory) {
     });
 
     it('is refused if it is an array', async () => {
-      const directive = { slurm: '#SBATCH -a 1-3', pbs: '#PBS -J 1-3', torque: '#PBS -t 1-3' }[cluster.scheduler.id];
+      const directive = { slurm: '#SBATCH -a 1-3', pbs: '#PBS -J 1-3', torque: '#PBS -t 1-3', gridengine: '#$ -t 1-3' }[
+        cluster.loginNode.scheduler.id
+      ];
       const cwd = await directoryWith(['#!/bin/bash', directive, ...BODY]);
       await assertProblem(profile(cwd, `${submitter()} job.sh`), 'job-script-unfit', /array of jobs/);
     });

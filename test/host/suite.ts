@@ -1,14 +1,25 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
-import { hasIntegratedBrowser, openInIntegratedBrowser } from '../../src/ui/browsers';
-import { ClusterList } from '../../src/ui/clusterList';
-import { noticeFor } from '../../src/ui/panel/notices';
-import { addClusterSetting, readClusters, readWebTools, removeClusterSetting } from '../../src/ui/settings';
+import { ClusterList } from '../../src/app/clusters/clusterList';
+import { readClusters } from '../../src/app/clusters/entries';
+import { webToolChoices } from '../../src/app/gui/tools';
+import { SavedState } from '../../src/app/state';
+import { hasIntegratedBrowser, openInIntegratedBrowser } from '../../src/ui/gui/browsers';
+import { noticeFor } from '../../src/ui/gui/notices';
+import { BUTTON_COMMANDS, commandId, COMMANDS } from '../../src/ui/kit/commandList';
+import { editorSettings } from '../../src/ui/kit/frontEnd';
 import { testEnvironment } from '../support/environment';
 import { useProxies } from '../support/localProxy';
 
 const extension = vscode.extensions.getExtension('remote-profiler.remote-profiler');
 const set = (name, value) => vscode.workspace.getConfiguration('remoteProfiler').update(name, value, true);
+
+const memento = (values = new Map()) => ({
+  get: (key) => values.get(key),
+  update: async (key, value) => void values.set(key, value),
+});
+const newList = () =>
+  new ClusterList(testEnvironment(), editorSettings, new SavedState(memento(), memento()), { showProblem() {} });
 
 describe('in the extension host', () => {
   const start = useProxies();
@@ -17,7 +28,9 @@ describe('in the extension host', () => {
   it('has every command that it declares', async () => {
     await extension.activate();
     const registered = await vscode.commands.getCommands();
-    const missing = extension.packageJSON.contributes.commands.filter(({ command }) => !registered.includes(command));
+    const missing = [...Object.keys(COMMANDS), ...BUTTON_COMMANDS]
+      .map(commandId)
+      .filter((id) => !registered.includes(id));
     assert.deepEqual(missing, []);
   });
 
@@ -33,7 +46,7 @@ describe('in the extension host', () => {
   it('loads the other clusters when one is mistyped, and keeps that entry when editing the list', async () => {
     const mistyped = { host: 'b', nodes: 'two' };
     await set('clusters', [{ host: 'a' }, mistyped, { host: 'c', name: 'a' }]);
-    const { configs, mistakes } = readClusters();
+    const { configs, mistakes } = readClusters(editorSettings);
     assert.deepEqual(
       configs.map(({ host }) => host),
       ['a'],
@@ -43,8 +56,10 @@ describe('in the extension host', () => {
       ['remoteProfiler.clusters[1].nodes', 'remoteProfiler.clusters[2].name'],
     );
 
-    await addClusterSetting('d');
-    await removeClusterSetting('a');
+    const clusters = newList();
+    await clusters.add('d');
+    await clusters.remove(clusters.named('a'));
+    clusters.dispose();
     assert.deepEqual(vscode.workspace.getConfiguration().get('remoteProfiler.clusters'), [
       mistyped,
       { host: 'c', name: 'a' },
@@ -54,16 +69,11 @@ describe('in the extension host', () => {
 
   it('names a web tool that has no command', async () => {
     await set('webTools', { Good: 'serve', Bad: 7 });
-    assert.throws(readWebTools, /remoteProfiler.webTools.Bad/);
+    assert.throws(() => webToolChoices(editorSettings), /remoteProfiler.webTools.Bad/);
   });
 
   it('lists a preset with no setting, and keeps its cluster when it gets one', async () => {
-    const state = new Map();
-    const memento = {
-      get: (key, fallback) => state.get(key) ?? fallback,
-      update: async (key, value) => void state.set(key, value),
-    };
-    const clusters = new ClusterList(testEnvironment(), memento);
+    const clusters = newList();
     const preset = await clusters.usePreset('devcloud');
     assert.equal(preset.name, 'DevCloud');
 

@@ -42,6 +42,7 @@ make_private_machine() {
   share_conda_environment openssh-10 "${OPENSSH_10_PREFIX:-}"
   share_conda_environment nsight "${NSIGHT_PREFIX:-}"
   share_conda_environment old-nsight "${OLD_NSIGHT_PREFIX:-}"
+  share_conda_environment toolchain "${TOOLCHAIN_PREFIX:-}"
 
   # Installing the packages would have made these links.
   for daemon in /usr/sbin/slurm*-wlm; do

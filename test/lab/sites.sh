@@ -62,6 +62,7 @@ CONF
   install_vtune "$site/opt/vtune/2020"
   add_module hpc vtune/2020 /opt/vtune/2020/bin64
   add_module hpc slurm/site /opt/lab/slurm
+  add_module hpc toolchain/13 /opt/lab/toolchain/bin
 
   add_gateway hpc jump.example 192.0.2.20 203.0.113.1
   add_host hpc hpc-login 203.0.113.2

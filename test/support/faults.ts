@@ -1,7 +1,7 @@
 // A GUI that can be held at any step while something is broken, and what must be true afterwards.
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { isOver } from '../../src/workflows/guiState';
+import { isOver } from '../../src/app/gui/state';
 import { never } from './environment';
 import {
   addFile,

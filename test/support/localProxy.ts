@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
 import { connect } from 'node:net';
+import { secretsOf } from '../../src/app/state';
 import { GuardedProxy } from '../../src/proxy/proxy';
 import { testEnvironment } from './environment';
 import { Visitor } from './visitor';
@@ -18,14 +19,14 @@ export function newCertificate() {
 /** A server on this machine with a proxy in front of it, and a visitor who has entered. */
 export async function startProxied(
   handler,
-  { tls = undefined, endpoint = {}, environment = testEnvironment(), ...options } = {},
+  { tls = undefined, endpoint = {}, environment = testEnvironment(), toolId = 'tool', ...options } = {},
 ) {
   const server = tls ? https.createServer(tls, handler) : http.createServer(handler);
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address();
   const dials = { count: 0 };
   const proxy = await GuardedProxy.start({
-    ...environment,
+    log: environment.log,
     endpoint: { address: '127.0.0.1', port, isSecure: Boolean(tls), pins: [tls?.pin], homePath: '/', ...endpoint },
     dial: async () => {
       dials.count += 1;
@@ -34,7 +35,7 @@ export async function startProxied(
       return socket;
     },
     place: 'the tool on node1',
-    memoryKey: 'tool',
+    memory: secretsOf(environment.secrets, { host: 'cluster' }).proxy(toolId),
     ...options,
   });
   const close = () => {

@@ -1,8 +1,9 @@
 import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { collect, summarise } from '../../src/workflows/results/collection';
-import { specSchema } from '../../src/workflows/results/spec';
-import { findResult, readSummary } from '../../src/workflows/results/store';
+import { collect } from '../../src/app/profiling/collection';
+import { readTask } from '../../src/app/profiling/task';
+import { findResult, readSummary } from '../../src/app/results/store';
+import { summarise } from '../../src/app/results/summarise';
 import { never } from './environment';
 import { afterTest, linesFrom, scratch, SITES } from './lab';
 
@@ -31,7 +32,7 @@ function detachingAfterTest() {
 export function startProfile(cluster, task, options = {}) {
   const [stopping, detaching] = [new AbortController(), detachingAfterTest()];
   const run = { output: '', steps: [], path: '', stop: () => stopping.abort(), detach: () => detaching.abort() };
-  const done = collect(cluster, specSchema.parse({ tool: 'perf', ...task }), {
+  const workOptions = {
     placement: { request: cluster.config.request },
     keepsJob: true,
     stop: stopping.signal,
@@ -42,7 +43,15 @@ export function startProfile(cluster, task, options = {}) {
       onScheduled: (path) => (run.path = path),
     },
     ...options,
-  }).then(async (result) => ({ result, summary: await readSummary(cluster, result, never), output: run.output }));
+  };
+  const done = cluster
+    .connect(stopping.signal)
+    .then((loginNode) => collect(loginNode, readTask({ tool: 'perf', ...task }), workOptions))
+    .then(async (result) => ({
+      result,
+      summary: await readSummary(cluster.loginNode, result, never),
+      output: run.output,
+    }));
   return Object.assign(run, { done });
 }
 
@@ -54,8 +63,11 @@ export async function summaryOf(cluster, path) {
   const progress = { onStep() {}, onOutput() {} };
   const options = { placement: { request: cluster.config.request }, keepsJob: true, progress, stop: never };
   const detach = detachingAfterTest().signal;
-  const result = await summarise(cluster, await findResult(cluster, path, never), { ...options, detach });
-  return readSummary(cluster, result, never);
+  const result = await summarise(cluster.loginNode, await findResult(cluster.loginNode, path, never), {
+    ...options,
+    detach,
+  });
+  return readSummary(cluster.loginNode, result, never);
 }
 
 /** A project in which `app` has been built from app.c. */

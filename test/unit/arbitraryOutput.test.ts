@@ -1,19 +1,19 @@
 import fc from 'fast-check';
+import { parseProbe } from '../../src/app/diagnosis/probes';
+import { anonymise } from '../../src/app/diagnosis/report';
+import { toolFromLabel } from '../../src/app/gui/tools';
+import { groupByKind } from '../../src/app/inventory/nodeKinds';
 import { lastLines } from '../../src/base/text';
-import { groupByKind } from '../../src/clusters/nodeKinds';
-import { endedAllocations, liveAllocations } from '../../src/clusters/status';
-import { parseResults } from '../../src/results/result';
-import { parseSummary } from '../../src/results/summary';
-import { detection, schedulers } from '../../src/schedulers';
+import { endedAllocations, liveAllocations } from '../../src/clusters/jobs/snapshot';
+import { parseResults } from '../../src/profile/result';
+import { parseSummary } from '../../src/profile/read';
+import { detection, schedulers, schedulerWithId } from '../../src/schedulers';
 import { explainSsh } from '../../src/ssh/explain';
 import { frame } from '../../src/ssh/framing';
 import { parsePublicKeys } from '../../src/ssh/keys/identity';
 import { parseAwaited, parseListing, parseMachine } from '../../src/supervisor/allocationFiles';
 import { parseLabels, parseRunNews } from '../../src/supervisor/runFiles';
-import { parseProbe } from '../../src/tools/probes';
-import { parseReady } from '../../src/tools/ready';
-import { anonymise } from '../../src/workflows/diagnosis/report';
-import { toolFromLabel } from '../../src/workflows/tools';
+import { parseReady } from '../../src/webTools/ready';
 import { recording } from '../support/recordings';
 
 const attempt = { place: 'a', hop: { hostname: 'a', port: 22, hostKeyNames: ['a'] } };
@@ -40,7 +40,12 @@ const PARSERS = {
   ),
   detection: asReply(detection(undefined, false).parse),
   'the listing': (text) => {
-    const snapshot = { entries: parseListing(text), jobs: [], endings: new Map(), takenAt: 0 };
+    const snapshot = {
+      entries: parseListing(text, (id) => schedulerWithId(id)?.jobIds.pattern),
+      jobs: [],
+      endings: new Map(),
+      takenAt: 0,
+    };
     return [liveAllocations(snapshot), endedAllocations(snapshot)];
   },
   "a job's files": (text) =>

@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { formatClock, formatTimeLeft, parseDuration } from '../../src/base/duration';
 import { SharedTask } from '../../src/base/sharedTask';
-import { lastLines } from '../../src/base/text';
-import { plain } from '../../src/ui/plainText';
+import { lastLines, withoutLinks } from '../../src/base/text';
 import { never } from '../support/environment';
 
 describe('durations', () => {
@@ -35,7 +34,7 @@ describe("a cluster's text in a message", () => {
     assert.equal(lastLines(output, 2), 'at https://h:1/?one-time-token=…\nhttp://h:2/lab?a=1&token=…');
   });
 
-  it('cannot become a link', () => assert.equal(plain('[fix](command:evil)'), '[fix] (command:evil)'));
+  it('cannot become a link', () => assert.equal(withoutLinks('[fix](command:evil)'), '[fix] (command:evil)'));
 });
 
 describe('a shared task', () => {

@@ -1,14 +1,15 @@
 import assert from 'node:assert/strict';
-import { requestSchema, toRequest } from '../../src/clusters/request';
-import { shapeOf } from '../../src/tools/collect/command';
-import { requestFor, whyUnfit } from '../../src/workflows/results/fit';
+import { requestFor, whyUnfit } from '../../src/app/profiling/fit';
+import { requestSchema, toRequest } from '../../src/clusters/config/request';
+import { shapeOf } from '../../src/profilers/collection/command';
+import { slurm } from '../../src/schedulers/slurm';
 
 const requestOf = (settings) => toRequest(requestSchema.parse(settings));
 
 function judge({ held = {}, usual = {}, command = './app', cpus, minutesLeft = 60, ...needs }) {
   const shape = shapeOf(command);
-  const live = { record: { request: held }, cpus, endsAt: minutesLeft * 60_000 };
-  return whyUnfit(live, { request: requestFor(requestOf(usual), shape), shape, usesGpu: false, ...needs }, 0);
+  const live = { record: { scheduler: 'slurm', request: held }, cpus, endsAt: minutesLeft * 60_000 };
+  return whyUnfit(live, { request: requestFor(requestOf(usual), shape, slurm), shape, usesGpu: false, ...needs }, 0);
 }
 
 describe('a job that is held', () => {

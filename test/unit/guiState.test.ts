@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { Problem } from '../../src/base/problem';
-import { initialState, isOpening, isOver, reduce } from '../../src/workflows/guiState';
+import { initialState, isOpening, isOver, reduce } from '../../src/app/gui/state';
 
 const problem = new Problem('connection-lost', { place: 'alpha' });
 const anyEvent = fc.constantFrom(

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { split } from 'shlex';
-import { requestSchema, toRequest } from '../../src/clusters/request';
-import { liveAllocations } from '../../src/clusters/status';
-import { pbs } from '../../src/schedulers/pbs/pbs';
-import { torque } from '../../src/schedulers/pbs/torque';
+import { requestSchema, toRequest } from '../../src/clusters/config/request';
+import { liveAllocations } from '../../src/clusters/jobs/snapshot';
+import { pbs } from '../../src/schedulers/pbs';
 import { slurm } from '../../src/schedulers/slurm';
-import { replaceSubmitter } from '../../src/tools/collect/command';
+import { replaceSubmitter } from '../../src/schedulers/submitLine';
+import { torque } from '../../src/schedulers/torque';
 
 const requestOf = (settings = {}) => toRequest(requestSchema.parse(settings));
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { describeNode, describeQueue } from '../../src/clusters/describe';
-import { pbs } from '../../src/schedulers/pbs/pbs';
+import { describeNode, describeQueue } from '../../src/app/inventory/describe';
+import { pbs } from '../../src/schedulers/pbs';
 import { recording, recordingsOf } from '../support/recordings';
 
 const real = (name) => recording(name, 'openpbs');

@@ -44,7 +44,7 @@ describe("a tool's cookies", () => {
     const environment = testEnvironment();
     const first = await start(tool, { environment });
     await set(first.visitor, LOGIN, 'xsrf=1');
-    await until('the save', () => environment.stored.get('tool').includes('secret'));
+    await until('the save', () => environment.stored.get('proxy:cluster:tool').includes('secret'));
     first.close();
 
     const { visitor } = await start(tool, { environment });
@@ -53,9 +53,9 @@ describe("a tool's cookies", () => {
 
   it("are hidden from another tool, whose proxy's cookie does not open this one", async () => {
     const environment = testEnvironment();
-    const one = await start(tool, { environment, memoryKey: 'one' });
+    const one = await start(tool, { environment, toolId: 'one' });
     await set(one.visitor, LOGIN, 'xsrf=1');
-    const two = await start(tool, { environment, memoryKey: 'two' });
+    const two = await start(tool, { environment, toolId: 'two' });
 
     assert.notEqual(two.visitor.url.hostname, one.visitor.url.hostname);
     assert.equal((await two.visitor.fetch('/')).text, '');

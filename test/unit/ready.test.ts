@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
-import { parseReady } from '../../src/tools/ready';
-import { webTool } from '../../src/tools/web';
-import { webTool } from '../../src/tools/web';
+import { parseReady } from '../../src/webTools/ready';
+import { webTool } from '../../src/webTools/web';
 
 const TOKEN = '0123456789abcdef0123456789abcdef';
 const summary = (text) => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { anonymise } from '../../src/workflows/diagnosis/report';
-import { describeCookies, describeFrameHeaders, describeReadyLine } from '../../src/workflows/diagnosis/vtuneChecks';
+import { anonymise } from '../../src/app/diagnosis/report';
+import { describeCookies, describeFrameHeaders, describeReadyLine } from '../../src/app/diagnosis/serverChecks';
 
 const names = new Map([
   ['alpha', '‹cluster›'],

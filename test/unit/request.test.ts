@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { checkLimits } from '../../src/app/inventory/limits';
+import { groupByKind, matchesFilter, requestForKind, requestForNode } from '../../src/app/inventory/nodeKinds';
+import { describeRequest } from '../../src/app/jobs/describe';
+import { readPastedLine } from '../../src/app/jobs/reserving';
 import { formatDuration, parseDuration } from '../../src/base/duration';
-import { checkLimits } from '../../src/clusters/limits';
-import { groupByKind, matchesFilter, requestForKind, requestForNode } from '../../src/clusters/nodeKinds';
-import { describeRequest, readPastedLine, requestSchema, toRequest, toSettings } from '../../src/clusters/request';
-import { pbs } from '../../src/schedulers/pbs/pbs';
+import { requestSchema, toRequest, toSettings } from '../../src/clusters/config/request';
+import { pbs } from '../../src/schedulers/pbs';
 import { slurm } from '../../src/schedulers/slurm';
 
 const plain = { features: [], extraArguments: [] };
@@ -23,7 +25,7 @@ describe('a pasted command', () => {
   };
   const schedulerOf = (line) => (line.includes('qsub') ? pbs : slurm);
   for (const [line, expected] of Object.entries(lines)) {
-    it(line, () => assert.equal(describeRequest(readPastedLine(line, schedulerOf(line))), expected));
+    it(line, () => assert.equal(describeRequest(readPastedLine(line, { scheduler: schedulerOf(line) })), expected));
   }
 
   const mistakes = [
@@ -34,11 +36,11 @@ describe('a pasted command', () => {
     ['sbatch -C "a', slurm, /quote/],
   ];
   for (const [line, scheduler, words] of mistakes) {
-    it(`is refused: ${line}`, () => assert.throws(() => readPastedLine(line, scheduler), words));
+    it(`is refused: ${line}`, () => assert.throws(() => readPastedLine(line, { scheduler }), words));
   }
 
   it('keeps its own shape, and gets no second one', () => {
-    const request = { ...readPastedLine('qsub -l select=2:ncpus=8', pbs), nodes: 1 };
+    const request = { ...readPastedLine('qsub -l select=2:ncpus=8', { scheduler: pbs }), nodes: 1 };
     assert.deepEqual(
       pbs.launch('job', request).command.filter((word) => word.includes('select')),
       ['select=2:ncpus=8'],
@@ -126,17 +128,20 @@ describe("a cluster's offer", () => {
       features: ['x'],
       extraArguments: ['-l', 'select=2', '-l', 'filesystems=home'],
     };
-    assert.equal(describeRequest(requestForNode(usual, racks[0], queues)), "c0 · p1 · 4 tasks · -l 'filesystems=home'");
     assert.equal(
-      describeRequest(requestForKind(plain, groupByKind(offer.nodes)[1], queues)),
+      describeRequest(requestForNode(usual, racks[0], queues, pbs)),
+      "c0 · p1 · 4 tasks · -l 'filesystems=home'",
+    );
+    assert.equal(
+      describeRequest(requestForKind(plain, groupByKind(offer.nodes)[1], queues, pbs)),
       'gpu · 1 GPU · spr · a100',
     );
   });
 
   it('leaves a queue that is closed, also where nodes belong to no queue', () => {
     const usual = { ...plain, queue: 'old' };
-    assert.equal(requestForNode(usual, withGpus, queues).queue, 'gpu');
-    assert.equal(requestForNode(usual, node('any'), queues).queue, 'cpu');
+    assert.equal(requestForNode(usual, withGpus, queues, pbs).queue, 'gpu');
+    assert.equal(requestForNode(usual, node('any'), queues, pbs).queue, 'cpu');
   });
 
   it('is filtered by all of the words', () => {

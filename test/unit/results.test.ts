@@ -1,13 +1,15 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { compare } from '../../src/results/compare';
-import { toCsv } from '../../src/results/export';
-import { parseResults, predecessorOf } from '../../src/results/result';
-import { marksFor } from '../../src/results/source';
-import { describeImbalance, describeRankTrouble, parseSummary } from '../../src/results/summary';
+import { joinCommand } from '../../src/app/profiling/command';
+import { reasonOf } from '../../src/app/results/problems';
+import { compare } from '../../src/profile/compare';
+import { toCsv } from '../../src/profile/export';
+import { parseSummary, whyUnreadable } from '../../src/profile/read';
+import { parseResults, predecessorOf } from '../../src/profile/result';
+import { marksFor } from '../../src/profile/source';
+import { describeRankTrouble } from '../../src/profile/summary';
+import { shapeOf } from '../../src/profilers/collection/command';
 import { locateSummaries } from '../../src/supervisor/resultFiles';
-import { joinCommand, shapeOf } from '../../src/tools/collect/command';
-import { reasonOf } from '../../src/workflows/results/problems';
 
 const textOf = (rows) => `format\t1\n${rows.map((row) => `${row.join('\t')}\n`).join('')}END\n`;
 const summaryOf = (seconds: Record<string, number>) =>
@@ -23,7 +25,9 @@ describe('a summary', () => {
     const text = textOf([['rank', 0, 1, 0, 1]]);
     assert.equal(parseSummary(text).seconds, 1);
     assert.equal(parseSummary(text.slice(0, -2)), undefined);
-    assert.equal(parseSummary(text.replace('1', '2')), undefined);
+    assert.equal(whyUnreadable(text.slice(0, -2)), 'its summary is damaged');
+    assert.equal(parseSummary(text.replace('1', '3')), undefined);
+    assert.match(whyUnreadable(text.replace('1', '3')), /format 3, from a newer Remote Profiler/);
   });
 
   it('names the rank that works longest, not the one that waits', () => {
@@ -34,8 +38,8 @@ describe('a summary', () => {
           ['rank', 1, 10, 0, 1],
         ]),
       );
-    assert.match(describeImbalance(ranks(9)), /^Rank 1 .* 10\.0 s.* 6\.000 s/);
-    assert.equal(describeImbalance(ranks(0)), undefined);
+    assert.match(ranks(9).findings[0].text, /^Rank 1 .* 10\.0 s.* 6\.000 s/);
+    assert.deepEqual(ranks(0).findings, []);
   });
 
   it('names the ranks that have failed, are missing or are cut short', () => {

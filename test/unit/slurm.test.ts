@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { describeEnding, describeNode } from '../../src/clusters/describe';
+import { describeNode } from '../../src/app/inventory/describe';
+import { describeEnding } from '../../src/app/jobs/describe';
 import { slurm } from '../../src/schedulers/slurm';
 
 const printed = (...lines) => ({ status: 0, stdout: lines.join('\n'), stderr: '' });
@@ -88,7 +89,7 @@ describe('Slurm', () => {
   }
 
   it('holds no memory with a step, as --overlap alone would before 22.05', () => {
-    const steps = ['carrier', 'terminal', 'supervisor'].map((purpose) =>
+    const steps = ['tunnel', 'terminal', 'supervisor'].map((purpose) =>
       slurm.stepCommand({ id: '1' }, 'a', purpose).join(' '),
     );
     const { header } = slurm.launch('job', { features: [], extraArguments: [], isInteractive: true });

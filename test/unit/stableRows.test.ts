@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { StableRows } from '../../src/ui/tree/stableRows';
+import { StableRows } from '../../src/ui/sidebar/stableRows';
 
 /** `content` has each parent's rows as KEY:LOOK, or a promise of them. */
 function tree(content) {

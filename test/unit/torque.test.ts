@@ -1,14 +1,14 @@
 import assert from 'node:assert/strict';
-import { toConfig } from '../../src/clusters/config';
-import { describeQueue } from '../../src/clusters/describe';
-import { torque } from '../../src/schedulers/pbs/torque';
+import { parseClusterConfig } from '../../src/app/clusters/options';
+import { describeQueue } from '../../src/app/inventory/describe';
+import { torque } from '../../src/schedulers/torque';
 import { recording, recordingsOf } from '../support/recordings';
 
 const jobsIn = (name) => torque.jobs.parse({ ...recording(name), status: 0 });
 
 describe('Torque, on recordings of the real one', () => {
   it("asks for DevCloud's usual node", () => {
-    assert.deepEqual(torque.launch('job', toConfig({ host: 'devcloud' }).request).command.slice(0, 3), [
+    assert.deepEqual(torque.launch('job', parseClusterConfig({ host: 'devcloud' }).request).command.slice(0, 3), [
       'qsub',
       '-l',
       'nodes=1:gpu:ppn=2',

@@ -1,4 +1,4 @@
-import { quoting, type At, type Explanation, type Said } from './explanation';
+import { EDIT_CLUSTERS, quoting, type At, type Explanation, type Said } from './explanation';
 
 interface Needing extends At {
   readonly need: string;
@@ -18,8 +18,8 @@ export const connectionProblems = {
     cause: `${place} needs OpenSSH because of ${need}, and OpenSSH for Windows cannot share one login.`,
     remedy: 'Log in with a key or a password if the site allows it, or run the command line in WSL.',
   }),
-  'ssh-config-invalid': ({ place, words }: Said): Explanation => ({
-    cause: quoting(`Your ssh config could not be read for ${place}`, words),
+  'ssh-config-invalid': ({ place, detail }: Said): Explanation => ({
+    cause: quoting(`Your ssh config could not be read for ${place}`, detail),
     remedy: `Correct it until "ssh -G ${place}" works.`,
   }),
   'jump-loop': ({ place, path }: At & { path: readonly string[] }): Explanation => ({
@@ -29,33 +29,34 @@ export const connectionProblems = {
   'preset-not-configured': ({ place, alias }: At & { alias: string }): Explanation => ({
     cause: `Your ssh config has no "Host ${alias}" entry for ${place}.`,
     remedy: `Add the entry that ${place} gave you to ~/.ssh/config, or use Add Cluster for another host.`,
+    actions: [{ kind: 'addCluster' }],
   }),
   'host-unknown': ({ place, hostname }: At & { hostname: string }): Explanation => ({
     cause: `${place} is unknown: no address was found for the name "${hostname}".`,
     remedy: 'Check the name and its HostName in your ssh config, and your network or VPN.',
   }),
-  'host-unreachable': ({ place, words }: Said): Explanation => ({
-    cause: quoting(`${place} could not be reached`, words),
+  'host-unreachable': ({ place, detail }: Said): Explanation => ({
+    cause: quoting(`${place} could not be reached`, detail),
     remedy: 'Check your network or VPN, and whether the host is down.',
   }),
   'connection-refused': ({ place, port }: At & { port: number }): Explanation => ({
     cause: `${place} refused the connection: nothing listens on its port ${port}.`,
     remedy: "Check the Port in your ssh config, and the site's status page.",
   }),
-  'connection-timed-out': ({ place, words }: Said): Explanation => ({
-    cause: quoting(`${place} did not answer`, words),
+  'connection-timed-out': ({ place, detail }: Said): Explanation => ({
+    cause: quoting(`${place} did not answer`, detail),
     remedy: 'Check your network or VPN: a firewall may be dropping the connection, or the host may be down.',
   }),
   'forwarding-prohibited': ({ place, target }: At & { target: string }): Explanation => ({
     cause: `${place} does not allow forwarding to ${target}.`,
     remedy: "Ask the site's administrator to allow TCP forwarding (AllowTcpForwarding).",
   }),
-  'proxy-command-failed': ({ place, words }: Said): Explanation => ({
-    cause: quoting(`The ProxyCommand for ${place} ended early`, words),
+  'proxy-command-failed': ({ place, detail }: Said): Explanation => ({
+    cause: quoting(`The ProxyCommand for ${place} ended early`, detail),
     remedy: 'Run that ProxyCommand in a terminal: it should print a line that starts with "SSH-2.0".',
   }),
-  'handshake-failed': ({ place, words }: Said): Explanation => ({
-    cause: quoting(`No SSH session could be agreed with ${place}`, words),
+  'handshake-failed': ({ place, detail }: Said): Explanation => ({
+    cause: quoting(`No SSH session could be agreed with ${place}`, detail),
     remedy: 'Check that ssh reaches it from a terminal. After failed logins, wait a minute first.',
   }),
   'host-key-untrusted': ({ place }: At): Explanation => ({
@@ -103,8 +104,8 @@ export const connectionProblems = {
     cause: `The connection to ${place} was lost.`,
     remedy: 'Check your network or VPN, then connect again. Your job keeps running.',
   }),
-  'shell-unusable': ({ place, words }: Said): Explanation => ({
-    cause: quoting(`Your login shell on ${place} did not run a command`, words),
+  'shell-unusable': ({ place, detail }: Said): Explanation => ({
+    cause: quoting(`Your login shell on ${place} did not run a command`, detail),
     remedy: 'Check that your start-up files there do not read input or exit when there is no terminal.',
   }),
   'sessions-exhausted': ({ place }: At): Explanation => ({
@@ -119,17 +120,18 @@ export const connectionProblems = {
     cause: `A command on ${place} printed more than ${megabytes} MB, which is more than is read.`,
     remedy: 'Check that your start-up files there end. If the cluster really is that large, report it.',
   }),
-  'node-denied': ({ place, words }: Said): Explanation => ({
-    cause: quoting(`${place} does not see your job, and keeps you out`, words),
+  'node-denied': ({ place, detail }: Said): Explanation => ({
+    cause: quoting(`${place} does not see your job, and keeps you out`, detail),
     remedy: 'Try again in a minute.',
   }),
-  'route-failed': ({ place, words }: Said): Explanation => ({
-    cause: quoting(`The route to ${place} could not be started`, words),
+  'route-failed': ({ place, detail }: Said): Explanation => ({
+    cause: quoting(`The route to ${place} could not be started`, detail),
     remedy: 'Correct what its last lines name, or show them to the site.',
   }),
   'route-not-allowed': ({ place, tried, route }: Tried & { route: string }): Explanation => ({
     cause: quoting(`Reaching ${place} by the route "${route}" needs your consent`, tried.join('\n')),
     remedy: `If the site's rules permit it, say yes when asked, add "${route}" to the cluster's "allowRoutes", or pass --allow-route ${route}.`,
+    actions: [EDIT_CLUSTERS],
   }),
   'no-route': ({ place, tried }: Tried): Explanation => ({
     cause: quoting(`No route leads to ${place}`, tried.join('\n')),

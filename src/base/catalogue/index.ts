@@ -1,31 +1,31 @@
 import { collectionProblems } from './collection';
 import { connectionProblems } from './connection';
-import { quoting, type At, type Explanation, type Said } from './explanation';
-import { gpuProblems } from './gpu';
+import { EDIT_CLUSTERS, quoting, type At, type Explanation, type Said } from './explanation';
 import { jobProblems } from './job';
 import { toolProblems } from './tool';
 
-/** Every failure that a user can meet. Scripts rely on the codes, so they are never renamed. */
+/** Every failure that a user can meet, but for a profiler's own. Scripts rely on the codes, so they are never renamed. */
 export const catalogue = {
   ...connectionProblems,
   ...jobProblems,
   ...toolProblems,
   ...collectionProblems,
-  ...gpuProblems,
+
   cancelled: ({ place, step }: At & { step: string }): Explanation => ({
     cause: `Cancelled on ${place} while ${step}.`,
     remedy: 'Start again when you are ready.',
   }),
-  internal: ({ place, words }: Said): Explanation => ({
-    cause: quoting(`Remote Profiler met an unexpected error on ${place}`, words),
+  internal: ({ place, detail }: Said): Explanation => ({
+    cause: quoting(`Remote Profiler met an unexpected error on ${place}`, detail),
     remedy: 'Try again. If it recurs, report it with the log.',
   }),
-  'settings-invalid': ({ place, words }: Said): Explanation => ({
-    cause: quoting(`The setting ${place} is not valid`, words),
+  'settings-invalid': ({ place, detail }: Said): Explanation => ({
+    cause: quoting(`The setting ${place} is not valid`, detail),
     remedy: 'Correct it in your user settings.',
+    actions: [EDIT_CLUSTERS],
   }),
-  'ssh-config-unchanged': ({ place, words }: Said & { entry: string }): Explanation => ({
-    cause: quoting(`The new entry was not added to ${place}, which is as it was`, words),
+  'ssh-config-unchanged': ({ place, detail }: Said & { entry: string }): Explanation => ({
+    cause: quoting(`The new entry was not added to ${place}, which is as it was`, detail),
     remedy: 'Copy the entry into that file yourself, above any "Host *". Then choose it in Add Cluster.',
   }),
   'program-missing': ({

@@ -1,23 +1,24 @@
-import { quoting, type At, type Explanation, type Said } from './explanation';
+import { EDIT_CLUSTERS, quoting, type At, type Explanation, type Said } from './explanation';
 
 interface Tool extends At {
   readonly tool: string;
 }
 
 export const toolProblems = {
-  'tool-not-found': ({ place, tool, words }: Tool & Said): Explanation => ({
-    cause: quoting(`${tool} was not found on ${place}`, words),
+  'tool-not-found': ({ place, tool, detail }: Tool & Said): Explanation => ({
+    cause: quoting(`${tool} was not found on ${place}`, detail),
     remedy: 'Add the line that loads it, such as "module load …", to the cluster\'s "setup" (or --setup).',
+    actions: [EDIT_CLUSTERS],
   }),
-  'tool-exited': ({ place, tool, status, words }: Tool & Said & { status: number | undefined }): Explanation => ({
+  'tool-exited': ({ place, tool, status, detail }: Tool & Said & { status: number | undefined }): Explanation => ({
     cause: quoting(
       `${tool} exited on ${place}${status === undefined ? ', where the disk is full' : ` with status ${status}`}`,
-      words,
+      detail,
     ),
     remedy: 'Correct what its last lines name. If it needs a module, load that in the cluster\'s "setup".',
   }),
-  'tool-silent': ({ place, tool, words }: Tool & Said): Explanation => ({
-    cause: quoting(`${tool} started on ${place} but did not become ready`, words),
+  'tool-silent': ({ place, tool, detail }: Tool & Said): Explanation => ({
+    cause: quoting(`${tool} started on ${place} but did not become ready`, detail),
     remedy: 'Check that it starts by hand in a job, and that no set-up line waits for input.',
   }),
   'tool-exposed': ({ place, tool }: Tool): Explanation => ({
@@ -28,8 +29,8 @@ export const toolProblems = {
     cause: `${tool} is collecting on ${place}, and restarting it would lose that work.`,
     remedy: 'Wait for the collection to finish, or stop it in the GUI.',
   }),
-  'tool-unreachable': ({ place, words }: Said): Explanation => ({
-    cause: quoting(`Nothing answers on the port of ${place}`, words),
+  'tool-unreachable': ({ place, detail }: Said): Explanation => ({
+    cause: quoting(`Nothing answers on the port of ${place}`, detail),
     remedy: 'Stop it and start again. If that does not help, let it listen on 127.0.0.1, which no firewall blocks.',
   }),
   'tls-unpinned': ({ place }: At): Explanation => ({
@@ -40,8 +41,8 @@ export const toolProblems = {
     cause: `The TLS certificate of ${place} is not the one that it started with, so nothing was sent to it.`,
     remedy: 'Stop it and start again: another program may have taken its port.',
   }),
-  'tool-not-answering': ({ place, words }: Said): Explanation => ({
-    cause: quoting(`${place} accepts connections but does not serve its page`, words),
+  'tool-not-answering': ({ place, detail }: Said): Explanation => ({
+    cause: quoting(`${place} accepts connections but does not serve its page`, detail),
     remedy: 'Wait if the node is busy; otherwise stop it and start again.',
   }),
   'loopback-unreachable': ({ place }: At): Explanation => ({

@@ -1,24 +1,25 @@
-import type { Cluster } from '../cluster';
-import type { RouteName } from './way';
-
-const keyOf = ({ config }: Cluster, route: RouteName): string => `route-agreed.v1:${config.host}:${route}`;
+import type { LoginNode } from '../loginNode';
+import type { RouteName } from './route';
 
 /** A list in the settings is the whole answer. Without one, an earlier yes counts. */
-export async function isAllowed(cluster: Cluster, route: RouteName): Promise<boolean> {
-  const { config, environment } = cluster;
-  return config.allowedRoutes?.includes(route) ?? (await environment.secrets.get(keyOf(cluster, route))) !== undefined;
+export async function isAllowed(loginNode: LoginNode, route: RouteName): Promise<boolean> {
+  const { config, memory } = loginNode.cluster;
+  return config.allowedRoutes?.includes(route) ?? (await memory.routeConsent(route).get()) === true;
 }
 
 export async function askToAllow(
-  cluster: Cluster,
+  loginNode: LoginNode,
   route: RouteName,
   caveat: string,
   signal: AbortSignal,
 ): Promise<boolean> {
-  if (cluster.config.allowedRoutes) return false;
-  const { prompter, secrets } = cluster.environment;
+  if (loginNode.config.allowedRoutes) return false;
+  const { environment, memory } = loginNode.cluster;
   const text = `${caveat}\n\nSome sites forbid this, so check your site's rules. A yes is remembered for this cluster.`;
-  const isAgreed = await prompter.confirm({ place: cluster.name, text, yes: `Use the "${route}" Route` }, signal);
-  if (isAgreed) await secrets.store(keyOf(cluster, route), 'yes');
+  const isAgreed = await environment.prompter.confirm(
+    { place: loginNode.name, text, yes: `Use the "${route}" Route` },
+    signal,
+  );
+  if (isAgreed) await memory.routeConsent(route).set(true);
   return isAgreed;
 }

@@ -1,18 +1,17 @@
-import { digestOf } from '../../base/digest';
 import { isProblem, Problem } from '../../base/problem';
 import { assignments, commandLine } from '../../base/shell';
-import { lastLines } from '../../base/text';
+import { digestOf, lastLines } from '../../base/text';
 import { ANNOUNCEMENT } from '../../ssh/announcement';
 import { parsePublicKeys, publicKeyLine, temporaryIdentity, type Identity } from '../../ssh/keys/identity';
 import type { ConnectOptions } from '../../ssh/login';
 import { connectOnward } from '../../ssh/onward';
-import type { JobNode } from '../jobNode';
-import { Run } from '../run';
+import type { JobNode } from '../allocations/jobNode';
+import { Run } from '../allocations/run';
 import { isAllowed } from './consent';
-import { execCarrier, mayForbidForwarding } from './execCarrier';
+import { execDial, mayForbidForwarding } from './execDial';
+import type { NodeConnection, Route } from './route';
 import sshdSh from './sshd.sh';
 import sshdOnPortSh from './sshdOnPort.sh';
-import type { Link, Way } from './way';
 
 const START_SECONDS = 60;
 
@@ -20,7 +19,7 @@ const START_SECONDS = 60;
 let key: Identity | undefined;
 
 /** An sshd of the user's own inside the job, for nodes that admit nobody. */
-export const job: Way = {
+export const job: Route = {
   name: 'job',
   caveat: (node) =>
     `${node} cannot be reached through the site's SSH. An sshd can run inside your job instead, as you, and admit only a key that is made for it.`,
@@ -30,7 +29,7 @@ export const job: Way = {
   open(node, options) {
     const identity = (key ??= temporaryIdentity("the job's own key"));
     const prepare = assignments({ authorized_key: publicKeyLine(identity.blob) }) + sshdSh;
-    const step = node.allocation.scheduler.stepCommand?.(node.allocation.address, node.name, 'carrier');
+    const step = node.allocation.scheduler.stepCommand?.(node.allocation.address, node.name, 'tunnel');
     return step ? overStep(node, step, prepare, identity, options) : overPort(node, prepare, identity, options);
   },
 };
@@ -42,21 +41,22 @@ async function overStep(
   prepare: string,
   identity: Identity,
   options: ConnectOptions,
-): Promise<Link> {
-  const { connection, publicPreamble } = allocation.cluster.loginNode;
+): Promise<NodeConnection> {
+  const { connection } = allocation.loginNode;
+  const { publicPreamble } = allocation.loginNode.environment;
   const serve = [
     `dir=$(mktemp -d) || exit; trap 'rm -rf "$dir"' EXIT; trap exit HUP INT TERM`,
     prepare,
     `echo "${ANNOUNCEMENT}$host_key"; "$sshd" -i -e -f "$dir/sshd_config"`,
   ];
-  const { stream, announced } = await connection.carry(
+  const { stream, announced } = await connection.openStream(
     `${publicPreamble}exec ${commandLine([...step, '/bin/sh', '-c', serve.join('\n')])}`,
-    (stderr) => new Problem('route-failed', { place: name, words: lastLines(stderr, 3) }),
+    (stderr) => new Problem('route-failed', { place: name, detail: lastLines(stderr, 3) }),
     options.signal,
   );
   try {
     const server = { hostname: name, port: 22, pinnedKeys: parsePublicKeys(announced) };
-    return await connectOnward(connection, server, options, { identity, carrier: () => Promise.resolve(stream) });
+    return await connectOnward(connection, server, options, { identity, dial: () => Promise.resolve(stream) });
   } catch (error) {
     stream.destroy();
     throw error;
@@ -68,21 +68,21 @@ async function overPort(
   prepare: string,
   identity: Identity,
   options: ConnectOptions,
-): Promise<Link> {
-  const { cluster } = allocation;
+): Promise<NodeConnection> {
+  const { loginNode } = allocation;
   const script = `dir=$RP_RUN\n${prepare}${sshdOnPortSh}`;
   const run = await Run.request(allocation, { key: `sshd-${digestOf(prepare)}`, setup: [], script, replace: false });
   const ready = await run.awaitReady(START_SECONDS, { tool: 'sshd', place: name }, options.signal);
   if (ready === undefined)
-    throw new Problem('route-failed', { place: name, words: await run.lastLines(options.signal) });
+    throw new Problem('route-failed', { place: name, detail: await run.lastLines(options.signal) });
 
-  const { connection } = cluster;
+  const { connection } = loginNode;
   const server = { hostname: name, port: parseInt(ready), pinnedKeys: parsePublicKeys(ready) };
   try {
     return await connectOnward(connection, server, options, { identity });
   } catch (error) {
-    if (!isProblem(error) || !mayForbidForwarding(connection, error) || !(await isAllowed(cluster, 'exec')))
+    if (!isProblem(error) || !mayForbidForwarding(connection, error) || !(await isAllowed(loginNode, 'exec')))
       throw error;
-    return connectOnward(connection, server, options, { identity, carrier: execCarrier(connection, server) });
+    return connectOnward(connection, server, options, { identity, dial: execDial(connection, server) });
   }
 }

@@ -1,90 +1,71 @@
-import type { Duplex } from 'node:stream';
-import { withAnySignal } from '../../base/abort';
-import { Problem } from '../../base/problem';
-import type { Allocation } from '../allocation';
-import type { Cluster } from '../cluster';
-import { SharedLogin, type Initiative } from '../initiative';
-import type { JobNode } from '../jobNode';
-import { openWay } from './openWay';
-import { RouteSearch, type Found } from './search';
-import type { Link, RouteName } from './way';
+import { setTimeout as delay } from 'node:timers/promises';
+import { isProblem, type Problem } from '../../base/problem';
+import type { Connection } from '../../ssh/connection';
+import type { ConnectOptions } from '../../ssh/login';
+import type { NodeServer } from '../../ssh/onward';
+import type { JobNode } from '../allocations/jobNode';
+import type { Trigger } from '../login/trigger';
 
-const routesOf = new WeakMap<Cluster, Map<string, Route>>();
+export type RouteName = 'direct' | 'ssh' | 'login-ssh' | 'exec' | 'job';
 
-/** How bytes get to the ports of one allocation's node. All its users share one, as it may cost a session or a code. */
-export class Route {
-  private readonly lifetime = new AbortController();
-  private readonly opening = new SharedLogin<void>();
-  private found: Found | undefined;
-  private users = 0;
+/** An open connection to the node's loopback. */
+export type NodeConnection = Pick<Connection, 'closed' | 'brokenPlace' | 'run' | 'dial' | 'openTerminal' | 'close'>;
 
-  private constructor(
-    private readonly node: JobNode,
-    private readonly forget: () => void,
-  ) {}
+/** Why each route that has been tried did not work. */
+export type Failures = ReadonlyMap<RouteName, Problem>;
 
-  /** Each call is to be matched by one of `close`. */
-  static share(node: JobNode): Route {
-    const { cluster, path } = node.allocation;
-    const routes = routesOf.get(cluster) ?? new Map<string, Route>();
-    const route = routes.get(path) ?? new Route(node, () => routes.delete(path));
-    routesOf.set(cluster, routes.set(path, route));
-    route.users += 1;
-    return route;
+/** One way to get bytes from the login node to a compute node. */
+export interface Route {
+  readonly name: RouteName;
+  /** What the user agrees to, for a route that may be against a site's rules. */
+  readonly caveat?: (node: string) => string;
+  /** Left out when it always is. */
+  readonly isWorthTrying?: (node: JobNode, failures: Failures) => boolean;
+  open(node: JobNode, options: ConnectOptions): Promise<NodeConnection>;
+}
+
+/** The site's own sshd on the node. */
+export const siteServer = ({ name, hostKeys }: JobNode): NodeServer => ({
+  hostname: name,
+  port: 22,
+  pinnedKeys: hostKeys,
+});
+
+/** Just after a job starts, its node may not have heard of it. */
+const DENIAL_PAUSES_MS = [1000, 2000, 4000];
+/** No user may listen there. */
+const CLOSED_PORT = 1;
+
+/** Opens `route`, and checks that it may reach ports on the node. */
+export async function openRoute(
+  route: Route,
+  node: JobNode,
+  trigger: Trigger,
+  signal: AbortSignal,
+): Promise<NodeConnection> {
+  const connection = await outlastDenial(
+    () => route.open(node, node.allocation.loginNode.login.connectOptions(signal, trigger)),
+    signal,
+  );
+  try {
+    (await connection.dial('127.0.0.1', CLOSED_PORT, signal)).destroy();
+  } catch (error) {
+    // A server that answers "refused" has tried, and so is allowed to.
+    if (!signal.aborted && !isProblem(error)) return connection;
+    connection.close();
+    throw error;
   }
+  return connection;
+}
 
-  /** The node of an allocation that this window has reached. */
-  static nodeOf({ cluster, path }: Allocation): JobNode | undefined {
-    const route = routesOf.get(cluster)?.get(path);
-    return route?.down.aborted === false ? route.node : undefined;
-  }
-
-  /** Undefined until it has been open. */
-  get name(): RouteName | undefined {
-    return this.found?.way.name;
-  }
-
-  /** Aborted, with a problem, while the route is down. */
-  get down(): AbortSignal {
-    return this.found?.link.closed ?? AbortSignal.abort(new Problem('connection-lost', { place: this.node.name }));
-  }
-
-  get link(): Link {
-    if (!this.found) throw this.down.reason;
-    return this.found.link;
-  }
-
-  /** Builds the route, unless it is up. */
-  async open(signal: AbortSignal, initiative: Initiative): Promise<void> {
-    if (!this.down.aborted) return;
-    await this.opening.join(signal, initiative, async (shared) => {
-      this.found = await withAnySignal([shared, this.lifetime.signal], (either) => this.build(initiative, either));
-      if (this.lifetime.signal.aborted) this.found.link.close();
-      this.node.allocation.cluster.environment.log.info(
-        `Reached ${this.node.name} by the route "${this.found.way.name}"`,
-      );
-    });
-  }
-
-  async dial(address: string, port: number, signal: AbortSignal): Promise<Duplex> {
-    return this.link.dial(address, port, signal);
-  }
-
-  close(): void {
-    if (--this.users > 0) return;
-    this.forget();
-    this.lifetime.abort();
-    this.found?.link.close();
-  }
-
-  private async build(initiative: Initiative, signal: AbortSignal): Promise<Found> {
-    const { node } = this;
-    const way = this.found?.way;
-    // Unasked, only what has worked is tried again: a search is a string of failed logins.
-    // The exception is `direct`, since this login may have led to another node.
-    if (initiative === 'background' && way && way.name !== 'direct') {
-      return { way, link: await openWay(way, node, initiative, signal) };
+async function outlastDenial(open: () => Promise<NodeConnection>, signal: AbortSignal): Promise<NodeConnection> {
+  for (const pause of DENIAL_PAUSES_MS) {
+    try {
+      return await open();
+    } catch (error) {
+      if (!isProblem(error, 'node-denied')) throw error;
+      await delay(pause, undefined, { signal });
     }
-    return new RouteSearch(node, signal).find(initiative);
   }
+  return open();
 }

@@ -1,11 +1,14 @@
+import { SITE_DEFAULTS, type JobRequest } from '../../base/batch';
 import { formatClock } from '../../base/duration';
 import { assignments, commandLine } from '../../base/shell';
-import { flag, type JobRequest, type Scheduler } from '../scheduler';
+import { flag, type InJob, type Scheduler } from '../scheduler';
 import { destinations } from './destinations';
+import energySh from './energy.sh';
 import gpuOptionSh from './gpuOption.sh';
 import { accounts, nodes, queues } from './inventory';
 import { clustersFlag, ending, jobs } from './jobs';
 import { jobScriptsWith } from './jobScripts';
+import leaveStepSh from './leaveStep.sh';
 import { readCommand } from './readCommand';
 import stepSh from './step.sh';
 
@@ -19,7 +22,7 @@ const WHOLE_NODE = ['--whole', '--cpu-bind=none'];
 
 const STEP_FLAGS = {
   // Buffered output would hang a handshake.
-  carrier: ['--unbuffered', '--gres=none'],
+  tunnel: ['--unbuffered', '--gres=none'],
   terminal: ['--pty', ...WHOLE_NODE],
   supervisor: WHOLE_NODE,
 };
@@ -32,10 +35,36 @@ const STEP_HEADER =
   gpuOptionSh +
   stepSh;
 
+const ONE_HOUR = { ...SITE_DEFAULTS, nodes: 1, walltimeSeconds: 3600 };
+
+const inJob: InJob = {
+  idVariable: 'SLURM_JOB_ID',
+  nodeVariable: 'SLURMD_NODENAME',
+  timeQuery: (hasDestination) =>
+    `unset SLURM_CLUSTERS; squeue -h ${hasDestination ? '-M "$SLURM_CLUSTER_NAME" ' : ''}-j "$SLURM_JOB_ID" -o 'left %L'`,
+  energyQuery: energySh,
+  prepare: leaveStepSh,
+};
+
 export const slurm: Scheduler = {
   id: 'slurm',
   title: 'Slurm',
   detection: 'command -v sbatch && command -v squeue',
+  // It can have a qsub of its own.
+  detectionOrder: 0,
+  jobIds: {
+    pattern: /[0-9]+/,
+    // It adds +0 for the first component of a heterogeneous job, and _N for the member of an array.
+    asSubmitted: (id) => id.replace(/(\+0|_\[?\d+(%\d+)?\]?)$/, ''),
+  },
+  inJob,
+  ownArguments: { tasks: /^-n|tasks/, size: /^-[nN]|tasks|nodes=/, gpus: /gpu|^-G/i },
+  presets: [
+    { name: 'One CPU node', request: { ...ONE_HOUR, extraArguments: ['--exclusive'] } },
+    { name: 'One GPU', request: { ...ONE_HOUR, gpus: 1 } },
+  ],
+  submitCommands: ['sbatch', 'salloc'],
+  jobLimitRefusal: /(Max|Grp)SubmitJob|job submit limit/i,
   variables: {
     server: /^SLURM_CONF(_SERVER)?$/,
     inTerminal: /^(SLURM|SBATCH|SALLOC|SRUN)_/,
@@ -50,15 +79,19 @@ export const slurm: Scheduler = {
   queues,
   accounts,
   ending,
-  timeQuery: (hasDestination) =>
-    `unset SLURM_CLUSTERS; squeue -h ${hasDestination ? '-M "$SLURM_CLUSTER_NAME" ' : ''}-j "$SLURM_JOB_ID" -o 'left %L'`,
+
   readCommand,
 
   launch(name, request) {
     // Last, so that it wins: the name is how the job is recognised later.
     const args = [...resourceArguments(request), '--job-name', name];
     return request.isInteractive
-      ? { mode: 'detached', command: ['salloc', ...args, '/bin/sh'], header: STEP_HEADER }
+      ? {
+          mode: 'detached',
+          command: ['salloc', ...args, '/bin/sh'],
+          header: STEP_HEADER,
+          jobLine: 'job allocation [0-9]',
+        }
       : { mode: 'batch', command: ['sbatch', ...args, '--parsable', '--no-requeue', '--output', '/dev/null'] };
   },
 
@@ -81,7 +114,7 @@ export const slurm: Scheduler = {
       ...SPARE_STEP,
       ...STEP_FLAGS[purpose],
     ];
-    if (purpose === 'carrier') return ['srun', ...options];
+    if (purpose === 'tunnel') return ['srun', ...options];
     const script = `${gpuOptionSh}exec srun $(gpu_option ${commandLine([number, ...clustersFlag(job)])}) "$@"`;
     return ['/bin/sh', '-c', script, 'srun', ...options];
   },

@@ -1,5 +1,6 @@
+import type { ComputeNode, NodeState, Queue } from '../../base/batch';
 import { linesOf } from '../../base/text';
-import { positive, type ComputeNode, type NodeState, type Query, type Queue } from '../scheduler';
+import { positive, type Query } from '../scheduler';
 import { parseSlurmTime } from './time';
 
 /** The first that matches wins, as a state comes with flags: IDLE+DRAIN. */

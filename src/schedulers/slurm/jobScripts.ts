@@ -1,5 +1,6 @@
-import { readOptions, type Option } from '../../base/options';
-import type { JobRequest, JobScripts, ScriptCall } from '../scheduler';
+import type { JobRequest } from '../../base/batch';
+import { readOptions, type CommandOption } from '../../base/commandLine';
+import type { JobScripts, ScriptCall } from '../scheduler';
 import { TAKES_NO_VALUE } from './readCommand';
 
 /** Options that only make sense together. A script that has one of a group gets none of that group from the settings. */
@@ -17,9 +18,10 @@ const ARRAY_ADVICE = 'Choose one member, as in "sbatch --array=1 job.sh".';
 
 export const jobScriptsWith = (toArguments: (request: JobRequest) => string[]): JobScripts => ({
   program: 'sbatch',
+  extensions: ['slurm', 'sbatch'],
 
   readCall(args) {
-    const options: Option[] = [];
+    const options: CommandOption[] = [];
     let operands = [':', ...args];
     // A colon goes between the components of a heterogeneous job.
     while (operands[0] === ':') {
@@ -51,7 +53,7 @@ export const jobScriptsWith = (toArguments: (request: JobRequest) => string[]): 
 
     const given = toArguments(overrides);
     const taken = [...defined.keys(), ...readOptions(given, TAKES_NO_VALUE).options.map(({ name }) => name)];
-    const isLeftOut = ({ name }: Option): boolean =>
+    const isLeftOut = ({ name }: CommandOption): boolean =>
       !GROUPS.some((group) => group.test(name) && taken.some((other) => group.test(other)));
     // Slurm takes the last value that it reads, and reads the command line after the script.
     const filled = readOptions(toArguments(defaults), TAKES_NO_VALUE).options.filter(isLeftOut);

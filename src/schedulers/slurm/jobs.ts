@@ -1,6 +1,7 @@
+import type { Job, JobAddress } from '../../base/batch';
 import { commandLine } from '../../base/shell';
 import { linesOf } from '../../base/text';
-import { flag, positive, type Ending, type Job, type JobAddress, type Query } from '../scheduler';
+import { flag, positive, type Ending, type Query } from '../scheduler';
 import { parseSlurmTime } from './time';
 
 const END_REASONS = new Map([

@@ -1,6 +1,6 @@
+import type { JobRequest } from '../../base/batch';
+import { readOptions, type CommandOption } from '../../base/commandLine';
 import { parseDuration } from '../../base/duration';
-import { readOptions, type Option } from '../../base/options';
-import type { JobRequest } from '../scheduler';
 import { parseSlurmTime } from './time';
 
 export const TAKES_NO_VALUE =
@@ -26,7 +26,7 @@ export function readCommand([program = '', ...args]: readonly string[]): JobRequ
 }
 
 /** Undefined for an option that no field can stand for exactly. */
-function fieldsOf({ name, value = '' }: Option): Partial<JobRequest> | undefined {
+function fieldsOf({ name, value = '' }: CommandOption): Partial<JobRequest> | undefined {
   const count = /^[1-9]\d*$/.test(value) ? Number(value) : undefined;
   switch (name) {
     case '-p':

@@ -1,8 +1,14 @@
 import type { Duplex } from 'node:stream';
 import type { Client, ClientCallback, ClientChannel } from 'ssh2';
 import { abortable } from '../../base/abort';
-import { keepTail } from '../tail';
-import { Refusal, TERMINAL_TYPE, type Session, type Target, type Transport } from '../transport';
+import {
+  ChannelRefused,
+  keepTail,
+  TERMINAL_TYPE,
+  type Session,
+  type ChannelTarget,
+  type Transport,
+} from '../transport';
 import { ChannelStream } from './channelStream';
 import { Traffic } from './traffic';
 
@@ -10,7 +16,7 @@ import { Traffic } from './traffic';
 export const KEEPALIVE = { keepaliveInterval: 3000, keepaliveCountMax: Infinity };
 const ADMINISTRATIVELY_PROHIBITED = 1;
 
-/** The channels of an ssh2 client that has logged in over `carrier`. */
+/** The channels of an ssh2 client that has logged in over `socket`. */
 export class ClientTransport implements Transport {
   private readonly lifetime = new AbortController();
   readonly ended = this.lifetime.signal;
@@ -21,16 +27,16 @@ export class ClientTransport implements Transport {
   constructor(
     readonly client: Transport['client'],
     private readonly ssh: Client,
-    private readonly carrier: Duplex,
+    private readonly socket: Duplex,
   ) {
-    if (carrier instanceof ChannelStream) carrier.widen();
+    if (socket instanceof ChannelStream) socket.widen();
     // When an inner hop dies, 'end' is all that ssh2 emits.
     const end = (): void => this.lifetime.abort();
     ssh.on('close', end).on('end', end).on('error', end);
     // OpenSSH keeps its keep-alives to itself, and ends when they go unanswered.
     if (client === 'OpenSSH') return;
     const clock = setInterval(() => (this.silentSeconds += 1), 1000);
-    carrier.on('data', () => (this.silentSeconds = 0)).once('close', () => clearInterval(clock));
+    socket.on('data', () => (this.silentSeconds = 0)).once('close', () => clearInterval(clock));
   }
 
   async openSession(command: string, hasTerminal: boolean, signal: AbortSignal): Promise<Session> {
@@ -44,7 +50,7 @@ export class ClientTransport implements Transport {
     };
   }
 
-  async dial(target: Target, signal: AbortSignal): Promise<Duplex> {
+  async dial(target: ChannelTarget, signal: AbortSignal): Promise<Duplex> {
     const channel = await this.open(signal, (opened) =>
       'socketPath' in target
         ? this.ssh.openssh_forwardOutStreamLocal(target.socketPath, opened)
@@ -55,7 +61,7 @@ export class ClientTransport implements Transport {
 
   close(): void {
     this.ssh.end();
-    this.carrier.destroy();
+    this.socket.destroy();
   }
 
   private open(signal: AbortSignal, request: (opened: ClientCallback) => void): Promise<ClientChannel> {
@@ -63,7 +69,8 @@ export class ClientTransport implements Transport {
       request((error: (Error & { reason?: unknown }) | undefined, channel) => {
         if (!error) resolve(channel);
         else if (typeof error.reason !== 'number') reject(error);
-        else reject(new Refusal(error.message.replace(/^.*?: /, ''), error.reason === ADMINISTRATIVELY_PROHIBITED));
+        else
+          reject(new ChannelRefused(error.message.replace(/^.*?: /, ''), error.reason === ADMINISTRATIVELY_PROHIBITED));
       });
     });
     return abortable(opening, signal, (late) => late.resume().close());

@@ -78,7 +78,7 @@ function explainFailure(error: Error, banners: string, { isPrompting, tried }: A
   if (/too many authentication failures/i.test(error.message))
     return new Problem('too-many-keys', { place, tried: [...tried] });
   if (isPrompting) return new Problem('login-timed-out', { place });
-  return explainDenial(place, banners) ?? new Problem('handshake-failed', { place, words: error.message });
+  return explainDenial(place, banners) ?? new Problem('handshake-failed', { place, detail: error.message });
 }
 
 /** The callback form, on purpose: ssh2 takes a returned promise for a yes. */

@@ -1,8 +1,8 @@
+import { readFile } from 'node:fs/promises';
 import { dirname, join, resolve, sep } from 'node:path';
 import type { Computer } from '../../base/computer';
 import { tinyglobby } from '../../base/libraries';
 import { linesOf } from '../../base/text';
-import { readText } from '../readText';
 
 // The ssh-config package is not used for reading: it alters commands, and rejects whole files that ssh accepts.
 
@@ -71,3 +71,6 @@ function unquote(word: string): string {
       escaped ?? (double ?? single ?? '').replace(/\\(["'\\])/g, '$1'),
   );
 }
+
+/** As for OpenSSH, a file that is missing or unreadable is as good as empty. */
+export const readText = (path: string): Promise<string> => readFile(path, 'utf8').catch(() => '');

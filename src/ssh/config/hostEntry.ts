@@ -45,7 +45,7 @@ export async function addHostEntry(entry: string, computer: Computer): Promise<v
     await rename(draft, file);
   } catch (error) {
     if (draft !== undefined) await rm(draft, { force: true });
-    throw new Problem('ssh-config-unchanged', { place: path, words: messageOf(error), entry });
+    throw new Problem('ssh-config-unchanged', { place: path, detail: messageOf(error), entry });
   }
 }
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Computer } from '../../base/computer';
-import { readOptions, splitPastedLine, type Option } from '../../base/options';
+import { readOptions, splitPastedLine, type CommandOption } from '../../base/commandLine';
 
 export type Directive = readonly [keyword: string, value: string];
 
@@ -85,17 +85,18 @@ function wordsOf(line: string, { platform }: Computer): string[] {
   return splitPastedLine(platform === 'win32' ? plain.replace(/\\(?=\S)/g, '/') : plain);
 }
 
-function readDestination(text: string): { hostname: string; options: Option[] } {
+function readDestination(text: string): { hostname: string; options: CommandOption[] } {
   const pattern = text.startsWith('ssh://')
     ? /^ssh:\/\/(?:(.+)@)?\[?([\w.:-]+?)\]?(?::(\d+))?\/?$/
     : /^(?:(.+)@)?(\w[\w.-]*|[\da-f]*:[\da-f]*:[\da-f:.]*)$/i;
   const [, user, hostname, port] = pattern.exec(text) ?? [];
   if (hostname === undefined) throw new Error(`"${text}" is no host name. A port goes after -p.`);
-  const option = (name: string, value: string | undefined): Option[] => (value ? [{ name, value, words: [] }] : []);
+  const option = (name: string, value: string | undefined): CommandOption[] =>
+    value ? [{ name, value, words: [] }] : [];
   return { hostname, options: [...option('-l', user), ...option('-p', port)] };
 }
 
-function directivesOf({ name, value = '' }: Option, computer: Computer): readonly Directive[] {
+function directivesOf({ name, value = '' }: CommandOption, computer: Computer): readonly Directive[] {
   if (name === '-F') throw new Error(`The command reads ${value}. Add "Include ${value}" to your ssh config instead.`);
   if (name === '-o') {
     const [, keyword, text] = /^(\w+)(?:\s*=\s*|\s+)(.+)$/.exec(value.trim()) ?? [];

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { readText } from '../readText';
+import { readText } from '../config/files';
 import { parseCertificate } from './certificate';
 import { parsePublicKeys, publicBlobOf } from './identity';
 import { parseKey } from './parseKey';

@@ -2,8 +2,8 @@ import { createHmac, randomBytes } from 'node:crypto';
 import { appendFile, mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { linesOf } from '../../base/text';
+import { readText } from '../config/files';
 import { matchesList } from '../config/patterns';
-import { readText } from '../readText';
 import { parsePublicKeys, publicKeyLine } from './identity';
 
 // Read here and not by `ssh-keygen -F`, which a computer without OpenSSH lacks.

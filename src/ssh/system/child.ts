@@ -1,7 +1,7 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { Duplex } from 'node:stream';
 import type { Computer } from '../../base/computer';
-import { keepTail } from '../tail';
+import { keepTail } from '../transport';
 
 export interface Program {
   readonly file: string;
@@ -40,9 +40,9 @@ export class ChildStream extends Duplex {
   }
 
   /** Whether the program says this on its standard error before it ends. */
-  says(words: string): Promise<boolean> {
+  says(detail: string): Promise<boolean> {
     return new Promise((resolve) => {
-      this.child.stderr.on('data', () => this.stderrSoFar().includes(words) && resolve(true));
+      this.child.stderr.on('data', () => this.stderrSoFar().includes(detail) && resolve(true));
       void this.stderr.then(() => resolve(false));
     });
   }

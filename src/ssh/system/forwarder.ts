@@ -1,6 +1,6 @@
 import type { Duplex } from 'node:stream';
 import type { Dial } from '../../base/host';
-import type { Gateway } from '../connection';
+import type { JumpHost } from '../connection';
 import type { Login } from '../login';
 import { explainMaster, PLAIN_LOGIN } from './master';
 import { startPrompting } from './proxyCommand';
@@ -11,8 +11,8 @@ export function forwarder(
   args: readonly string[],
   dial: Dial | undefined,
   login: Login,
-  previous: Gateway | undefined,
-): Gateway {
+  previous: JumpHost | undefined,
+): JumpHost {
   return {
     get brokenPlace() {
       return previous?.brokenPlace;

@@ -3,7 +3,7 @@ import { connect } from 'node:net';
 import type { Duplex } from 'node:stream';
 import type { Computer } from '../../base/computer';
 import { messageOf } from '../../base/problem';
-import { Refusal, TERMINAL_TYPE, type Session, type Target, type Transport } from '../transport';
+import { ChannelRefused, TERMINAL_TYPE, type Session, type ChannelTarget, type Transport } from '../transport';
 import { ChildStream } from './child';
 import { OpenStreams } from './openStreams';
 
@@ -27,7 +27,7 @@ export class LocalShell implements Transport {
     return Promise.resolve({ stream, stderr: stream.stderr });
   }
 
-  async dial(target: Target, signal: AbortSignal): Promise<Duplex> {
+  async dial(target: ChannelTarget, signal: AbortSignal): Promise<Duplex> {
     const address =
       'socketPath' in target
         ? { path: target.socketPath }
@@ -39,7 +39,7 @@ export class LocalShell implements Transport {
     } catch (error) {
       socket.destroy();
       signal.throwIfAborted();
-      throw new Refusal(messageOf(error));
+      throw new ChannelRefused(messageOf(error));
     }
   }
 

@@ -37,7 +37,7 @@ export function masterScript(
 export function explainMaster(stderr: string, attempt: Attempt): Problem {
   return (
     explainSsh(stderr, attempt) ??
-    new Problem('handshake-failed', { place: attempt.place, words: lastLines(stderr, 3) })
+    new Problem('handshake-failed', { place: attempt.place, detail: lastLines(stderr, 3) })
   );
 }
 

@@ -35,5 +35,5 @@ export function explainProxyFailure(stderr: string, attempt: Attempt): Problem {
   if (/\bssh(\.exe)?'?(: not found|: command not found| is not recognized)|not found: ssh\b/.test(stderr)) {
     return new Problem('ssh-missing', { place, need: 'its ProxyCommand' });
   }
-  return explainSsh(stderr, attempt) ?? new Problem('proxy-command-failed', { place, words: lastLines(stderr) });
+  return explainSsh(stderr, attempt) ?? new Problem('proxy-command-failed', { place, detail: lastLines(stderr) });
 }

@@ -34,7 +34,7 @@ export async function joinInProxyMode(dial: Dial, place: string, signal: AbortSi
     };
 
     const fail = (): void =>
-      reject(new Problem('handshake-failed', { place, words: 'sharing a login needs OpenSSH 7.4 or later' }));
+      reject(new Problem('handshake-failed', { place, detail: 'sharing a login needs OpenSSH 7.4 or later' }));
     client.on('error', fail).on('close', fail);
     client.connect({ sock: socket, username: '', readyTimeout: 0, strictVendor: false });
     const deliver = bypassHandshake(client, messageReader(onMessage), send);

@@ -3,7 +3,7 @@ import { connect, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { abortable } from '../../base/abort';
 import type { Computer } from '../../base/computer';
-import { Refusal, TERMINAL_TYPE, type Session, type Target, type Transport } from '../transport';
+import { ChannelRefused, TERMINAL_TYPE, type Session, type ChannelTarget, type Transport } from '../transport';
 import { ChildStream } from './child';
 import { OpenStreams } from './openStreams';
 
@@ -47,7 +47,7 @@ export class UsersMaster implements Transport {
     return { stream, stderr: stream.stderr.then((text) => text.replace(/^OpenSSH_.*\r?\n|debug1: .*\r?\n/g, '')) };
   }
 
-  async dial(target: Target, signal: AbortSignal): Promise<Duplex> {
+  async dial(target: ChannelTarget, signal: AbortSignal): Promise<Duplex> {
     return this.open(
       ['-W', 'socketPath' in target ? target.socketPath : `[${target.hostname}]:${target.port}`, 'master'],
       signal,
@@ -65,7 +65,7 @@ export class UsersMaster implements Transport {
     this.channels.add(stream);
     try {
       if (await abortable(stream.says(OPENED), signal)) return stream;
-      throw new Refusal("the reason is shown only in your ControlMaster's terminal");
+      throw new ChannelRefused("the reason is shown only in your ControlMaster's terminal");
     } catch (error) {
       stream.destroy();
       throw error;

@@ -25,30 +25,33 @@ take_file() {
   as_by_hand bash --norc -p -c 'file=$0; [ -e "$file" ] || file=$(type -P "$file"); cat -- "${file:-$0}"' "$1" >"$work/script"
 }
 
-# The lines before the script's first command. qsub joins a directive's lines at a backslash.
+# The lines before the script's first command. A backslash joins the lines of one that starts with $continued_directive.
 leading_lines() {
-  LC_ALL=C awk '!is_continued && !/^[ \t]*(#|\r?$)/ && !(NR == 1 && /^:/) { exit }
-    { is_continued = /^[ \t]*#PBS.*\\\r?$/; print }' "$work/script"
+  LC_ALL=C awk -v directive="${continued_directive?}" '!is_continued && !/^[ \t]*(#|\r?$)/ && !(NR == 1 && /^:/) { exit }
+    { is_continued = directive != "" && $0 ~ "^[ \t]*" directive && /\\\r?$/; print }' "$work/script"
 }
 
 job_in_reply() {
-  grep -E '^[0-9]+([.;]\S+)?$' "$work/reply"
+  grep -E "^(${job_pattern:?})(;\S+)?\$" "$work/reply"
 }
 
-# submit_wrapper RUN FILE DIRECTIVES COMMAND…
-# The file has the script's directives for the scheduler to read, and one command, which starts RUN's program. The
-# script follows in full, for a site's filter and for whoever asks the scheduler for it.
+# submit_wrapper RUN FILE DIRECTIVES HEADER COMMAND…
+# The file has the script's directives for the scheduler to read, then HEADER, and one command that starts RUN's program.
+# The script follows in full, for a site's filter and for whoever asks the scheduler for it.
 submit_wrapper() {
-  run=$1 file=$2 directives=$3
-  shift 3
+  run=$1 file=$2 directives=$3 header=$4
+  shift 4
   trap '' HUP PIPE
   LC_ALL=C sed -i 's/\r$//' "$work/script"
   mkdir -p "$run/started" "${file%/*}" || exit
-  LC_ALL=C sed -e ':join' -e '/^[ \t]*#PBS.*\\$/ { N; s/\\\n//; b join; }' "$work/script" >"$run/command" || exit
+  join=''
+  [ -z "$continued_directive" ] || join="/^[ \t]*$continued_directive"'.*\\$/ { N; s/\\\n//; b join; }'
+  LC_ALL=C sed -e ':join' -e "$join" "$work/script" >"$run/command" || exit
   {
     printf '#!/bin/bash -p\n%s' "$directives"
     leading_lines
     bash --norc -p -c 'printf "RP_ALLOCATION=%q RP_RUN=%q\n" "$@"' - "$dir" "$run"
+    printf %s "$header"
     # The same statuses as the supervisor's.
     # shellcheck disable=SC2016
     echo 'ls "$RP_RUN" >/dev/null || exit 72; [ -w "$RP_RUN" ] || exit 74; . "$RP_RUN/job.sh"; exit'
@@ -59,8 +62,8 @@ submit_wrapper() {
   : >"$work/reply" && : >"$work/status"
   (trap - PIPE && as_by_hand "$@" >"$work/reply" 2>"$work/errors"; echo $? >"$work/status") <"$file" >/dev/null 2>&1 3>&- &
   until [ -s "$work/status" ] || job_in_reply >/dev/null; do sleep 0.05; done
-  # The context holds all of the user's variables.
-  reply=$(job_in_reply) && publish "$dir/job" "$reply" && rm "$work/context"
+  # The context holds all of the user's variables. A refused script needs it for a second try.
+  reply=$(job_in_reply) && rm "$work/context" && publish "$dir/job" "$reply"
   cat "$work/reply"
   cat "$work/errors" >&2
   [ -n "$reply" ] || return "$(cat "$work/status")"

@@ -1,10 +1,10 @@
 # shellcheck shell=sh
-# Run on a node over SSH: starts the supervisor in $dir with the environment of the PBS or Torque job $job.
-: "${dir:?}" "${job:?}"
+# Run on a node over SSH: starts the supervisor in $dir with the environment of the job $job.
+: "${dir:?}" "${job:?}" "${id_variable:?}"
 
 # A job counts as running before its prologue is over, and has no process until then.
 looks=30
-until pids=$(grep -lzxsF "PBS_JOBID=$job" /proc/[0-9]*/environ | cut -d/ -f3) && [ -n "$pids" ]; do
+until pids=$(grep -lzxsF "$id_variable=$job" /proc/[0-9]*/environ | cut -d/ -f3) && [ -n "$pids" ]; do
   looks=$((looks - 1))
   [ "$looks" -gt 0 ] || break
   sleep 1

@@ -1,11 +1,12 @@
 # shellcheck shell=sh
 # One line for each result in "$@": TOOL, TIME, HAS_SUMMARY, STATUS, RECORD, SUMMARY_DIRECTORY, PATH, PROBLEM and REASON.
 # find_markers prints TOOL TIME SIZE FILE for the files by which results are known. No process is started for a result.
-: "${summaries:?}"
+# For $directory_tools, the result is the directory that holds that file.
+: "${summaries:?}" "${directory_tools:?}"
 
 refresh "$@"
 # shellcheck disable=SC2016
-find_markers "$@" 2>/dev/null | LC_ALL=C awk -v OFS='\t' '
+find_markers "$@" 2>/dev/null | LC_ALL=C awk -v OFS='\t' -v directory_tools="$directory_tools" '
   function first_line(file,    line) {
     getline line <file
     close(file)
@@ -15,7 +16,7 @@ find_markers "$@" 2>/dev/null | LC_ALL=C awk -v OFS='\t' '
   seen[$0]++ { next }
   {
     result = file = substr($0, length($1 $2 $3) + 4)
-    if (file ~ /(\/result\.json|\.vtune)$/) sub(/\/[^\/]*$/, "", result)
+    if (index(" " directory_tools " ", " " $1 " ")) sub(/\/[^\/]*$/, "", result)
   }
   # The client knows where the summary of one that was collected by hand would be, from what stands in its place here.
   $1 != "-" { print $1, $2, "", "", "", $2 " " $3 " " file, result; next }

@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 # How the supervisor finds and ends what it has started.
-: "${dir:?}"
+: "${dir:?}" "${collector_names?}"
 
 GRACE_TENTHS=50
 COLLECTOR_GRACE_TENTHS=600
@@ -10,11 +10,11 @@ processes_with() {
   grep -lzxsF "$1" /proc/[0-9]*/environ | cut -d/ -f3
 }
 
-# Those among them that are VTune's collector, or its command line, which also finalises a result.
+# Those among them that collect or finalise a result, for a collection that was started in a GUI or by hand.
 collectors_with() {
   for pid in $(processes_with "$1"); do
     read -r program 2>/dev/null <"/proc/$pid/comm" || continue
-    case $program in amplxe-runss | vtune) echo "$pid $program" ;; esac
+    case " $collector_names " in *" $program "*) echo "$pid $program" ;; esac
   done
 }
 

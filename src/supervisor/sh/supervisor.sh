@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 # The job's script. It starts the runs that appear in $dir, and ends when nobody wants the node.
-: "${dir:?}" "${name:?}" "${idle_limit:?}" "${directory?}"
+: "${dir:?}" "${name:?}" "${idle_limit:?}" "${directory?}" "${node_variable?}"
 
 BUSY_CHECK_TICKS=5
 EAGER_TICKS=2
@@ -118,7 +118,7 @@ trap 'finish; exit $EXIT_TERMINATED' HUP INT TERM
 [ ! -e "$dir/ended" ] || exit 0
 [ -z "$directory" ] || cd "$directory" || exit $EXIT_NO_SUBMIT_DIRECTORY
 serve_requests
-echo "$(uname -n) $$ ${SLURMD_NODENAME-}" >"$dir/pulse"
+echo "$(uname -n) $$ $([ -z "$node_variable" ] || printenv "$node_variable")" >"$dir/pulse"
 publish "$dir/node" "$(machine_name && host_keys 2>/dev/null)" || {
   # Empty files need no room.
   touch "$dir/full" "$dir/ended"

@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 # Stops a collection early enough for its result to be finalised, whether or not a client is there.
-: "${dir:?}" "${time_query?}" "${walltime?}"
+: "${dir:?}" "${time_query?}" "${walltime?}" "${sampler_pattern?}"
 
 QUERY_SECONDS=300
 started_at=$(date +%s) asked_at=0 interrupted=''
@@ -31,7 +31,7 @@ is_near_deadline() {
 }
 
 has_work_to_stop() {
-  [ -n "$(interruptible_work)" ] || collectors_with "RP_ALLOCATION=$dir" | grep amplxe-runss | grep -qvxF "$interrupted"
+  [ -n "$(interruptible_work)" ] || collectors_with "RP_ALLOCATION=$dir" | grep -E " ($sampler_pattern)$" | grep -qvxF "$interrupted"
 }
 
 watch_walltime() {
@@ -46,7 +46,7 @@ watch_walltime() {
   [ -z "$(live_runs work)" ] || { interrupt_work walltime && return; }
 
   collectors=$(collectors_with "RP_ALLOCATION=$dir")
-  sampler=$(echo "$collectors" | grep amplxe-runss)
+  sampler=$(echo "$collectors" | grep -E " ($sampler_pattern)$")
   # Only once, and only while it samples: a second Ctrl+C would cut the finalising short.
   if [ -n "$sampler" ] && [ "$sampler" != "$interrupted" ]; then
     interrupted=$sampler

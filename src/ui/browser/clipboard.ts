@@ -1,5 +1,5 @@
 /* eslint-disable @typescript-eslint/no-deprecated -- execCommand is the only way to edit with undo */
-import type { ClipboardText } from '../panel/messages';
+import type { ClipboardText } from '../gui/messages';
 import { panel, tellPanel } from './link';
 
 type Edit = 'copy' | 'cut' | 'paste' | 'selectstart';

@@ -1,4 +1,4 @@
-import type { FromFrame } from '../panel/messages';
+import type { FromFrame } from '../gui/messages';
 
 /** The panel is the nearest window above that is not the tool's own: tools have frames too. */
 function findPanel(): Window {

@@ -1,5 +1,5 @@
 // The panel's own page: it holds the frame, shows notices, and stands between the tool and the extension.
-import type { FromFrame, FromPanel, Notice, PanelState, ToPanel } from '../panel/messages';
+import type { FromFrame, FromPanel, Notice, PanelState, ToPanel } from '../gui/messages';
 
 declare function acquireVsCodeApi(): { postMessage(message: FromPanel): void; setState(state: PanelState): void };
 

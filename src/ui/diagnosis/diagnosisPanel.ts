@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import type { Cluster } from '../../clusters/cluster';
-import type { JobRequest } from '../../clusters/inventory';
-import { Diagnosis } from '../../workflows/diagnosis/diagnosis';
-import { resourceUrl } from '../resourceUrl';
-import { reach } from '../walkthrough';
+import type { Cluster } from '../../app/clusters/cluster';
+import { Diagnosis } from '../../app/diagnosis/diagnosis';
+import type { JobRequest } from '../../base/batch';
+import { completeStep } from '../kit/walkthrough';
+import { createPanel } from '../kit/webview';
 import type { DiagnosisPage } from './messages';
-import { ACTIONS, diagnosisHtml, pageFor } from './page';
+import { DIAGNOSIS_PAGE, pageFor } from './page';
 
 /** Shows the window's latest diagnosis as it runs. Closing the panel ends it. */
 export class DiagnosisPanel implements vscode.Disposable {
@@ -35,7 +35,7 @@ export class DiagnosisPanel implements vscode.Disposable {
     try {
       await diagnosis.run();
       show(true);
-      if (!diagnosis.hasFailed) reach('diagnose');
+      if (!diagnosis.hasFailed) completeStep('diagnose');
     } catch (error) {
       if (!signal.aborted) throw error;
     }
@@ -46,13 +46,14 @@ export class DiagnosisPanel implements vscode.Disposable {
   }
 
   private createPanel(): vscode.WebviewPanel {
-    const panel = vscode.window.createWebviewPanel('remoteProfiler.diagnosis', '', vscode.ViewColumn.Active, {
-      enableCommandUris: Object.keys(ACTIONS),
-      enableScripts: true,
-      localResourceRoots: [this.extensionUri],
-    });
+    const panel = createPanel(
+      this.extensionUri,
+      'remoteProfiler.diagnosis',
+      '',
+      vscode.ViewColumn.Active,
+      DIAGNOSIS_PAGE,
+    );
     const { webview } = panel;
-    webview.html = diagnosisHtml(webview.cspSource, (path) => resourceUrl(webview, this.extensionUri, path));
     // The page starts again whenever its tab is shown.
     webview.onDidReceiveMessage(() => this.page && webview.postMessage(this.page));
     panel.onDidDispose(() => {

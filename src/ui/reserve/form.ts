@@ -1,16 +1,18 @@
 import * as vscode from 'vscode';
-import { commandLine } from '../../base/shell';
-import type { Cluster } from '../../clusters/cluster';
-import type { JobRequest } from '../../clusters/inventory';
-import { checkLimits, type LimitedField, type Offer } from '../../clusters/limits';
-import { toSettings } from '../../clusters/request';
-import { preview } from '../../clusters/reserve';
-import { caveatOf } from '../../clusters/status';
-import type { Documents } from '../documents';
-import { inform } from '../inform';
-import { askText, choose } from '../quickInput';
-import { changeCluster } from '../settings';
-import { FIELDS, shownValue } from './editors';
+import type { Cluster } from '../../app/clusters/cluster';
+import type { ClusterList } from '../../app/clusters/clusterList';
+import { checkLimits, type Inventory, type LimitedField } from '../../app/inventory/limits';
+import { describeField, previewOf, REQUEST_FIELDS } from '../../app/jobs/reserving';
+import type { JobRequest } from '../../base/batch';
+import type { Documents } from '../kit/documents';
+import { inform } from '../kit/notifications';
+import { askText, choose } from '../kit/quickInput';
+import { editorOf } from './editors';
+
+interface Deps {
+  readonly clusters: ClusterList;
+  readonly documents: Documents;
+}
 
 export interface Order {
   readonly request: JobRequest;
@@ -24,13 +26,13 @@ const separator: Row = { label: '', kind: vscode.QuickPickItemKind.Separator };
 
 /** One list that shows the whole request and its command. Choosing a field edits it. */
 export async function fillIn(
+  deps: Deps,
   cluster: Cluster,
   first: JobRequest,
-  offer: Offer,
-  documents: Documents,
+  inventory: Inventory,
 ): Promise<Order | undefined> {
   for (let request = first; ;) {
-    const row = await choose(rowsFor(cluster, request, offer, documents), {
+    const row = await choose(rowsFor(deps, cluster, request, inventory), {
       title: `Reserve on ${cluster.name}`,
       placeHolder: 'Reserve, or choose a field to change',
     });
@@ -40,12 +42,10 @@ export async function fillIn(
   }
 }
 
-function rowsFor(cluster: Cluster, request: JobRequest, offer: Offer, documents: Documents): Row[] {
-  const { launch, script } = preview(cluster, request);
-  const command = commandLine(launch.command);
-  const warnings = checkLimits(request, offer);
-  const doubt =
-    Object.keys(warnings).length > 0 ? '$(warning) the scheduler may refuse this' : (caveatOf(launch) ?? '');
+function rowsFor({ clusters, documents }: Deps, cluster: Cluster, request: JobRequest, inventory: Inventory): Row[] {
+  const { command, script, caveat = '' } = previewOf(cluster.loginNode, request);
+  const warnings = checkLimits(request, inventory);
+  const doubt = Object.keys(warnings).length > 0 ? '$(warning) the scheduler may refuse this' : caveat;
 
   async function showScript(): Promise<undefined> {
     const directory = cluster.config.submitDirectory ?? '~';
@@ -59,19 +59,19 @@ function rowsFor(cluster: Cluster, request: JobRequest, offer: Offer, documents:
     { label: '$(play) Reserve and Open VTune', description: doubt, detail: command, opensVtune: true },
     { label: '$(check) Reserve Only', opensVtune: false },
     separator,
-    ...FIELDS.map(({ name, label, edit }): Row => {
+    ...REQUEST_FIELDS.map(({ name, label }): Row => {
       const warning = warnings[name as LimitedField];
-      const description = [shownValue(request, name), warning && `$(warning) ${warning}`].filter(Boolean).join('  ');
-      return { label, description, act: () => edit(request, offer) };
+      const description = [describeField(request, name), warning && `$(warning) ${warning}`].filter(Boolean).join('  ');
+      return { label, description, act: () => editorOf(name)(request, inventory) };
     }),
     separator,
     { label: '$(eye) Preview the Script', act: showScript },
-    { label: '$(save) Save as a Preset…', act: () => saveAsPreset(cluster, request) },
+    { label: '$(save) Save as a Preset…', act: () => saveAsPreset(clusters, cluster, request) },
   ];
 }
 
-async function saveAsPreset({ config }: Cluster, request: JobRequest): Promise<undefined> {
-  const isTaken = (name: string): boolean => config.presets.some((preset) => preset.name === name.trim());
+async function saveAsPreset(clusters: ClusterList, cluster: Cluster, request: JobRequest): Promise<undefined> {
+  const isTaken = (name: string): boolean => cluster.config.presets.some((preset) => preset.name === name.trim());
   const name = await askText({
     prompt: 'A name for this preset',
     validateInput: (text) =>
@@ -80,6 +80,6 @@ async function saveAsPreset({ config }: Cluster, request: JobRequest): Promise<u
         : undefined,
   });
   if (!name?.trim()) return;
-  await changeCluster(config, ({ presets }) => ({ presets: { ...presets, [name.trim()]: toSettings(request) } }));
+  await clusters.savePreset(cluster, name.trim(), request);
   inform(`The preset "${name.trim()}" is saved. Reserve… offers it from now on.`);
 }

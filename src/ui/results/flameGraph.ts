@@ -1,36 +1,28 @@
-import { randomBytes } from 'node:crypto';
 import * as vscode from 'vscode';
-import { toSpeedscope } from '../../results/export';
-import { resourceUrl } from '../resourceUrl';
+import { toSpeedscope, type FoldedStacks } from '../../profile/export';
+import { createPanel } from '../kit/webview';
 
 /** Opens the bundled speedscope. It is handed the profile directly, as it can fetch one only on a web page. */
 export function showFlameGraph(
   name: string,
-  stacks: string,
+  stacks: FoldedStacks,
   extensionUri: vscode.Uri,
   column = vscode.ViewColumn.Active,
 ): void {
-  const root = vscode.Uri.joinPath(extensionUri, 'dist', 'speedscope');
-  const options = { enableScripts: true, localResourceRoots: [root] };
-  const { webview } = vscode.window.createWebviewPanel('remoteProfiler.flameGraph', 'Flame Graph', column, options);
-  const [own, nonce] = [webview.cspSource, randomBytes(16).toString('hex')];
   const profile = Buffer.from(JSON.stringify(toSpeedscope(name, stacks))).toString('base64');
   const { Dark, HighContrast } = vscode.ColorThemeKind;
   const isDark = [Dark, HighContrast].includes(vscode.window.activeColorTheme.kind);
 
-  webview.html = `<!doctype html>
-<html lang="en">
-  <meta charset="utf-8">
-  <meta http-equiv="Content-Security-Policy"
-    content="default-src 'none'; script-src 'nonce-${nonce}' 'wasm-unsafe-eval'; style-src ${own} 'unsafe-inline'; font-src ${own}">
-  <link rel="stylesheet" href="${resourceUrl(webview, root, 'speedscope.css')}">
-  <body style="padding: 0">
-    <script nonce="${nonce}">
-      location.hash = '#localProfilePath=given&view=left-heavy';
-      localStorage['speedscope-color-scheme'] = '${isDark ? 'DARK' : 'LIGHT'}';
-    </script>
-    <script nonce="${nonce}" src="${resourceUrl(webview, root, 'speedscope.js')}"></script>
-    <script nonce="${nonce}">speedscope.loadFileFromBase64('profile.speedscope.json', '${profile}');</script>
-  </body>
-</html>`;
+  const choices = `location.hash = '#localProfilePath=given&view=left-heavy';
+localStorage['speedscope-color-scheme'] = '${isDark ? 'DARK' : 'LIGHT'}';
+document.body.style.padding = 0;`;
+  createPanel(extensionUri, 'remoteProfiler.flameGraph', 'Flame Graph', column, {
+    styles: ['dist/speedscope/speedscope.css'],
+    scripts: [
+      { code: choices },
+      { path: 'dist/speedscope/speedscope.js' },
+      { code: `speedscope.loadFileFromBase64('profile.speedscope.json', '${profile}');` },
+    ],
+    allow: { 'script-src': "'wasm-unsafe-eval'", 'style-src': "'unsafe-inline'" },
+  });
 }

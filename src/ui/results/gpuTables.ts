@@ -1,5 +1,6 @@
-import { describeAdvice, formatNanoseconds, type Kernel, type Span } from '../../results/gpu';
-import { formatShare, type Summary } from '../../results/summary';
+import { describeAdvice, formatNanoseconds, type Kernel, type Span } from '../../profile/gpu';
+import { formatShare } from '../../profile/format';
+import type { Summary } from '../../profile/summary';
 import type { Table } from './messages';
 
 const cellsOf = ({ share, name, nanoseconds, count }: Span): Table['rows'][number] => [

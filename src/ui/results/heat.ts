@@ -1,8 +1,12 @@
 import * as vscode from 'vscode';
-import { best, likeness, marksFor, type Mark, type PathMappings } from '../../results/source';
-import { costOf, formatShare, type LineTime } from '../../results/summary';
-import { inform } from '../inform';
-import { reach } from '../walkthrough';
+import { readSetting } from '../../app/settings';
+import { joinFacts } from '../../base/text';
+import { costOf, describeCallee, formatShare } from '../../profile/format';
+import { best, marksFor, pathMatchScore, type Mark, type PathMappings } from '../../profile/source';
+import type { LineTime, Summary } from '../../profile/summary';
+import { editorSettings } from '../kit/frontEnd';
+import { inform } from '../kit/notifications';
+import { completeStep } from '../kit/walkthrough';
 
 const LEAST_SHARE = 0.005;
 const REDRAW_DELAY_MS = 150;
@@ -30,12 +34,13 @@ function decorationType(colour: string, isStale = false): vscode.TextEditorDecor
   });
 }
 
-const mappings = (): PathMappings => vscode.workspace.getConfiguration('remoteProfiler').get('pathMappings', {});
+const mappings = (): PathMappings => readSetting(editorSettings, 'pathMappings');
 
 /** Marks one result's hot lines in whichever editors show their files. */
 export class Heat implements vscode.Disposable {
   private readonly types = LEVELS.map(({ colour }) => decorationType(colour));
   private readonly staleType = decorationType('#8b8b8b', true);
+  private summary: Summary | undefined;
   private lines: readonly LineTime[] = [];
   private timer: NodeJS.Timeout | undefined;
   private readonly listeners = vscode.Disposable.from(
@@ -44,8 +49,9 @@ export class Heat implements vscode.Disposable {
     vscode.workspace.onDidChangeConfiguration(() => this.drawSoon()),
   );
 
-  show(lines: readonly LineTime[]): void {
-    this.lines = lines.filter(({ share }) => share >= LEAST_SHARE);
+  show(summary: Summary | undefined): void {
+    this.summary = summary;
+    this.lines = summary?.lines.filter(({ totalShare }) => totalShare >= LEAST_SHARE) ?? [];
     this.draw();
   }
 
@@ -57,7 +63,7 @@ export class Heat implements vscode.Disposable {
       ...vscode.workspace.textDocuments.map(({ uri }) => uri),
     ];
     const candidates = [...new Map(known.map((uri) => [uri.toString(), uri])).values()];
-    const uri = best(candidates, ({ path }) => likeness(hot.file, path, mappings()));
+    const uri = best(candidates, ({ path }) => pathMatchScore(hot.file, path, mappings()));
     if (!uri) {
       inform(`No one file here stands for ${hot.file}. The setting remoteProfiler.pathMappings can say which does.`);
       return;
@@ -81,25 +87,36 @@ export class Heat implements vscode.Disposable {
   }
 
   private draw(): void {
+    const { summary } = this;
     for (const editor of vscode.window.visibleTextEditors) {
       const { document } = editor;
       const marks = marksFor(this.lines, document.uri.path, document.getText(), mappings());
-      if (marks.length > 0) reach('heat');
+      if (marks.length > 0) completeStep('heat');
       const typeOf = ({ hot, isStale }: Mark): unknown =>
         isStale ? this.staleType : this.types[LEVELS.findIndex(({ share }) => hot.share >= share)];
       for (const type of [...this.types, this.staleType]) {
         editor.setDecorations(
           type,
-          marks.filter((mark) => typeOf(mark) === type).map((mark) => decoration(document, mark)),
+          summary
+            ? marks.filter((mark) => typeOf(mark) === type).map((mark) => decoration(document, summary, mark))
+            : [],
         );
       }
     }
   }
 }
 
-function decoration(document: vscode.TextDocument, { hot, index, isStale }: Mark): vscode.DecorationOptions {
+function decoration(
+  document: vscode.TextDocument,
+  summary: Summary,
+  { hot, index, isStale }: Mark,
+): vscode.DecorationOptions {
   const { end } = document.lineAt(index).range;
-  const cost = costOf(hot);
-  const contentText = isStale ? `stale: the old line ${hot.line} took ${cost}` : `${cost} · ${formatShare(hot.share)}`;
+  const cost = costOf(summary, hot);
+  const total = hot.totalShare - hot.share >= LEAST_SHARE && `${formatShare(hot.totalShare)} with its calls`;
+  const own = hot.share >= LEAST_SHARE || !total ? [cost, formatShare(hot.share), describeCallee(hot)] : [];
+  const contentText = isStale
+    ? `stale: the old line ${hot.line} took ${total && own.length === 0 ? total : cost}`
+    : joinFacts([...own, total]);
   return { range: new vscode.Range(end, end), renderOptions: { after: { contentText } } };
 }

@@ -1,62 +1,63 @@
-import { posix } from 'node:path';
-import { describeEnergy } from '../../clusters/describe';
-import { compare } from '../../results/compare';
-import { formatNanoseconds } from '../../results/gpu';
-import { nameOf, type Result } from '../../results/result';
-import { costOf, describeImbalance, formatSeconds, formatShare, type Summary } from '../../results/summary';
-import { isNsightTool } from '../../workflows/nsight/installations';
-import { flawOf, warningsOf } from '../../workflows/results/problems';
-import { functionTable, rankTable } from './cpuTables';
+import { describeEnergy } from '../../app/jobs/describe';
+import { nameOf } from '../../app/results/describe';
+import type { Comparison, Report } from '../../app/results/report';
+import { viewerKindOf } from '../../app/results/viewers';
+import { joinFacts } from '../../base/text';
+import { compare } from '../../profile/compare';
+import { describeActivities, formatCount, formatSeconds } from '../../profile/format';
+import { formatNanoseconds } from '../../profile/gpu';
+import type { Summary } from '../../profile/summary';
+import { functionTable, lineTable, mpiTable, rankTable, regionTable } from './cpuTables';
 import { adviceTable, kernelTable, spanTable } from './gpuTables';
 import type { ResultPage, Table } from './messages';
 
-export interface Loaded {
-  readonly result: Result;
-  readonly summary: Summary;
-}
-
 type TimeFormat = (seconds: number) => string;
 
-export function pageFor(place: string, { result, summary }: Loaded, baseline: Loaded | undefined): ResultPage {
+export function pageFor({ report, baseline }: Comparison): ResultPage {
+  const { result, summary, problem, warnings, isForGpus, linesHint } = report;
   const { record, tool, wallSeconds, joules } = result;
-  const isGpu = isNsightTool(tool);
-  const format: TimeFormat = isGpu ? (seconds) => formatNanoseconds(seconds * 1e9) : formatSeconds;
+  const viewer = viewerKindOf(result);
+  const format: TimeFormat = isForGpus ? (seconds) => formatNanoseconds(seconds * 1e9) : formatSeconds;
   const wallBefore = baseline?.result.wallSeconds;
   const facts = [
     tool,
     new Date(result.madeAt).toLocaleString(),
     wallSeconds && `${formatSeconds(wallSeconds)} wall${wallBefore ? ` (was ${formatSeconds(wallBefore)})` : ''}`,
     summary.seconds &&
-      `${format(summary.seconds)} ${isGpu ? 'in kernels' : 'CPU'}${baseline ? ` (was ${format(baseline.summary.seconds)})` : ''}`,
+      `${format(summary.seconds)} ${isForGpus ? 'in kernels' : 'CPU'}${baseline ? ` (was ${format(baseline.summary.seconds)})` : ''}`,
+    ...summary.metrics.map(({ total, unit }) => summary.seconds === 0 && formatCount(total, unit)),
     joules && describeEnergy(joules),
   ];
-  const flaw = flawOf(result, summary, place);
-  const lacksLines = summary.seconds > 0 && summary.lines.length === 0 && tool !== 'nsys';
+
   const notes = [
-    flaw && `${flaw.message.replace(/\.?$/, '.')} ${flaw.remedy}`,
-    ...warningsOf(result, summary),
-    lacksLines && `No lines are known. They need ${isGpu ? '-lineinfo, and the set "detailed" or "full"' : '-g'}.`,
-    describeImbalance(summary),
+    problem && `${problem.message.replace(/\.?$/, '.')} ${problem.remedy}`,
+    ...warnings,
+    linesHint && `No lines are known. They need ${linesHint}.`,
+    summary.time && summary.seconds > 0 && `Wall time: ${describeActivities(summary.time)}`,
+    ...summary.findings.map(({ text }) => text),
+    ...summary.notes,
   ];
   const tables = [
-    ...(baseline ? [changeTable(baseline, summary, format)] : []),
+    ...(baseline && (summary.seconds > 0 || isForGpus) ? [changeTable(baseline, summary, format)] : []),
     functionTable('Functions', summary, false),
     kernelTable(summary),
     lineTable(summary),
     adviceTable(summary),
     spanTable('NVTX ranges', 'Range', summary.ranges),
     spanTable('OS calls', 'Call', summary.calls),
+    mpiTable(summary),
+    regionTable(summary),
     functionTable('Waiting in MPI and OpenMP', summary, true),
     rankTable(summary),
   ];
   return {
     title: record?.command ?? nameOf(result),
-    facts: facts.filter(Boolean).join(' · '),
+    facts: joinFacts(facts),
     notes: notes.filter((note) => typeof note === 'string'),
     actions: [
       ...(summary.hasStacks ? [{ action: 'flameGraph', label: 'Flame Graph' } as const] : []),
-      ...(tool === 'vtune' ? [{ action: 'openInVtune', label: 'Open in VTune' } as const] : []),
-      ...(isGpu ? [{ action: 'openInNsight', label: 'Open in Nsight…' } as const] : []),
+      ...(viewer === 'web' ? [{ action: 'openInVtune', label: 'Open in VTune' } as const] : []),
+      ...(viewer === 'desktop' ? [{ action: 'openInNsight', label: 'Open in Nsight…' } as const] : []),
       { action: 'compareResults', label: 'Compare With…' },
       { action: 'exportCsv', label: 'Export as CSV…' },
     ],
@@ -64,21 +65,7 @@ export function pageFor(place: string, { result, summary }: Loaded, baseline: Lo
   };
 }
 
-function lineTable({ lines }: Summary): Table {
-  return {
-    title: 'Lines',
-    headings: ['Line', 'Cost', 'Share'],
-    hasLinks: true,
-    rows: lines.map((hot) => [
-      hot.share,
-      `${posix.basename(hot.file)}:${hot.line}  ${hot.text}`,
-      costOf(hot),
-      formatShare(hot.share),
-    ]),
-  };
-}
-
-function changeTable(baseline: Loaded, summary: Summary, format: TimeFormat): Table {
+function changeTable(baseline: Report, summary: Summary, format: TimeFormat): Table {
   const changes = compare(baseline.summary, summary);
   const longest = changes.reduce((most, { before, after }) => Math.max(most, before, after), 1e-9);
   return {

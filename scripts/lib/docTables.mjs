@@ -1,0 +1,48 @@
+const code = (text) => `\`${text}\``;
+const meaningOf = ({ help, see }) => (see ? `${help} See ${see}.` : help);
+
+const table = (headings, rows) =>
+  [headings, headings.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+
+function optionTable(options) {
+  const defaultOf = ({ isRequired, default: value, whenUnset = '' }) =>
+    isRequired ? 'required' : value === undefined ? whenUnset : code(value);
+  const rows = Object.entries(options).map(([name, option]) => [
+    code(name),
+    option.flag ? code(option.flag.split(' ')[0]) : '',
+    meaningOf(option),
+    defaultOf(option),
+  ]);
+  return table(['Field', 'Flag', 'Meaning', 'Default'], rows);
+}
+
+function commandRow({ title, help, needsRow, key }) {
+  const shortcut = key?.replace(/\b\w/g, (letter) => letter.toUpperCase());
+  return [
+    title,
+    [help, needsRow && 'It is only on rows of the sidebar.', key && `Its key is ${shortcut}.`]
+      .filter(Boolean)
+      .join(' '),
+  ];
+}
+
+/** A page of the docs, with each table between `<!-- generated: NAME -->` and `<!-- end -->` made anew. */
+export function fillTables(text, { COMMANDS, SETTINGS, settingId, clusterOptions, taskOptions }) {
+  const tables = {
+    commands: table(['Command', 'What it does'], Object.values(COMMANDS).map(commandRow)),
+    settings: table(
+      ['Setting', 'Meaning', 'Default'],
+      Object.entries(SETTINGS).map(([name, setting]) => [
+        code(settingId(name)),
+        meaningOf(setting),
+        typeof setting.default === 'string' ? code(setting.default) : 'empty',
+      ]),
+    ),
+    'cluster fields': optionTable(clusterOptions),
+    'task fields': optionTable(taskOptions),
+  };
+  return text.replace(/(<!-- generated: (.+) -->)[^]*?(<!-- end -->)/g, (_all, start, name, end) => {
+    if (!tables[name]) throw new Error(`There is no table "${name}"`);
+    return `${start}\n\n${tables[name]}\n\n${end}`;
+  });
+}

@@ -1,0 +1,83 @@
+import { isConnectionProblem, isProblem } from '../../base/problem';
+import type { Allocation } from '../../clusters/allocations/allocation';
+import type { LoginNode } from '../../clusters/loginNode';
+import { isUnderWay, predecessorOf, type Result } from '../../profile/result';
+import { shapeOf } from '../../profilers/collection/command';
+import { collectPrograms } from '../../profilers/collection/scripts';
+import type { Profiler, ProfileSpec } from '../../profilers/profiler';
+import { submitterIn } from '../../schedulers/submitLine';
+import { saveReasonScript } from '../../supervisor/resultFiles';
+import { directoryFor, findResult, listResults, profilerFor } from '../results/store';
+import { findMark } from './command';
+import { requestFor, whyUnfit } from './fit';
+import type { Work } from './follow';
+import { runJobScript } from './jobScript';
+import { NewResult } from './newResult';
+import { runToEnd, siteOf, type WorkOptions } from './work';
+
+/** Builds, profiles and summarises in a job. Rejects with a problem unless there is a result. */
+export async function collect(loginNode: LoginNode, spec: ProfileSpec, options: WorkOptions): Promise<Result> {
+  const profiler = profilerFor(loginNode, spec.tool, '');
+  const { stop, detach, progress } = options;
+  const made = new NewResult(loginNode, spec);
+  const { path } = made;
+  const common = {
+    title: profiler.title,
+    directory: directoryFor(profiler.id),
+    prepare: (allocation: Allocation) => made.assignTo(allocation),
+    onScheduled(job: string): void {
+      made.isScheduled = true;
+      progress.onScheduled?.(path, job);
+    },
+  };
+
+  try {
+    if (submitterIn(spec.command) === undefined) {
+      const programs = collectPrograms(siteOf(loginNode), profiler, spec, path, await findMark(loginNode, spec, stop));
+      await runToEnd(loginNode, { ...common, ...needsOf(loginNode, profiler, spec, stop), programs }, options);
+    } else {
+      await runJobScript(loginNode, profiler, spec, path, common, options);
+    }
+  } catch (error) {
+    if (made.isScheduled && error !== stop.reason && (detach.aborted || mayGoOnAfter(error))) throw error;
+    await made.discard().catch(() => undefined);
+    if (!isProblem(error, 'job-ended')) throw error;
+    // A job that has ended under it may have left a partial result, which is worth more than the news.
+    return await findResult(loginNode, path, detach).catch(async () => {
+      throw await made.explain(error, detach);
+    });
+  }
+
+  const result = await findResult(loginNode, path, detach);
+  if (!isUnderWay(result)) return result;
+  await loginNode.run(
+    saveReasonScript(path, result.reason ?? 'its processes were killed, or its disk is full'),
+    detach,
+  );
+  return findResult(loginNode, path, detach);
+}
+
+/** Whether the error only means that the client has lost sight of the run. */
+const mayGoOnAfter = (error: unknown): boolean =>
+  !isProblem(error) || isConnectionProblem(error) || ['scheduler-unavailable', 'job-silent'].includes(error.code);
+
+function needsOf(
+  loginNode: LoginNode,
+  profiler: Profiler,
+  spec: ProfileSpec,
+  signal: AbortSignal,
+): Pick<Work, 'enlarge' | 'whyUnfit'> {
+  const shape = shapeOf(spec.command);
+  return {
+    enlarge: (request) => requestFor(request, shape, loginNode.scheduler),
+    async whyUnfit(held, request) {
+      const last = predecessorOf({ path: '', madeAt: Infinity, record: spec }, await listResults(loginNode, signal));
+      return whyUnfit(held, {
+        request,
+        shape,
+        usesGpu: profiler.isForGpus === true,
+        lastSeconds: last?.commandSeconds,
+      });
+    },
+  };
+}

@@ -1,0 +1,154 @@
+import { split } from 'shlex';
+import * as z from 'zod/mini';
+import {
+  isMistake,
+  pathOrHome,
+  pickFields,
+  readFields,
+  readWith,
+  wholeNumber,
+  type Mistake,
+  type Option,
+  type Options,
+} from '../../base/option';
+import { anyOf } from '../../base/text';
+import { profilerWithId } from '../../profilers';
+import { profilers } from '../../profilers/list';
+import type { ProfileSpec } from '../../profilers/profiler';
+
+const shell = z.string();
+const attachable = profilers.filter(({ attachment }) => attachment);
+
+/** What is started, and where. */
+export const launchOptions = {
+  command: {
+    schema: z.string().check(z.trim(), z.minLength(1, 'expected a command')),
+    isRequired: true,
+    label: 'Command',
+    help: 'The command, as a shell line. After a launcher, `{profiler}` marks where the tool goes, as in `srun -n 4 {profiler} ./app`. The line may also submit a job script.',
+    see: '[Job scripts](job-scripts.md)',
+  },
+  cwd: {
+    schema: pathOrHome,
+    default: '~',
+    flag: '--cwd <directory>',
+    label: 'Directory',
+    help: 'The directory on the cluster to build and run in.',
+  },
+  build: {
+    schema: shell,
+    flag: '--build <shell>',
+    label: 'Build',
+    help: 'A shell line that builds the program first, such as `make -j`. If it fails, the program is not started.',
+  },
+  toolArgs: {
+    schema: readWith(split),
+    flag: '--tool-args <arguments>',
+    label: 'More arguments',
+    help: 'More arguments for the tool, quoted as in a shell.',
+  },
+  ranks: {
+    schema: z.array(wholeNumber),
+    whenUnset: 'all',
+    flag: '--ranks <list>',
+    label: 'Ranks',
+    help: 'The ranks to profile, such as `0,3`.',
+  },
+  before: {
+    schema: shell,
+    flag: '--before <shell>',
+    label: 'Before',
+    help: 'A shell line to run just before the program. What it exports reaches the program.',
+  },
+} satisfies Options;
+
+/** What every collection has. */
+const collectOptions = {
+  tool: {
+    schema: z.enum(profilers.map(({ id }) => id)),
+    isRequired: true,
+    flag: '--tool <name>',
+    help: `The profiler: ${anyOf(profilers.map(({ id }) => `\`${id}\``))}.`,
+  },
+  ...launchOptions,
+  after: {
+    schema: shell,
+    flag: '--after <shell>',
+    label: 'After',
+    help: 'A shell line to run just after the program.',
+  },
+  ownJob: {
+    schema: z.boolean(),
+    flag: '--own-job',
+    label: 'In a job of its own',
+    help: 'Make a job for it even if you hold one. That job ends when it is done.',
+  },
+  attach: {
+    schema: z.boolean(),
+    help: `Collect nothing, and wait for ${anyOf(attachable.map(({ title }) => title))} on this computer to attach.`,
+    see: '[Attach](nsight.md#attach)',
+  },
+} satisfies Options;
+
+/** The fields of a task of type remoteProfiler. Those with a flag are the options of `collect`. */
+export const taskOptions: Options = {
+  cluster: { schema: z.string(), isRequired: true, help: 'The name of one of your clusters.' },
+  ...collectOptions,
+  ...Object.fromEntries(profilers.flatMap(({ options }) => Object.entries(options))),
+};
+
+export interface Task extends ProfileSpec {
+  readonly ownJob?: boolean | undefined;
+  readonly attach?: boolean | undefined;
+  /** The fields that belong to another profiler, each with why it is not used. */
+  readonly ignored: readonly Mistake[];
+}
+
+export interface ToolChoice {
+  readonly id: string;
+  readonly title: string;
+  readonly canAttach: boolean;
+}
+
+export const TOOL_CHOICES: readonly ToolChoice[] = profilers.map(({ id, title, attachment }) => ({
+  id,
+  title,
+  canAttach: attachment !== undefined,
+}));
+
+/** Fields that are none of a task's, such as VS Code's own, are passed over. */
+export function readTask(fields: Readonly<Record<string, unknown>>): Task | Mistake {
+  const common = readFields(collectOptions, pickFields(collectOptions, fields));
+  if (isMistake(common)) return common;
+  const { options: declared = {}, attachment } = profilerWithId(common.tool) ?? {};
+  if (common.attach && !attachment)
+    return { field: 'attach', detail: `only ${anyOf(attachable.map(({ id }) => id))} can be attached` };
+
+  const options = pickFields(declared, fields);
+  const own = readFields(declared, options);
+  if (isMistake(own)) return own;
+  const ignored = profilers
+    .filter(({ id }) => id !== common.tool)
+    .flatMap((other) =>
+      Object.keys(pickFields(other.options, fields)).map((field) => ({
+        field,
+        detail: `it is an option of ${other.id}, so ${common.tool} ignores it`,
+      })),
+    );
+  return { ...common, options, ignored };
+}
+
+/** The fields that a form asks for, in its order. */
+export function formFields(tool: string, isAttaching: boolean): (Option & { name: string })[] {
+  const { command, cwd, build, after, ownJob, ...others } = collectOptions;
+  const fields: Options = {
+    command,
+    cwd,
+    build,
+    ...(!isAttaching && profilerWithId(tool)?.options),
+    ...others,
+    ...(!isAttaching && { after }),
+    ownJob,
+  };
+  return Object.entries(fields).flatMap(([name, option]) => (option.label === undefined ? [] : { ...option, name }));
+}

@@ -1,0 +1,100 @@
+import { Problem } from '../../base/problem';
+import { describeJobEnd } from '../../profile/ending';
+import { isUnderWay, type Result } from '../../profile/result';
+import { describeRankTrouble, isEmpty, type Summary } from '../../profile/summary';
+import { profilerProblems } from '../../profilers';
+
+const LAUNCHER_SECONDS = 0.1;
+const LAUNCHER_SHARE = 0.05;
+
+interface Context {
+  readonly place: string;
+  readonly tool: string;
+  readonly job?: string | undefined;
+  /** The last lines of the run's output. */
+  readonly output: string;
+  readonly localReleases?: readonly string[] | undefined;
+}
+
+/** The problem that a collection's script has refused with: a code, and perhaps a detail. */
+export function reportedProblem(
+  refusal: string,
+  { place, tool, job = '', output, localReleases = [] }: Context,
+): Problem {
+  const [code = '', ...rest] = refusal.trim().split(' ');
+  const detail = rest.join(' ');
+  switch (code) {
+    case 'cancelled':
+      return detail === '' || detail === 'user'
+        ? new Problem(code, { place, step: 'preparing to collect' })
+        : new Problem('job-ended', {
+            place,
+            job,
+            detail: detail === 'walltime' ? 'it reached its walltime' : '',
+            isStillRunning: false,
+          });
+    case 'directory-missing':
+      return new Problem(code, { place, path: detail });
+    case 'build-failed':
+    case 'setup-failed':
+    case 'profiler-failed':
+    case 'tool-not-found':
+      return new Problem(code, { place, tool, detail: output });
+    case 'extraction-failed':
+      return new Problem(code, { place, tool, detail });
+    case 'program-not-found':
+      return new Problem(code, { place, program: detail });
+    case 'launcher-unmarked':
+      return new Problem(code, { place, launcher: detail });
+    case 'perf-forbidden':
+      return new Problem(code, { place, tool, setting: rest[0] ?? '', detail: rest.slice(1).join(' ') });
+    case 'no-space':
+      return new Problem(code, { place, detail });
+    default: {
+      const explain = profilerProblems[code];
+      if (!explain) return new Problem('tool-exited', { place, tool, detail: output, status: 1 });
+      const complaint = { place, tool, detail, localReleases };
+      return new Problem(code, complaint, explain(complaint));
+    }
+  }
+}
+
+/** A launcher uses next to no CPU time while it waits for its ranks. */
+function hasOnlyLauncher({ launcher, seconds }: Summary, wallSeconds = 0): boolean {
+  return launcher !== undefined && (seconds < LAUNCHER_SECONDS || seconds < LAUNCHER_SHARE * wallSeconds);
+}
+
+/** What the user must hear about a result. `output` are the last lines of its log. */
+export function problemOf(
+  result: Result,
+  summary: Summary | undefined,
+  place: string,
+  output = '',
+): Problem | undefined {
+  const { path, tool, state, refusal, record, reason = describeJobEnd('') } = result;
+  if (summary?.complaint) return reportedProblem(summary.complaint, { place, tool, output });
+  if (refusal !== undefined && !refusal.startsWith('cancelled'))
+    return reportedProblem(refusal, { place, tool, job: record?.job, output });
+  if (state === 'failed') return new Problem('collection-lost', { place, path, detail: reason });
+  if (state === 'partial') {
+    // Where it was interrupted, the ranks' statuses only say that again.
+    const ranks = summary
+      ? describeRankTrouble(result.exitStatus === undefined ? { ...summary, failedRanks: [] } : summary)
+      : [];
+    return new Problem('program-failed', { place, path, detail: [`${reason}.`, ...ranks].join(' ') });
+  }
+  if (summary?.launcher !== undefined && hasOnlyLauncher(summary, result.commandSeconds))
+    return new Problem('launcher-sampled', { place, path, launcher: summary.launcher });
+  return summary && isEmpty(summary) ? new Problem('profile-empty', { place, path }) : undefined;
+}
+
+/** What the user must hear about its ranks, where its problem does not say it. */
+export const warningsOf = ({ state }: Result, summary: Summary): string[] =>
+  state === 'partial' ? [] : describeRankTrouble(summary);
+
+/** A few words on why a listed result is not whole. */
+export function reasonOf(result: Result, place: string): string | undefined {
+  if (result.refusal === undefined || result.refusal.startsWith('cancelled'))
+    return isUnderWay(result) ? undefined : result.reason;
+  return problemOf(result, undefined, place)?.message;
+}

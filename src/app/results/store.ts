@@ -1,0 +1,188 @@
+import { posix } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import type { DirectorySetting } from '../../base/catalogue/job';
+import { Problem } from '../../base/problem';
+import { lastLines, linesOf } from '../../base/text';
+import { whyEnded } from '../../clusters/allocations/ending';
+import { listScratch } from '../../clusters/files/scratch';
+import { FRESH_POLL_MS, RESTING_POLL_MS } from '../../clusters/jobs/poller';
+import { endReason, liveAllocations, type Snapshot } from '../../clusters/jobs/snapshot';
+import type { LoginNode } from '../../clusters/loginNode';
+import { foldStacks, readFoldedStacks, type FoldedStacks } from '../../profile/export';
+import { describeJobEnd } from '../../profile/ending';
+import { MOST_SUMMARY_BYTES, parseSummary, whyUnreadable } from '../../profile/read';
+import { parseResults, type Result } from '../../profile/result';
+import type { Summary } from '../../profile/summary';
+import { profilerWithId } from '../../profilers';
+import { profilers } from '../../profilers/list';
+import type { Profiler } from '../../profilers/profiler';
+import { tailScript } from '../../supervisor/allocationFiles';
+import {
+  deleteScript,
+  listResultsScript,
+  locateSummaries,
+  readPackedScript,
+  reportsScript,
+  saveReasonScript,
+} from '../../supervisor/resultFiles';
+
+export const directoryFor = (tool: string): DirectorySetting =>
+  profilerWithId(tool)?.directorySetting ?? 'resultsDirectory';
+
+export const RESULT_DIRECTORIES = [...new Set(profilers.map(({ id }) => directoryFor(id)))];
+
+/** The one form in which a result's path is shown: absolute, and with no slash to spare. */
+function absolute(loginNode: LoginNode, path: string): string {
+  const home = loginNode.environment.variables.get('HOME') ?? '/';
+  return posix.resolve(home, path.replace(/^~(?=\/|$)/, '.'));
+}
+
+export const rootFor = (loginNode: LoginNode, tool: string): string =>
+  absolute(loginNode, loginNode.config[directoryFor(tool)]);
+
+/** Whether its job was ended from outside, for a reason that has not been saved with it. */
+const lacksReason = ({ state, reason, refusal = 'cancelled' }: Result): boolean =>
+  (state === 'partial' || state === 'failed') && reason === undefined && refusal.startsWith('cancelled');
+
+async function listAsStored(loginNode: LoginNode, signal: AbortSignal, roots: readonly string[]): Promise<Result[]> {
+  const { poller, config } = loginNode;
+  // Results can be read while the scheduler is down.
+  const poll = (maxAgeMs: number): Promise<Snapshot | undefined> =>
+    poller.snapshot(signal, maxAgeMs).catch(() => poller.latest);
+  const snapshot = await poll(RESTING_POLL_MS);
+  const { stdout } = await loginNode.run(listResultsScript(config.stateDirectory, roots, profilers), signal);
+  const listing = locateSummaries(stdout, absolute(loginNode, config.stateDirectory));
+
+  function resultsBy(known: Snapshot | undefined): Result[] {
+    const live = known ? liveAllocations(known) : [];
+    const queued = [
+      ...live.filter(({ state }) => state === 'queued' || state === 'held'),
+      ...(known?.entries.filter(({ isSubmitting, hasStarted }) => isSubmitting && !hasStarted) ?? []),
+    ];
+    const unknown = known?.unknown.map(({ entry }) => entry) ?? [];
+    const namesOf = (list: readonly { record: { name: string } | undefined }[]): string[] =>
+      list.flatMap(({ record }) => record?.name ?? []);
+    return parseResults(listing, namesOf([...live, ...unknown]), namesOf(queued));
+  }
+  const results = resultsBy(snapshot);
+  // The job of a result that has not ended may be newer than the snapshot, or may have started since.
+  const isInDoubt = (result: Result): boolean =>
+    result.state === 'queued' ||
+    (lacksReason(result) &&
+      !result.hasSummary &&
+      !snapshot?.entries.some(({ record }) => record?.name === result.record?.allocation));
+  return results.some(isInDoubt) ? resultsBy(await poll(FRESH_POLL_MS)) : results;
+}
+
+export async function listResults(loginNode: LoginNode, signal: AbortSignal): Promise<Result[]> {
+  const results = await listAsStored(
+    loginNode,
+    signal,
+    RESULT_DIRECTORIES.map((setting) => absolute(loginNode, loginNode.config[setting])),
+  );
+  const { latest } = loginNode.poller;
+  return results.map((result) =>
+    lacksReason(result)
+      ? { ...result, reason: describeJobEnd((latest && endReason(latest, result.record?.allocation ?? '')) ?? '') }
+      : result,
+  );
+}
+
+/** The result at `path`, or the only one in that directory. */
+export async function findResult(loginNode: LoginNode, path: string, signal: AbortSignal): Promise<Result> {
+  const root = absolute(loginNode, path);
+  const found = await listAsStored(loginNode, signal, [root]);
+  const result = found.length === 1 ? found[0] : found.find((each) => each.path === root);
+  if (result) return lacksReason(result) ? withReason(loginNode, result, signal) : result;
+  const detail = found.length === 0 ? 'there is no result there' : `there are ${found.length} results in it`;
+  throw new Problem('result-unreadable', { place: loginNode.name, path, detail });
+}
+
+/** Asks why its job has ended, and saves the answer, since a scheduler soon forgets. */
+async function withReason(loginNode: LoginNode, result: Result, signal: AbortSignal): Promise<Result> {
+  const { allocation = '', job = '' } = result.record ?? {};
+  const detail = await whyEnded(loginNode, allocation, job, signal);
+  const reason = describeJobEnd(detail ?? '');
+  if (detail !== undefined) await loginNode.run(saveReasonScript(result.path, reason), signal);
+  return { ...result, reason };
+}
+
+export async function lastLinesOfLog(loginNode: LoginNode, { path }: Result, signal: AbortSignal): Promise<string> {
+  return lastLines((await loginNode.run(tailScript(path, 'output.log'), signal)).stdout);
+}
+
+/** `vendored` names directories whose code is not the user's own. */
+export async function readSummary(
+  loginNode: LoginNode,
+  result: Result,
+  signal: AbortSignal,
+  vendored: readonly string[] = [],
+): Promise<Summary> {
+  const text = await readSummaryFile(loginNode, result, 'summary.tsv', signal);
+  const summary = parseSummary(text, vendored);
+  if (summary) return summary;
+  throw new Problem('result-unreadable', {
+    place: loginNode.name,
+    path: result.path,
+    detail: whyUnreadable(text) ?? '',
+  });
+}
+
+/** A result in format 1 has them in a file of their own. */
+export async function readStacks(
+  connect: () => Promise<LoginNode>,
+  { result, summary }: { result: Result; summary: Summary },
+  signal: AbortSignal,
+): Promise<FoldedStacks> {
+  return foldStacks(summary) ?? readFoldedStacks(await readSummaryFile(await connect(), result, 'stacks.tsv', signal));
+}
+
+async function readSummaryFile(
+  loginNode: LoginNode,
+  { path, summaryDirectory }: Result,
+  file: 'summary.tsv' | 'stacks.tsv',
+  signal: AbortSignal,
+): Promise<string> {
+  const { status, stdout, stderr } = await loginNode.run(
+    readPackedScript(summaryDirectory, file, MOST_SUMMARY_BYTES),
+    signal,
+  );
+  const [size, packed = ''] = stdout.split('\n');
+  const unreadable = (detail: string): Problem =>
+    new Problem('result-unreadable', { place: loginNode.name, path, detail });
+  if (Number(size) > MOST_SUMMARY_BYTES)
+    throw unreadable(
+      `its summary has ${Math.ceil(Number(size) / 1e6)} MB, and the limit is ${MOST_SUMMARY_BYTES / 1e6} MB. Profile fewer ranks`,
+    );
+  if (status !== 0 || packed === '') throw unreadable(lastLines(stderr));
+  return gunzipSync(Buffer.from(packed, 'base64'), { maxOutputLength: MOST_SUMMARY_BYTES }).toString();
+}
+
+export async function deleteResult(loginNode: LoginNode, result: Result, signal: AbortSignal): Promise<void> {
+  const { status, stderr } = await loginNode.run(deleteScript(result.path, result.summaryDirectory), signal);
+  if (status !== 0) throw new Problem('state-unwritable', { place: loginNode.name, detail: lastLines(stderr) });
+}
+
+/** The paths of the tool's own files in a result: one for each rank. */
+export async function listReports(
+  loginNode: LoginNode,
+  { path, tool }: Result,
+  signal: AbortSignal,
+): Promise<string[]> {
+  const marker = profilerWithId(tool)?.marker ?? '';
+  return linesOf((await loginNode.run(reportsScript(path, marker), signal)).stdout);
+}
+
+/** Throws for a tool that this version does not have. */
+export function profilerFor({ name }: LoginNode, tool: string, path: string): Profiler {
+  const profiler = profilerWithId(tool);
+  if (!profiler)
+    throw new Problem('result-unreadable', { place: name, path, detail: 'it is from a newer Remote Profiler' });
+  return profiler;
+}
+
+/** A place for results on scratch, or else the one that is in use. */
+export async function suggestResultsDirectory(loginNode: LoginNode, signal: AbortSignal): Promise<string> {
+  const [scratch] = await listScratch(loginNode, signal);
+  return scratch ? `${scratch.path}/results` : loginNode.config.resultsDirectory;
+}

@@ -1,0 +1,91 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join, posix } from 'node:path';
+import { Problem } from '../../base/problem';
+import { download } from '../../clusters/files/download';
+import type { LoginNode } from '../../clusters/loginNode';
+import type { Result } from '../../profile/result';
+import { profilerWithId } from '../../profilers';
+import { firstDirectoryScript } from '../../supervisor/resultFiles';
+import type { GuiTool } from '../../webTools/guiTool';
+import type { Cluster } from '../clusters/cluster';
+import type { FrontEnd } from '../frontEnd';
+import { compareReleases, findInstallations } from '../profiling/installations';
+import { nameOf } from './describe';
+import { directoryFor, listReports, profilerFor, readSummary, rootFor } from './store';
+
+export type ViewerKind = 'web' | 'desktop';
+
+export const viewerKindOf = ({ tool }: Result): ViewerKind | undefined => profilerWithId(tool)?.viewer?.kind;
+
+/** The server that shows a result, and the page there. For one of ours, that is its first rank's. */
+export async function webPageOf(
+  loginNode: LoginNode,
+  { tool, path }: Result,
+  signal: AbortSignal,
+): Promise<{ tool: GuiTool; page: string }> {
+  const { viewer, marker } = profilerFor(loginNode, tool, path);
+  if (viewer?.kind !== 'web') throw new Error(`${tool} has no web GUI`);
+  const { stdout } = await loginNode.run(firstDirectoryScript(rootFor(loginNode, tool), path, marker), signal);
+  return { tool: viewer.tool(loginNode.config[directoryFor(tool)]), page: viewer.pageOf(stdout.trimEnd()) };
+}
+
+export interface DesktopReports {
+  /** The paths of its reports on the cluster: one for each rank. */
+  readonly reports: readonly string[];
+  /** Starts the newest copy of the viewer on a report that has been downloaded. */
+  open(copy: string): Promise<void>;
+}
+
+/** Undefined if the viewer here is older than the reports, and the user would rather not try it. */
+export async function findDesktopReports(
+  frontEnd: FrontEnd,
+  cluster: Cluster,
+  result: Result,
+  directories: readonly string[],
+): Promise<DesktopReports | undefined> {
+  const { loginNode } = cluster;
+  const profiler = profilerFor(loginNode, result.tool, result.path);
+  const { viewer } = profiler;
+  if (viewer?.kind !== 'desktop') throw new Error(`${result.tool} has no desktop viewer`);
+  const [newest] = await findInstallations(profiler, viewer, [viewer.program], directories, cluster.computer);
+  if (!newest) throw viewer.explainMissing();
+
+  const [reports, summary] = await frontEnd.withProgress(cluster.name, 'listing the reports', (signal) =>
+    Promise.all([
+      listReports(loginNode, result, signal),
+      result.hasSummary ? readSummary(loginNode, result, signal) : undefined,
+    ]),
+  );
+  if (reports.length === 0)
+    throw new Problem('result-unreadable', { place: cluster.name, path: result.path, detail: 'it has no report' });
+  if (newest.version !== undefined && compareReleases(viewer, newest.version, summary?.version) < 0) {
+    const detail = `The report is from ${summary?.version ?? ''}, and the newest here is ${newest.version}. It may not open, or lack parts.`;
+    if (!(await frontEnd.confirm(`Your ${viewer.program} is older than this report.`, detail, 'Open Anyway')))
+      return undefined;
+  }
+  return {
+    reports,
+    async open(copy) {
+      const gui = spawn(newest.program, [copy], { detached: true, stdio: 'ignore' });
+      gui.unref();
+      await once(gui, 'spawn');
+    },
+  };
+}
+
+/** Copies a result, or one of its reports, into `folder`. Resolves with the path of the copy. */
+export async function downloadInto(
+  frontEnd: FrontEnd,
+  cluster: Cluster,
+  path: string,
+  folder: string,
+): Promise<string> {
+  const megabytes = (bytes: number): string => (bytes / 1e6).toFixed(0);
+  await frontEnd.withProgress(cluster.name, `listing the files of ${nameOf({ path })}`, (signal, report) => {
+    const onProgress = (bytes: number, total: number): void =>
+      report(`downloading, ${megabytes(bytes)} of ${megabytes(total)} MB`);
+    return download(cluster.loginNode, path, folder, onProgress, signal);
+  });
+  return join(folder, posix.basename(path));
+}

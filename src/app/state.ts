@@ -1,0 +1,114 @@
+// The one owner of what is stored on the user's computer. Keys carry the version of their format.
+// docs/architecture.md lists them all.
+import { randomUUID } from 'node:crypto';
+import * as z from 'zod/mini';
+import type { Store, Stored } from '../base/environment';
+import { tryParseJson } from '../base/text';
+import type { ClusterConfig, ClusterMemory } from '../clusters/config/config';
+
+/** Storage that can be read at once, as VS Code's global and workspace state can. */
+export interface Memento {
+  get(key: string): unknown;
+  update(key: string, value: unknown): PromiseLike<void>;
+}
+
+export interface Saved<T> {
+  get(): T | undefined;
+  set(value: T | undefined): Promise<void>;
+}
+
+export interface ClusterSecrets extends ClusterMemory {
+  /** The proxy's origin and the tool's cookies, as JSON that carries its own version. */
+  proxy(tool: string): Stored<string>;
+  /** That the user knows the tool to have no login. */
+  exposureConsent(tool: string): Stored<boolean>;
+  /** A panel's tool. Its command may hold a secret, so it is not in the panel's own state. */
+  toolLabel(tool: string): Stored<unknown>;
+}
+
+const pendingReleasesSchema = z.array(z.object({ name: z.string(), clients: z.string() }));
+
+/** What only this user may read. */
+export function secretsOf(store: Store, { host, stateDirectory }: ClusterConfig): ClusterSecrets {
+  const stored = <T>(key: string, read: (text: string) => T | undefined, write: (value: T) => string): Stored<T> => ({
+    async get() {
+      const text = await store.get(key);
+      return text === undefined ? undefined : read(text);
+    },
+    set: async (value) => store.store(key, write(value)),
+  });
+  const text = (key: string): Stored<string> => stored(key, String, String);
+  const yesOrNo = (key: string): Stored<boolean> =>
+    stored(
+      key,
+      (word) => word === 'yes',
+      (isYes) => (isYes ? 'yes' : 'no'),
+    );
+  const json = <T>(key: string, schema: z.ZodMiniType<T>): Stored<T> =>
+    stored(key, (value) => schema.safeParse(tryParseJson(value)).data, JSON.stringify);
+
+  return {
+    loginPrompts: yesOrNo(`login-prompts.v1:${host}`),
+    route: text(`route.v1:${host}`),
+    routeConsent: (route) => yesOrNo(`route-agreed.v1:${host}:${route}`),
+    pendingReleases: json(`pending-releases.v1:${host}:${stateDirectory}`, pendingReleasesSchema),
+    proxy: (tool) => text(`proxy:${host}:${tool}`),
+    exposureConsent: (tool) => yesOrNo(`exposure-agreed.v1:${host}:${tool}`),
+    toolLabel: (tool) => json(`tool.v1:${host}:${tool}`, z.unknown()),
+  };
+}
+
+const lastTaskSchema = z.object({ name: z.string(), definition: z.looseObject({ type: z.string() }) });
+export type LastTask = z.infer<typeof lastTaskSchema>;
+
+const lastRequestSchema = z.object({
+  /** In the fields of a cluster's settings. */
+  request: z.unknown(),
+  /** Stands for the request in the settings at that time. Editing that is a newer wish. */
+  instead: z.string(),
+});
+export type LastRequest = z.infer<typeof lastRequestSchema>;
+
+function saved<T>(memento: Memento, key: string, schema: z.ZodMiniType<T>): Saved<T> {
+  return { get: () => schema.safeParse(memento.get(key)).data, set: async (value) => memento.update(key, value) };
+}
+
+/** What an editor keeps for all of its windows, and for one workspace. A value that is damaged counts as none. */
+export class SavedState {
+  constructor(
+    private readonly global: Memento,
+    private readonly workspace: Memento,
+  ) {}
+
+  /** A window that reloads has no time to say goodbye, and must not take its former self for another user. */
+  windowName(): string {
+    const stored = saved(this.workspace, 'windowName.v1', z.string());
+    const name = stored.get() ?? randomUUID();
+    void stored.set(name);
+    return name;
+  }
+
+  /** The task that Profile Again repeats. */
+  get lastTask(): Saved<LastTask> {
+    return saved(this.workspace, 'lastTask.v1', lastTaskSchema);
+  }
+
+  /** The aliases of the known sites that the user has used, which are listed with no setting written. */
+  get usedPresets(): Saved<string[]> {
+    return saved(this.global, 'usedPresets.v1', z.array(z.string()));
+  }
+
+  lastRequest(cluster: string): Saved<LastRequest> {
+    return saved(this.global, `lastRequest.v1:${cluster}`, lastRequestSchema);
+  }
+
+  /** The names of the allocations that were live when any window last knew, each with whether it was waiting. */
+  liveAllocations(cluster: string): Saved<Record<string, boolean>> {
+    return saved(this.global, `liveAllocations.v1:${cluster}`, z.record(z.string(), z.boolean()));
+  }
+
+  /** Collections whose end the user has not seen: the name of each result, with its job. */
+  unseenCollections(cluster: string): Saved<Record<string, string>> {
+    return saved(this.global, `unseenCollections.v1:${cluster}`, z.record(z.string(), z.string()));
+  }
+}

@@ -1,0 +1,216 @@
+// What stands out in a profile. Each finding gives its evidence, and none rests on a handful of samples.
+import { posix } from 'node:path';
+import { addTo, getOrAdd, largest, sumOf } from '../base/collections';
+import { counted } from '../base/text';
+import { formatSeconds, formatShare, placeOf, titleOfCall } from './format';
+import { activityOf, symbolOf, type LineKey, type Place, type Places } from './places';
+import { workOf, type Finding, type Summary, type Time } from './summary';
+import type { Module, Profile, Sample } from './tables';
+
+const LEAST_SAMPLES = 30;
+const IMBALANCE = 0.2;
+const NOTABLE_SHARE = 0.1;
+const LARGE_SHARE = 0.25;
+const LEAST_BLOCKED_SECONDS = 0.3;
+const LEAST_CORES = 4;
+
+type Figures = Pick<Summary, 'seconds' | 'ranks' | 'lines' | 'mpiCalls' | 'regions'>;
+
+export interface Evidence extends Figures {
+  readonly time: Time;
+  readonly profile: Profile;
+  readonly places: Places;
+  /** The time that one sample stands for. */
+  readonly tick: number;
+}
+
+const at = (
+  row: { file?: string | undefined; line?: number | undefined } | undefined,
+): Pick<Finding, 'file' | 'line'> => (row?.file === undefined ? {} : { file: row.file, line: row.line });
+
+/** Whether an excess over `mean` is more than counting so few samples could make. */
+const isBeyondNoise = (excess: number, mean: number, tick: number): boolean =>
+  excess > tick * Math.max(LEAST_SAMPLES, 4 * Math.sqrt(mean / tick));
+
+export function rankImbalance({ ranks, lines, tick }: Pick<Evidence, 'ranks' | 'lines' | 'tick'>): Finding | undefined {
+  const [slowest] = ranks;
+  const mean = sumOf(ranks, workOf) / ranks.length;
+  const excess = slowest ? workOf(slowest) - mean : 0;
+  if (!slowest || !(excess > IMBALANCE * mean) || !isBeyondNoise(excess, mean, tick)) return undefined;
+  const its = lines.filter(
+    (line) => line.slowestRank === slowest.rank && line.max > 0 && line.waitingSeconds < line.seconds / 2,
+  );
+  const line = largest(its, ({ max, mean }) => max - mean);
+  const figures = `it works for ${formatSeconds(workOf(slowest))}, against a mean of ${formatSeconds(mean)}`;
+  const where = line ? ` Its largest excess is at ${placeOf(line)}.` : '';
+  return { kind: 'rank-imbalance', text: `Rank ${slowest.rank} is the slowest: ${figures}.${where}`, ...at(line) };
+}
+
+/** The rank that comes last to a call waits least in it, so what the others spend beyond that is lost to imbalance. */
+function phaseImbalance({ seconds, ranks, mpiCalls, tick }: Evidence): Finding | undefined {
+  const calls = mpiCalls
+    .filter((call) => call.waitingSeconds > call.seconds / 2 && !/^MPI_(Init|Finalize)/.test(call.name))
+    .sort((a, b) => b.mean - b.min - (a.mean - a.min));
+  const lost = sumOf(calls, ({ mean, min }) => mean - min);
+  const [slowest] = ranks;
+  // One rank's larger total explains only as much waiting as its excess.
+  const unexplained = lost - (slowest ? workOf(slowest) - sumOf(ranks, workOf) / ranks.length : 0);
+  const mean = seconds / ranks.length;
+  if (!(unexplained > NOTABLE_SHARE * mean) || !isBeyondNoise(unexplained, mean, tick)) return undefined;
+  const worst = calls.slice(0, 2).filter(({ mean, min }) => mean - min > NOTABLE_SHARE * lost);
+  const names = (worst.length > 0 ? worst : calls.slice(0, 1)).map(titleOfCall).join(' and ');
+  const text = `The ranks wait for each other in turn, which loses ${formatShare(lost / mean)} of their time, most of it in ${names}.`;
+  return { kind: 'phase-imbalance', text, ...at(calls[0]) };
+}
+
+function threadImbalance({ regions, time, tick }: Evidence): Finding | undefined {
+  const uneven = regions.filter(
+    ({ lostSeconds, meanSeconds }) =>
+      lostSeconds > IMBALANCE * meanSeconds && isBeyondNoise(lostSeconds, meanSeconds, tick),
+  );
+  const region = largest(uneven, ({ lostSeconds }) => lostSeconds);
+  const running = time.wallSeconds - time.activities.preempted;
+  if (!region || region.lostSeconds < (NOTABLE_SHARE / 2) * running) return undefined;
+  const { name, threads, busiestSeconds, meanSeconds } = region;
+  const figures = `works for ${formatSeconds(busiestSeconds)}, against a mean of ${formatSeconds(meanSeconds)}`;
+  return { kind: 'thread-imbalance', text: `In ${name}, the busiest of ${threads} threads ${figures}.`, ...at(region) };
+}
+
+/** Adds up the samples by what `keyOf` makes of them, and leaves out those for which it has nothing. */
+function sumBy<Key>(
+  { profile, places }: Evidence,
+  keyOf: (sample: Sample, place: Place | undefined) => Key | undefined,
+): Map<Key, number> {
+  const sums = new Map<Key, number>();
+  for (const { samples } of profile.runs) {
+    for (const sample of samples) {
+      const key = keyOf(sample, places.of(sample.stack));
+      if (key !== undefined) addTo(sums, key, sample.value);
+    }
+  }
+  return sums;
+}
+
+function kernelTime(evidence: Evidence): Finding | undefined {
+  const { seconds, time, lines, tick } = evidence;
+  if (time.systemSeconds < LARGE_SHARE * seconds) return undefined;
+  const inKernel =
+    sumBy(evidence, (sample, place) => (sample.metric.unit === 'seconds' ? activityOf(sample, place) : undefined)).get(
+      'kernel',
+    ) ?? 0;
+  if (inKernel < LARGE_SHARE * seconds || !isBeyondNoise(inKernel, 0, tick)) return undefined;
+  const line = largest(
+    lines.filter(({ kernelSeconds }) => kernelSeconds > NOTABLE_SHARE * inKernel),
+    ({ kernelSeconds }) => kernelSeconds,
+  );
+  const where = line ? ` ${formatSeconds(line.kernelSeconds)} of that is at ${placeOf(line)}.` : '';
+  const text = `The kernel takes ${formatSeconds(inKernel)}, which is ${formatShare(inKernel / seconds)} of the CPU time, for system calls and page faults.${where}`;
+  return { kind: 'kernel-time', text, ...at(line) };
+}
+
+/** No sample is taken of a sleeping thread, so the line is only that of the next one. */
+function blockedTime(evidence: Evidence): Finding | undefined {
+  const { time, ranks } = evidence;
+  const running = time.wallSeconds - time.activities.preempted;
+  if (time.activities.blocked < NOTABLE_SHARE * running) return undefined;
+  const byLine = sumBy<LineKey | ''>(evidence, ({ metric }, place) =>
+    metric.name === 'blocked' && place?.mpiCall === undefined ? (place?.line ?? '') : undefined,
+  );
+  const blocked = sumOf(byLine.values(), Number);
+  const mean = blocked / Math.max(1, ranks.length);
+  if (mean < Math.max(LEAST_BLOCKED_SECONDS, NOTABLE_SHARE * running)) return undefined;
+  const [key] = [...byLine].find(([, seconds]) => seconds > blocked / 2) ?? [];
+  const line = key ? { file: key.file.path, line: key.line } : undefined;
+  const figures = `${formatSeconds(mean)}, which is ${formatShare(mean / time.wallSeconds)} of the wall time`;
+  const text = `The program is blocked for ${figures}: it sleeps, or waits for a file or the network.${line ? ` It goes on near ${placeOf(line)}.` : ''}`;
+  return { kind: 'blocked', text, ...at(line) };
+}
+
+function oversubscription({ seconds, time: { preemptedSeconds }, tick }: Evidence): Finding | undefined {
+  if (preemptedSeconds < LARGE_SHARE * seconds || !isBeyondNoise(Math.min(seconds, preemptedSeconds), 0, tick))
+    return undefined;
+  const figures = `${formatSeconds(preemptedSeconds)} for a core, beside ${formatSeconds(seconds)} of CPU time`;
+  return {
+    kind: 'oversubscribed',
+    text: `Threads wait ${figures}. There are more of them than cores, or other programs share those.`,
+  };
+}
+
+function idleCores({ seconds, time, profile: { runs }, ranks, tick }: Evidence): Finding | undefined {
+  // Ranks that were not profiled may have used the rest.
+  if (runs.some(({ size }) => size > ranks.length) || !isBeyondNoise(seconds, 0, tick)) return undefined;
+  const ranges = new Map<string, Set<string>>();
+  for (const { node, cpus } of runs)
+    for (const range of cpus.split(',')) getOrAdd(ranges, node, () => new Set()).add(range);
+  const cores = sumOf(ranges.values(), (ofNode) => new Set([...ofNode].flatMap(cpusIn)).size);
+  const used = (seconds + time.preemptedSeconds) / (time.wallSeconds - time.activities.blocked);
+  if (cores < LEAST_CORES || !(used < 0.4 * cores)) return undefined;
+  return {
+    kind: 'idle-cores',
+    text: `On average ${used.toFixed(1)} of the ${counted(cores, 'CPU')} that it may run on are busy.`,
+  };
+}
+
+function cpusIn(range: string): number[] {
+  const [, first, last = first] = /^(\d{1,5})(?:-(\d{1,5}))?$/.exec(range) ?? [];
+  return first === undefined
+    ? []
+    : Array.from({ length: Number(last) - Number(first) + 1 }, (_, index) => Number(first) + index);
+}
+
+function noDebugInformation(evidence: Evidence): Finding | undefined {
+  const { seconds, profile, tick } = evidence;
+  const isBare = ({ isProgram, state }: Module): boolean => isProgram && state === 'plain';
+  if (!profile.frames.some(({ module }) => isBare(module))) return undefined;
+  const programOf = (place: Place | undefined): Module | undefined =>
+    place && (isBare(place.frame.module) ? place.frame.module : programOf(place.parent));
+  const byProgram = sumBy(evidence, ({ metric }, place) =>
+    metric.name === 'user' && !place?.line ? programOf(place) : undefined,
+  );
+  const [module, time = 0] = largest(byProgram, ([, each]) => each) ?? [];
+  if (!module || time < NOTABLE_SHARE * seconds || !isBeyondNoise(time, 0, tick)) return undefined;
+  const text = `${formatShare(time / seconds)} of the CPU time has no line, since ${module.name} has no debug information. Compile it with -g.`;
+  return { kind: 'no-debug-info', text };
+}
+
+/** GCC records its options. A compiler that does not gives no evidence. */
+const isUnoptimised = (producer: string): boolean =>
+  producer.startsWith('GNU ') && producer.includes(' -g') && (producer.match(/ -O\S*/g)?.at(-1) ?? ' -O0') === ' -O0';
+
+function noOptimisation(evidence: Evidence): Finding | undefined {
+  const { seconds, profile, lines, tick } = evidence;
+  const keyOf = (module: string, file: string): string => `${module}\t${posix.basename(file)}`;
+  const units = new Set(
+    profile.units.filter(({ producer }) => isUnoptimised(producer)).map(({ module, name }) => keyOf(module, name)),
+  );
+  for (const { module, name, producer } of profile.units)
+    if (!isUnoptimised(producer)) units.delete(keyOf(module, name));
+  if (units.size === 0) return undefined;
+  const byFile = sumBy(evidence, ({ metric }, place) => {
+    const module = place && symbolOf(place).frame.module;
+    const file = place?.line?.file.path;
+    return metric.name === 'user' && module && file !== undefined && units.has(keyOf(module.path, file))
+      ? file
+      : undefined;
+  });
+  const time = sumOf(byFile.values(), Number);
+  const [file] = largest(byFile, ([, each]) => each) ?? [];
+  if (file === undefined || time < NOTABLE_SHARE * seconds || !isBeyondNoise(time, 0, tick)) return undefined;
+  const text = `${formatShare(time / seconds)} of the CPU time is in code that was compiled without optimisation, such as ${posix.basename(file)}. Add -O2.`;
+  return { kind: 'no-optimisation', text, ...at(lines.find((line) => line.file === file)) };
+}
+
+/** Those that make the other figures misleading come first. */
+const RULES = [
+  noOptimisation,
+  noDebugInformation,
+  rankImbalance,
+  phaseImbalance,
+  threadImbalance,
+  kernelTime,
+  blockedTime,
+  oversubscription,
+  idleCores,
+];
+
+export const findingsOf = (evidence: Evidence): Finding[] => RULES.flatMap((rule) => rule(evidence) ?? []);

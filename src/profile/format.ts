@@ -1,0 +1,57 @@
+import { posix } from 'node:path';
+import { KERNEL } from './costs';
+import { shortName } from './names';
+import type { Activity } from './places';
+import type { Cost, LineTime, MpiCall, Summary, Time } from './summary';
+
+const ACTIVITY_NAMES: Readonly<Record<Activity, string>> = {
+  own: 'your code',
+  libraries: 'libraries',
+  mpi: 'MPI',
+  openmp: 'OpenMP',
+  kernel: 'kernel',
+  blocked: 'blocked',
+  preempted: 'pre-empted',
+  unseen: 'unseen',
+};
+
+export const formatSeconds = (seconds: number): string => `${seconds.toFixed(Math.abs(seconds) < 10 ? 3 : 1)} s`;
+export const formatShare = (share: number): string => `${(share * 100).toFixed(1)}%`;
+export const formatCount = (count: number, unit: string): string => `${Math.round(count).toLocaleString('en')} ${unit}`;
+export const formatMemory = (bytes: number): string => `${Math.round(bytes / 2 ** 20).toLocaleString('en')} MiB`;
+
+export const placeOf = ({ file, line }: { file: string; line?: number | undefined }): string =>
+  `${posix.basename(file)}:${line}`;
+
+export const titleOfCall = ({ name, file, line }: MpiCall): string =>
+  file === undefined ? name : `${name} at ${placeOf({ file, line })}`;
+
+/** What has no name is told apart by its module. The rest is not, as two builds may differ in their program's. */
+export const titleOf = ({ name, module }: { name: string; module: string }): string =>
+  /^(\[unknown\]|func@)/.test(name) && module !== '' ? `${name} in ${module}` : name;
+
+/** A share of the whole, in the unit that was measured. */
+export function formatPart({ seconds, metrics: [event] }: Pick<Summary, 'seconds' | 'metrics'>, share: number): string {
+  return seconds > 0 || !event ? formatSeconds(share * seconds) : formatCount(share * event.total, event.unit);
+}
+
+/** What a row has cost, as it was measured. */
+export function costOf(summary: Pick<Summary, 'seconds' | 'metrics'>, row: Cost & { stallSamples?: number }): string {
+  if (row.stallSamples) return `${row.stallSamples} stall samples`;
+  return summary.seconds > 0 ? formatSeconds(row.seconds) : formatPart(summary, row.share);
+}
+
+/** "in dgemm_", if the line spends most of its time in one function that is not the user's. */
+export function describeCallee({ spentIn: [callee], share }: LineTime): string | undefined {
+  if (!callee || callee.share <= share / 2) return undefined;
+  return callee.name === KERNEL.name ? 'in the kernel' : `in ${shortName(callee.name)}`;
+}
+
+/** "your code 62.0% · MPI 30.5% · …", without the crumbs. */
+export function describeActivities({ activities, wallSeconds }: Time): string {
+  return Object.entries(activities)
+    .filter(([, seconds]) => seconds > 0.005 * wallSeconds)
+    .sort(([, a], [, b]) => b - a)
+    .map(([activity, seconds]) => `${ACTIVITY_NAMES[activity as Activity]} ${formatShare(seconds / wallSeconds)}`)
+    .join(' · ');
+}

@@ -1,0 +1,54 @@
+// Which source files are the user's. It goes by inclusion, since a compiler's headers can be anywhere.
+import { posix } from 'node:path';
+import type { Frame, Profile, SourceFile } from './tables';
+
+const COMPILED_FILE = /\.(c|cc|cpp|cxx|c\+\+|cu|hip|f|for|ftn|f\d\d|rs|go)$/i;
+const MAIN = /^(main|MAIN__|_QQmain)$/;
+
+export const isUnder = (path: string, directory: string): boolean => path.startsWith(directory.replace(/\/?$/, '/'));
+
+function commonDirectory(one: string, other: string): string {
+  let directory = posix.dirname(one);
+  while (directory !== posix.dirname(directory) && !isUnder(other, directory)) directory = posix.dirname(directory);
+  return directory;
+}
+
+/** `vendored` are names or paths of directories and files. People write them with the stars of a glob too. */
+function isVendored({ path, realPath }: SourceFile, vendored: readonly string[]): boolean {
+  return vendored.some((entry) => {
+    const names = entry.replaceAll('\\', '/').replace(/^(\*\*?\/|[.~]?\/)+|(\/\**)+$/g, '');
+    return names !== '' && [path, realPath].some((each) => `/${each}/`.includes(`/${names}/`));
+  });
+}
+
+/** Those under the task's directory, and those in the tree that a program was built from. */
+export function ownFilesOf({ directory, home, frames }: Profile, vendored: readonly string[]): Set<SourceFile> {
+  // A home holds compilers and libraries as well as projects.
+  const isProject = (path: string): boolean => !isUnder(`${home}/`, path) && path.split('/').length > 2;
+  const placeOf = ({ path, realPath }: SourceFile): string => realPath || path;
+  const trees = new Set(isProject(directory) ? [directory] : []);
+  const directories = new Set([directory]);
+
+  function isProgramSource({ module, symbol }: Frame, file: SourceFile): boolean {
+    if (!COMPILED_FILE.test(file.path)) return false;
+    const isBuiltHere = [...trees].some((tree) => isUnder(module.path, tree));
+    // Packaged programs and static libraries name the paths of the machines that built them.
+    if (file.realPath === '') return MAIN.test(symbol.raw) && (isBuiltHere || module.isInImage);
+    return module.isProgram || isUnder(module.path, directory);
+  }
+
+  for (const frame of frames) {
+    const { file, module } = frame;
+    if (!file || directories.has(posix.dirname(placeOf(file))) || !isProgramSource(frame, file)) continue;
+    directories.add(posix.dirname(placeOf(file)));
+    // A program and its `main` span the project, with the headers beside them.
+    const project = MAIN.test(frame.symbol.raw) ? commonDirectory(placeOf(file), module.path) : '/';
+    const tree = [project, posix.dirname(placeOf(file))].find(isProject);
+    if (tree !== undefined) trees.add(tree);
+  }
+
+  const isOwn = (file: SourceFile): boolean =>
+    directories.has(posix.dirname(placeOf(file))) || [...trees].some((tree) => isUnder(placeOf(file), tree));
+  const files = new Set(frames.flatMap(({ file }) => file ?? []));
+  return new Set([...files].filter((file) => isOwn(file) && !isVendored(file, vendored)));
+}

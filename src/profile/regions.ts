@@ -1,0 +1,55 @@
+import { addTo, getOrAdd, largest, sumOf } from '../base/collections';
+import { isCpuTime } from './costs';
+import { isWaiting, type FunctionKey, type LineKey, type Places } from './places';
+import type { RegionTime } from './summary';
+import type { Profile, Run, Thread } from './tables';
+
+interface Work {
+  readonly line: LineKey | undefined;
+  /** By thread. What is under `undefined` belongs to several. */
+  readonly seconds: Map<Thread | undefined, number>;
+  readonly preempted: Map<Thread | undefined, number>;
+}
+
+function regionsIn({ rank, size, samples }: Run, places: Places): [FunctionKey, RegionTime][] {
+  const regions = new Map<FunctionKey, Work>();
+  const team = new Set<Thread>();
+  for (const { stack, thread, metric, value } of samples) {
+    const place = places.of(stack);
+    if (!place?.region || isWaiting(place, size)) continue;
+    const { function: key, parent, line } = place.region;
+    const work = getOrAdd(regions, key, (): Work => ({
+      line: parent?.line ?? line,
+      seconds: new Map(),
+      preempted: new Map(),
+    }));
+    if (isCpuTime(metric)) addTo(work.seconds, thread, value);
+    else if (metric.name === 'preempted') addTo(work.preempted, thread, value);
+    if (thread) team.add(thread);
+  }
+
+  const threads = Math.max(1, team.size);
+  const meanOf = (times: Work['seconds']): number => sumOf(times.values(), Number) / threads;
+  const timeIn = (times: Work['seconds'], thread: Thread | undefined): number =>
+    ((thread && times.get(thread)) ?? 0) + (times.get(undefined) ?? 0) / threads;
+  return [...regions].map(([key, { line, seconds, preempted }]) => {
+    const busiest = largest(team, (thread) => seconds.get(thread) ?? 0);
+    const [busiestSeconds, meanSeconds] = [timeIn(seconds, busiest), meanOf(seconds)];
+    // A thread that has merely had more of a shared core makes nobody wait.
+    const delay = busiestSeconds - meanSeconds + Math.min(0, timeIn(preempted, busiest) - meanOf(preempted));
+    const where = line && { file: line.file.path, line: line.line };
+    return [
+      key,
+      { name: key.name, ...where, rank, threads, busiestSeconds, meanSeconds, lostSeconds: Math.max(0, delay) },
+    ];
+  });
+}
+
+/** Each OpenMP region, in the rank where its busiest thread works longest. The longest comes first. */
+export function regionsOf({ runs }: Profile, places: Places): RegionTime[] {
+  const longest = new Map<FunctionKey, RegionTime>();
+  for (const [key, region] of runs.flatMap((run) => regionsIn(run, places))) {
+    if (region.busiestSeconds > (longest.get(key)?.busiestSeconds ?? 0)) longest.set(key, region);
+  }
+  return [...longest.values()].sort((a, b) => b.busiestSeconds - a.busiestSeconds);
+}

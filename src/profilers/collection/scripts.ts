@@ -1,0 +1,129 @@
+import { schemaOf, type Options, type Values } from '../../base/option';
+import { assignments, pathWord, quote } from '../../base/shell';
+import type { Findings, LaunchSpec, Profiler, ProfileSpec, Programs, Site } from '../profiler';
+import collectSh from './collect.sh';
+import { shapeOf } from './command';
+import findMarkSh from './findMark.sh';
+import gpuAwk from './gpu.awk';
+import hostSh from './host.sh';
+import jobOutputSh from './jobOutput.sh';
+import launchSh from './launch.sh';
+import { LAUNCHER_PATTERN, LAUNCHER_ROWS } from './launchers';
+import markSh from './mark.sh';
+import preludeSh from './prelude.sh';
+import rankSh from './rank.sh';
+import runJobScriptSh from './runJobScript.sh';
+import signalsSh from './signals.sh';
+import sourceTextAwk from './sourceText.awk';
+import summariseAwk from './summarise.awk';
+import summariseSh from './summarise.sh';
+import watchSh from './watch.sh';
+
+export interface Launch {
+  readonly spec: LaunchSpec & Pick<ProfileSpec, 'after'>;
+  /** The tool's command. */
+  readonly tool: string;
+  /** A shell word for the directory that gets one directory for each rank. */
+  readonly result: string;
+  /** The tool's part of the mark. */
+  readonly rankScript: string;
+  /** The steps that launch.sh leaves to the tool and to the kind of run. */
+  readonly steps: string;
+}
+
+/** With -p, bash reads no start-up file, and takes no function and no option but this one from the environment. */
+const FIRST_LINES = '#!/bin/bash -p\nunset POSIXLY_CORRECT\n';
+const FIND_MARK = assignments({ launchers: LAUNCHER_PATTERN }) + findMarkSh;
+
+export function launchPrograms(site: Site, launch: Launch, { isMarked, isJobScript }: Findings): Programs {
+  const { spec, tool, result } = launch;
+  const { command, build = '', before = '', after = '', ranks = [] } = spec;
+  const { program = '', script = '', mayLoadTool } = isJobScript ? { mayLoadTool: true } : shapeOf(command);
+  const directory = pathWord(spec.cwd);
+
+  const mark = [
+    `${FIRST_LINES}RP_RUN=\${0%/bin/*}\n`,
+    `RP_RESULT=${result}\n`,
+    assignments({ RP_RANKS: ranks.join(' '), RP_TOOL_NAME: tool, RP_LAUNCHERS: LAUNCHER_ROWS }),
+    rankSh + signalsSh + launch.rankScript + markSh,
+  ].join('');
+  const steps = [
+    `${FIRST_LINES}result=${result} directory=${directory}\n`,
+    assignments({
+      tool,
+      program,
+      script,
+      is_known_marked: isMarked ? 'yes' : '',
+      may_load_tool: mayLoadTool ? 'yes' : '',
+      sampler_pattern: site.samplers.join('|'),
+    }),
+    site.helpers + preludeSh + FIND_MARK + watchSh + jobOutputSh + launchSh + launch.steps,
+    '"$@"\n',
+  ].join('');
+  const host = [
+    `RP_DIRECTORY=${directory}\n`,
+    assignments({
+      RP_SETUP: site.setup,
+      RP_PREPARE: site.prepare,
+      RP_BUILD: build,
+      RP_BEFORE: before,
+      RP_AFTER: after,
+    }),
+    hostSh,
+  ].join('');
+  return {
+    files: { 'bin/profiler': mark, 'bin/{profiler}': mark, 'steps.sh': steps, 'host.sh': host, command },
+    script: '. "$RP_RUN/host.sh"',
+  };
+}
+
+const optionsFor = (profiler: Profiler, spec?: ProfileSpec): Values<Options> =>
+  schemaOf(profiler.options).parse(spec?.options ?? {});
+
+function summaryPart(profiler: Profiler, summaryDirectory: string, spec?: ProfileSpec): string {
+  const variables = assignments({
+    marker: profiler.marker,
+    ranks: spec?.ranks?.join(' ') ?? '',
+    summarise_awk: sourceTextAwk + gpuAwk + summariseAwk,
+  });
+  return `summary_directory=${pathWord(summaryDirectory)}\n${variables}${summariseSh}${profiler.script(optionsFor(profiler, spec))}`;
+}
+
+/** A run that profiles into the directory `result`. */
+export function collectPrograms(
+  site: Site,
+  profiler: Profiler,
+  spec: ProfileSpec,
+  result: string,
+  findings: Findings,
+): Programs {
+  const steps = summaryPart(profiler, result, spec) + assignments({ energy_query: site.energyQuery }) + collectSh;
+  const rankScript = profiler.rankScript(optionsFor(profiler, spec), spec.toolArgs ?? []);
+  return launchPrograms(site, { spec, tool: profiler.program, result: pathWord(result), rankScript, steps }, findings);
+}
+
+/** A run that summarises a result that has none: one that was collected by hand, or cut off. It ran in `cwd`. */
+export function summarisePrograms(
+  site: Site,
+  profiler: Profiler,
+  { path, summaryDirectory, cwd }: { path: string; summaryDirectory: string; cwd: string },
+): Programs {
+  const steps = [
+    `${FIRST_LINES}result=${pathWord(path)} directory=${pathWord(cwd)}\n`,
+    assignments({ tool: profiler.program, launchers: LAUNCHER_PATTERN }),
+    site.helpers + preludeSh + summaryPart(profiler, summaryDirectory),
+    '"$@"\n',
+  ].join('');
+  return { files: { 'steps.sh': steps }, script: `${site.setup}\n"$BASH" -p "$RP_RUN/steps.sh" summarise` };
+}
+
+/** The program that a job script's job runs in its place. `helpers` define `publish`, `refresh` and `login_bash`. */
+export const jobScriptProgram = (helpers: string, hasUserLines: boolean): string =>
+  helpers + assignments({ RP_HAS_LINES: hasUserLines ? 'yes' : '' }) + signalsSh + runJobScriptSh;
+
+/** Bash that looks at the script in "$1", and at those that it runs. It prints "marked", or the launcher that lacks a mark. */
+export const FIND_MARK_IN_FILE = `${FIND_MARK}if holds_mark "$1"; then echo marked; else launcher_in "$1"; fi`;
+
+/** Bash that succeeds if a script that `command` runs has the mark. */
+export const findMarkScript = (command: string): string =>
+  `${FIND_MARK}mapfile -t scripts < <(scripts_named <<<${quote(command)}); holds_mark "\${scripts[@]}"`;

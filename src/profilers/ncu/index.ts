@@ -1,0 +1,91 @@
+import * as z from 'zod/mini';
+import { wholeNumber, word, type Options } from '../../base/option';
+import { assignments, commandLine } from '../../base/shell';
+import { wrapProgram } from '../collection/wrapProgram';
+import { nsightViewer } from '../nsight/nsight';
+import type { Profiler } from '../profiler';
+import { attachment } from './attach';
+import checkSh from './check.sh';
+import detailsAwk from './details.awk';
+import ncuSh from './ncu.sh';
+import { ncuProblems } from './problems';
+import rowAwk from './row.awk';
+import sourceAwk from './source.awk';
+
+/** ncu is a shell script that passes no signal on. It finishes its report when the program ends. */
+const END_PROGRAM =
+  'for pid in $(rank_processes); do [ "$(cat "/proc/$pid/comm")" = ncu ] || kill -s "$1" "$pid"; done';
+
+const options = {
+  set: {
+    schema: word,
+    // The smallest set that has stall samples for each line.
+    default: 'detailed',
+    suggestions: ['basic', 'detailed', 'full', 'roofline'],
+    flag: '--set <name>',
+    label: 'Section set',
+    help: "ncu's section set. `basic` is quicker, but has no lines.",
+  },
+  kernels: {
+    schema: z.string().check(z.minLength(1)),
+    whenUnset: 'all',
+    flag: '--kernels <filter>',
+    label: 'Kernels',
+    help: 'The kernels for ncu: a name, or `regex:PATTERN`.',
+  },
+  launchSkip: {
+    schema: wholeNumber,
+    flag: '--launch-skip <count>',
+    label: 'Launches to skip',
+    help: 'How many matching launches ncu skips first.',
+  },
+  launchCount: {
+    schema: wholeNumber,
+    // Each launch is replayed many times, so a whole run of a real program would take hours.
+    default: 20,
+    flag: '--launch-count <count>',
+    label: 'Launches to profile',
+    help: 'How many launches ncu profiles, or 0 for all.',
+  },
+  importSource: {
+    schema: z.boolean(),
+    default: true,
+    flag: '--no-import-source',
+    label: 'Put the sources in the report',
+    help: "Put the sources in ncu's report.",
+  },
+} satisfies Options;
+
+export const ncu: Profiler<typeof options> = {
+  id: 'ncu',
+  title: 'Nsight Compute',
+  program: 'ncu',
+  options,
+  marker: '*.ncu-rep',
+  isForGpus: true,
+  problems: ncuProblems,
+  inDiagnosis: { 'cuda-unused': 'ok', 'driver-missing': 'warning' },
+  linesHint: '-lineinfo, and the set "detailed" or "full"',
+  viewer: nsightViewer('Compute', 'ncu-ui'),
+  attachment,
+  rankScript({ set, kernels, launchSkip, launchCount, importSource }, toolArgs) {
+    const flags = {
+      '--target-processes': 'all',
+      '--set': set,
+      '--import-source': importSource ? 'yes' : 'no',
+      '--kernel-name': kernels,
+      '--launch-skip': launchSkip,
+      '--launch-count': launchCount || undefined,
+    };
+    // ncu refuses an option that is given twice.
+    const words = Object.entries(flags)
+      .filter(([flag, value]) => value !== undefined && !toolArgs.some((word) => word.split('=')[0] === flag))
+      .flatMap(([flag, value]) => [flag, String(value)]);
+    return wrapProgram({
+      words: `${commandLine([...words, ...toolArgs])} -o "\${RP_OUTPUT//%/%%}/report"`,
+      stop: END_PROGRAM,
+    });
+  },
+
+  script: () => assignments({ details_awk: rowAwk + detailsAwk, source_awk: rowAwk + sourceAwk }) + checkSh + ncuSh,
+};

@@ -1,0 +1,6 @@
+// One line for each scheduler.
+
+export { none } from './none';
+export { pbs } from './pbs';
+export { slurm } from './slurm';
+export { torque } from './torque';

@@ -1,7 +1,0 @@
-import { ncu } from './ncu';
-import { nsys } from './nsys';
-import { perf } from './perf';
-import type { Profiler } from './profiler';
-import { vtune } from './vtune';
-
-export const profilers: readonly Profiler[] = [perf, vtune, ncu, nsys];

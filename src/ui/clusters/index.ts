@@ -1,0 +1,76 @@
+import * as vscode from 'vscode';
+import type { ClusterList } from '../../app/clusters/clusterList';
+import type { GuiList } from '../../app/gui/guiList';
+import { allocationsOf } from '../../app/jobs/listing';
+import type { ClusterWatches } from '../../app/jobs/watches';
+import { settingId } from '../../app/settings';
+import type { Stopper } from '../../app/stop';
+import { isProblem } from '../../base/problem';
+import { counted } from '../../base/text';
+import type { GuiPanels } from '../gui/panels';
+import type { Commands } from '../kit/commands';
+import type { Documents } from '../kit/documents';
+import { pickCluster, type Target } from '../kit/target';
+import { completeStep } from '../kit/walkthrough';
+import { addCluster } from './addCluster';
+
+interface Deps {
+  readonly commands: Commands;
+  readonly clusters: ClusterList;
+  readonly watches: ClusterWatches;
+  readonly stopper: Stopper;
+  readonly guis: GuiList;
+  readonly panels: GuiPanels;
+  readonly documents: Documents;
+}
+
+export function register(deps: Deps): vscode.Disposable {
+  const noteProgress = (): void => {
+    if (deps.clusters.all.length > 0) completeStep('cluster');
+  };
+  noteProgress();
+  return vscode.Disposable.from(
+    deps.clusters.onDidChange(noteProgress),
+    deps.commands.register({
+      addCluster: () => addCluster(deps.clusters, deps.documents),
+      editClusters: (target) => editClusters(deps, target),
+      removeCluster: (target) => removeCluster(deps, target),
+      moveToScratch: (target) => moveToScratch(deps, target),
+    }),
+  );
+}
+
+async function removeCluster({ clusters, watches, stopper, guis, panels }: Deps, target: Target): Promise<void> {
+  if (clusters.all.length === 0) return;
+  const cluster = await pickCluster(clusters, target, 'Cluster to remove');
+  if (!cluster) return;
+
+  const remembered = watches.lastCount(cluster);
+  const jobs = cluster.snapshot
+    ? allocationsOf(cluster).map((live) => `Job ${live.job} is ${live.state}${live.node ? ` on ${live.node}` : ''}.`)
+    : [`It had ${counted(remembered, 'job')} when it was last connected.`].filter(() => remembered > 0);
+  const warning = jobs.length > 0 ? [...jobs, 'A job that is not stopped holds its node until it is idle.', ''] : [];
+  const detail = [...warning, 'Its settings are deleted. Its results stay on the cluster.'].join('\n');
+  const stopFirst = 'Stop and Remove';
+  const answers = jobs.length > 0 ? [stopFirst, 'Remove Only'] : ['Remove'];
+  const answer = await vscode.window.showWarningMessage(`Remove ${cluster.name}?`, { modal: true, detail }, ...answers);
+  if (!answer || (answer === stopFirst && !(await stopper.stopAll(cluster)))) return;
+
+  for (const gui of guis.live) if (gui.cluster === cluster) panels.close(gui);
+  await clusters.remove(cluster);
+}
+
+async function editClusters({ clusters }: Deps, { cluster }: Target): Promise<void> {
+  for (const each of cluster ? [cluster] : clusters.all) await clusters.makeEditable(each);
+  const revealSetting = { key: settingId('clusters'), edit: clusters.all.length + clusters.mistakes.length === 0 };
+  await vscode.commands.executeCommand('workbench.action.openSettingsJson', { revealSetting });
+}
+
+/** The button of a problem that has found a scratch directory. Resolves with whether the settings were changed. */
+async function moveToScratch({ clusters, stopper }: Deps, { cluster, problem }: Target): Promise<boolean> {
+  if (!cluster || !isProblem(problem, 'directory-unusable')) return false;
+  const { replacements } = problem.facts;
+  if (!(await stopper.prepareFor(cluster, replacements))) return false;
+  await clusters.change(cluster, () => replacements);
+  return true;
+}

@@ -1,0 +1,55 @@
+import * as vscode from 'vscode';
+import type { FrontEnd } from '../../app/frontEnd';
+import type { Reading } from '../../app/results/report';
+import { readSetting, settingId, SETTINGS, type Setting, type SettingsSource } from '../../app/settings';
+import { abortable, onAbort } from '../../base/abort';
+import type { Logger, Prompter } from '../../base/environment';
+import { withoutLinks } from '../../base/text';
+import { confirm, inform, withProgress } from './notifications';
+import { showProblem } from './problems';
+import { askText } from './quickInput';
+
+export const editorPrompter: Prompter = {
+  async ask({ place, text, isSecret }, signal) {
+    const cancellation = new vscode.CancellationTokenSource();
+    const stopListening = onAbort(signal, () => {
+      cancellation.cancel();
+    });
+    try {
+      const options = { title: `Log in to ${place}`, prompt: withoutLinks(text), password: isSecret };
+      return await askText(options, cancellation.token);
+    } finally {
+      stopListening();
+      cancellation.dispose();
+    }
+  },
+
+  confirm: ({ place, text, yes }, signal) => abortable(confirm(place, text, yes), signal),
+};
+
+export const editorFrontEnd = (log: Logger): FrontEnd => ({
+  withProgress,
+  confirm,
+  inform,
+  showProblem: (error, cluster) => showProblem(error, log, cluster),
+});
+
+export const editorSettings: SettingsSource = {
+  get(name) {
+    const configuration = vscode.workspace.getConfiguration();
+    const setting: Setting = SETTINGS[name];
+    if (setting.isPerWorkspace) return configuration.get(settingId(name));
+    return configuration.inspect(settingId(name))?.globalValue ?? setting.default;
+  },
+  set: (name, value) =>
+    vscode.workspace.getConfiguration().update(settingId(name), value, vscode.ConfigurationTarget.Global),
+  onDidChange: (name, listener) =>
+    vscode.workspace.onDidChangeConfiguration((event) => {
+      if (event.affectsConfiguration(settingId(name))) listener();
+    }),
+};
+
+export const readingWith = (signal: AbortSignal): Reading => ({
+  signal,
+  vendored: readSetting(editorSettings, 'vendoredCode'),
+});

@@ -1,0 +1,41 @@
+import * as vscode from 'vscode';
+import type { Cluster } from '../../app/clusters/cluster';
+import type { ProblemAction } from '../../base/catalogue/explanation';
+import type { Logger } from '../../base/environment';
+import { isProblem, toProblem } from '../../base/problem';
+import { withoutLinks } from '../../base/text';
+import { runCommand } from './target';
+
+const TITLES: Readonly<Record<ProblemAction['kind'], string>> = {
+  useScratch: 'Use Scratch',
+  editClusters: 'Edit Clusters',
+  reserve: 'Reserve…',
+  chooseResultsDirectory: 'Choose Directory…',
+  copyRequest: 'Copy the Request',
+  addCluster: 'Add Cluster',
+  diagnose: 'Diagnose',
+};
+
+/** Tells the user about a failure, with the buttons that help. Being cancelled is not one. `retry` follows a button that mends it. */
+export function showProblem(error: unknown, log: Logger, cluster?: Cluster, retry?: () => unknown): void {
+  if (isProblem(error, 'cancelled')) return;
+  const problem = toProblem(error, 'this computer');
+  const { code, message, remedy, actions } = problem;
+  log.warn(`${message} Try: ${remedy} [${code}]`);
+  if (!isProblem(error) && error instanceof Error) log.warn(error.stack ?? '');
+
+  async function act(action: ProblemAction): Promise<void> {
+    if (action.kind === 'copyRequest') await vscode.env.clipboard.writeText(action.text);
+    else if (action.kind !== 'useScratch')
+      await runCommand(action.kind === 'diagnose' ? 'diagnoseConnection' : action.kind, { cluster });
+    else if ((await runCommand('moveToScratch', { cluster, problem })) === true) retry?.();
+  }
+
+  const buttons = [
+    ...actions.map((action) => ({ title: TITLES[action.kind], act: () => act(action) })),
+    { title: 'Show Log', act: () => runCommand('showLog') },
+  ];
+  const advice = actions.find((action) => action.kind === 'useScratch')?.remedy ?? remedy;
+  const text = `${message}${/[.!?]$/.test(message) ? '' : '.'} Try: ${advice}`;
+  void vscode.window.showErrorMessage(withoutLinks(text), ...buttons).then((button) => button?.act());
+}

@@ -1,0 +1,53 @@
+import * as vscode from 'vscode';
+import { messageOf } from '../../base/problem';
+
+/** People leave the window to fetch a one-time code, and a webview takes the focus back after the palette closes. */
+const STAYS_OPEN = { ignoreFocusOut: true };
+
+export function choose<T extends vscode.QuickPickItem>(
+  items: readonly T[],
+  options: vscode.QuickPickOptions,
+): Thenable<T | undefined> {
+  return vscode.window.showQuickPick(items, { ...options, ...STAYS_OPEN });
+}
+
+export function chooseSeveral<T extends vscode.QuickPickItem>(
+  items: readonly T[],
+  options: vscode.QuickPickOptions,
+): Thenable<T[] | undefined> {
+  return vscode.window.showQuickPick(items, { ...options, ...STAYS_OPEN, canPickMany: true });
+}
+
+export function askText(
+  options: vscode.InputBoxOptions,
+  token?: vscode.CancellationToken,
+): Thenable<string | undefined> {
+  return vscode.window.showInputBox({ ...options, ...STAYS_OPEN }, token);
+}
+
+/** Skips the question when there is only one answer. */
+export async function pickOne<T extends vscode.QuickPickItem>(
+  items: readonly T[],
+  placeHolder: string,
+): Promise<T | undefined> {
+  return items.length <= 1 ? items[0] : choose(items, { placeHolder });
+}
+
+/** Asks for a text until `read` makes something of it. What that throws is shown as the reason. */
+export async function askAndRead<T>(
+  options: vscode.InputBoxOptions,
+  read: (text: string) => T,
+): Promise<T | undefined> {
+  const text = await askText({
+    ...options,
+    validateInput(typed) {
+      try {
+        read(typed);
+        return undefined;
+      } catch (error) {
+        return messageOf(error);
+      }
+    },
+  });
+  return text === undefined ? undefined : read(text);
+}

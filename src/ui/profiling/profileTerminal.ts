@@ -1,0 +1,139 @@
+import * as vscode from 'vscode';
+import type { Cluster } from '../../app/clusters/cluster';
+import { describeJob } from '../../app/jobs/describe';
+import { attach, exposureOf } from '../../app/profiling/attach';
+import type { Progress, Watching } from '../../app/profiling/follow';
+import type { Task } from '../../app/profiling/task';
+import type { TaskRunner } from '../../app/profiling/taskRunner';
+import { problemOf } from '../../app/results/problems';
+import { compareWithLast } from '../../app/results/report';
+import { readSetting } from '../../app/settings';
+import { onAbort } from '../../base/abort';
+import type { Logger } from '../../base/environment';
+import { Problem, toProblem } from '../../base/problem';
+import { sentence } from '../../base/text';
+import { editorSettings, readingWith } from '../kit/frontEnd';
+import { confirm } from '../kit/notifications';
+import { showProblem } from '../kit/problems';
+import { runCommand } from '../kit/target';
+import { completeStep } from '../kit/walkthrough';
+import type { ResultView } from '../results/resultView';
+
+export interface Profile {
+  readonly cluster: Cluster;
+  readonly task: Task;
+}
+
+export interface TerminalDeps {
+  readonly runner: TaskRunner;
+  readonly view: ResultView;
+  readonly log: Logger;
+}
+
+const CTRL_C = '\x03';
+
+/** A task's terminal. Ctrl+C stops the collection and keeps what it has; closing the terminal lets it run on. */
+export class ProfileTerminal implements vscode.Pseudoterminal {
+  private readonly written = new vscode.EventEmitter<string>();
+  private readonly closed = new vscode.EventEmitter<number>();
+  readonly onDidWrite = this.written.event;
+  readonly onDidClose = this.closed.event;
+
+  private readonly stopping = new AbortController();
+  private readonly detaching = new AbortController();
+  private cluster: Cluster | undefined;
+
+  constructor(
+    private readonly deps: TerminalDeps,
+    private readonly readProfile: () => Profile,
+  ) {}
+
+  open(): void {
+    this.run().then(
+      (isGood) => this.closed.fire(isGood ? 0 : 1),
+      (error: unknown) => {
+        const { message, remedy } = toProblem(error, this.cluster?.name ?? 'this computer');
+        this.write(`\n${message}\nTry: ${remedy}\n`);
+        if (!this.detaching.signal.aborted)
+          showProblem(error, this.deps.log, this.cluster, () => runCommand('profileAgain'));
+        this.closed.fire(1);
+      },
+    );
+  }
+
+  handleInput(text: string): void {
+    if (!text.includes(CTRL_C) || this.stopping.signal.aborted) return;
+    this.write('\nStopping…\n');
+    this.stop();
+  }
+
+  close(): void {
+    this.detaching.abort();
+  }
+
+  private async run(): Promise<boolean> {
+    const { cluster, task } = this.readProfile();
+    this.cluster = cluster;
+    for (const { field, detail } of task.ignored) this.write(`Warning: "${field}": ${detail}.\n`);
+    return task.attach ? this.attach(cluster, task) : this.collect(cluster, task);
+  }
+
+  private async collect(cluster: Cluster, task: Task): Promise<boolean> {
+    const { runner, view, log } = this.deps;
+    this.write(
+      `Profiling on ${cluster.name}. Ctrl+C stops it; if you close this terminal or the window, it runs on.\n`,
+    );
+
+    const result = await runner.collect(cluster, task, this.watching());
+    const comparison = result.hasSummary
+      ? await compareWithLast(cluster.loginNode, result, readingWith(this.detaching.signal))
+      : undefined;
+    if (comparison) view.show(cluster, comparison);
+    const problem = problemOf(result, comparison?.report.summary, cluster.name);
+    if (problem) showProblem(problem, log, cluster);
+    else completeStep('profile');
+    return !problem;
+  }
+
+  private async attach(cluster: Cluster, task: Task): Promise<boolean> {
+    const { title, text } = exposureOf(task);
+    if (!(await confirm(`Let ${title} listen on a node of ${cluster.name}?`, text, 'Start'))) return false;
+    this.write(`The program will wait at its first CUDA call. Ctrl+C, or closing this terminal, ends it.\n`);
+    onAbort(this.detaching.signal, () => this.stop());
+
+    const status = await attach(cluster, task, {
+      ...(await this.deps.runner.workOptions(cluster, task, this.watching())),
+      directories: readSetting(editorSettings, 'nsightDirectories'),
+      onReady: (_process, { instructions }) => this.write(`\x1b[1m${instructions}\x1b[0m\n`),
+    });
+    this.write(
+      status === undefined ? 'The program has been stopped.\n' : `The program has ended with status ${status}.\n`,
+    );
+    return !status;
+  }
+
+  private watching(): Watching {
+    return { progress: this.progress(), stop: this.stopping.signal, detach: this.detaching.signal };
+  }
+
+  private stop(): void {
+    this.stopping.abort(new Problem('cancelled', { place: this.cluster?.name ?? '', step: 'waiting to start' }));
+  }
+
+  private progress(): Progress {
+    let last = '';
+    return {
+      onOutput: (text) => this.write(text),
+      onStep: (state, facts) => {
+        // The run announces its own steps.
+        if (facts?.node !== undefined) return;
+        const words = facts ? `Job ${facts.job} is ${describeJob({ state, ...facts })}` : `${sentence(state)}…`;
+        if (words !== last) this.write(`${(last = words)}\n`);
+      },
+    };
+  }
+
+  private write(text: string): void {
+    this.written.fire(text.replace(/\r?\n/g, '\r\n'));
+  }
+}

@@ -1,0 +1,53 @@
+// Writes a summary in format 2, from stacks that are given as text.
+import { parseSummary } from '../../src/profile/read';
+
+/**
+ * A stack is its frames from the outermost, with ` > ` between them. A frame is `SYMBOL [MODULE] [FILE:LINE]`, and the
+ * module is /work/solver/app unless it is named. A sample is [stack, seconds, metric, thread], taken at 1 kHz.
+ */
+export function summaryFrom(ranks, { directory = '/work/solver', cpus = '0', rows = [], vendored = [] } = {}) {
+  const lines = ['format\t2', `directory\t${directory}\t/home/me`, ...rows.map((row) => row.join('\t'))];
+  const tables = new Map();
+  function numberOf(kind, ...fields) {
+    const table = tables.get(kind) ?? tables.set(kind, []).get(kind);
+    const text = [kind, ...fields].join('\t');
+    if (!table.includes(text)) lines.push(table[table.push(text) - 1]);
+    return table.indexOf(text) + 1;
+  }
+
+  function frameOf(text) {
+    const [symbol, ...words] = text.split(' ');
+    const [file, line = 0] = words.find((word) => word.includes(':'))?.split(':') ?? [];
+    const path = words.find((word) => !word.includes(':')) ?? '/work/solver/app';
+    const isProgram = !path.includes('.so');
+    const module = numberOf('module', path, isProgram ? 'lines' : 'plain', Number(isProgram), 0);
+    const fullPath = file?.replace(/^(?!\/)/, '/work/solver/');
+    return numberOf(
+      'frame',
+      module,
+      numberOf('symbol', symbol),
+      file ? numberOf('file', fullPath, fullPath, 'current') : 0,
+      line,
+      0,
+    );
+  }
+
+  for (const [rank, samples] of ranks.entries()) {
+    const filled = samples.map(([stack, seconds, metric = 'user', thread = 1]) => ({
+      stack,
+      time: seconds * 1e6,
+      metric,
+      thread,
+    }));
+    const timeOf = (isWanted) => filled.filter(isWanted).reduce((sum, { time }) => sum + time, 0);
+    const threads = Math.max(...filled.map(({ thread }) => thread));
+    const [ticks, length] = [timeOf(({ metric }) => metric === 'user') / 1000, timeOf(({ thread }) => thread === 1)];
+    lines.push(['run', rank, ranks.length, 'node', cpus, 1, length, length, ticks, threads, '', 'dwarf'].join('\t'));
+    for (let id = 1; id <= threads; id++) lines.push(`thread\t${id}\t${timeOf(({ thread }) => thread === id)}\t0\t0`);
+    for (const { stack, time, metric, thread } of filled) {
+      const number = stack.split(' > ').reduce((parent, frame) => numberOf('stack', frameOf(frame), parent), 0);
+      lines.push(['sample', thread, number, numberOf('metric', metric), time, `0 1 ${time}`].join('\t'));
+    }
+  }
+  return parseSummary(`${lines.join('\n')}\nEND\n`, vendored);
+}
