@@ -1,6 +1,17 @@
 import assert from 'node:assert/strict';
 import { shows, useEditor } from '../support/editor';
-import { afterTest, assertNothingLeft, linesFrom, on, queueOf, SITES, takeServerDown, useLab } from '../support/lab';
+import {
+  afterTest,
+  assertNothingLeft,
+  GRID_ENGINE,
+  linesFrom,
+  on,
+  queueOf,
+  SITES,
+  startGridEngine,
+  takeServerDown,
+  useLab,
+} from '../support/lab';
 import { until } from '../support/until';
 
 const { hpc, pbs } = SITES;
@@ -87,5 +98,31 @@ describe('reserving, in VS Code', () => {
 
     await editor.clickInRow('cn02', 'Profile on This Node');
     await shows(editor.statusBar, /^pbs: cn02/);
+  });
+
+  it('Reserve… and the tree work on the real Grid Engine', async () => {
+    startGridEngine();
+    await editor.restartWith({ 'remoteProfiler.clusters': [{ host: GRID_ENGINE.alias }] });
+    await editor.openSidebar();
+    await editor.treeItem('Reserve…').click();
+    await editor.pick('One GPU');
+    await editor.pick(/^Queue/);
+    await editor.pick(/^gpu\.q/);
+    await editor.choice(/qsub -q gpu\.q -l 'h_rt=01:00:00' -l 'gpu=1'/).waitFor();
+    await editor.screenshot('grid engine form');
+    await editor.pick('Reserve and Open VTune');
+    await shows(editor.tool.locator('h1'), 'Set Passphrase');
+
+    await shows(editor.treeItem('Job '), /ge02 · \d+m left/);
+    await editor.unfold('Queues', 'stopped.q');
+    await shows(editor.treeItem('stopped.q'), /it starts no jobs/);
+    await editor.unfold(/^Nodes/, '2 GPUs');
+    await editor.screenshot('grid engine');
+
+    await editor.clickInRow(/^Job \d/, 'Stop');
+    await until(
+      'the job to leave',
+      () => on(GRID_ENGINE.login, '. /etc/profile.d/sge.sh; qstat && echo end', GRID_ENGINE.user).stdout === 'end\n',
+    );
   });
 });
