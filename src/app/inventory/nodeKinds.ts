@@ -1,4 +1,5 @@
 import type { ComputeNode, JobRequest, Queue } from '../../base/batch';
+import { addTo, getOrAdd } from '../../base/collections';
 import type { Scheduler } from '../../schedulers/scheduler';
 
 /** Nodes that are alike in all that a request can ask for. */
@@ -15,9 +16,9 @@ const familyOf = (feature: string): string => feature.replace(/=.*|\d+/g, '');
 /** The largest kind first. Within each, the features that set it apart come last. */
 export function groupByKind(nodes: readonly ComputeNode[]): NodeKind[] {
   const counts = new Map<string, number>();
-  for (const { features } of nodes) for (const feature of features) counts.set(feature, (counts.get(feature) ?? 0) + 1);
+  for (const { features } of nodes) for (const feature of features) addTo(counts, feature, 1);
   const variants = new Map<string, number>();
-  for (const family of [...counts.keys()].map(familyOf)) variants.set(family, (variants.get(family) ?? 0) + 1);
+  for (const family of [...counts.keys()].map(familyOf)) addTo(variants, family, 1);
   const telling = new Set(
     [...counts.keys()].filter((feature) => (variants.get(familyOf(feature)) ?? 0) <= MOST_VARIANTS),
   );
@@ -30,8 +31,8 @@ export function groupByKind(nodes: readonly ComputeNode[]): NodeKind[] {
     const features = node.features.filter((feature) => telling.has(feature)).sort(byCommonness);
     // Like machines report slightly different amounts of memory.
     const id = [cpus, Math.round(Math.log2(memoryMib ?? 1) * 4), gpus, ...features].join();
-    const kind = kinds.get(id) ?? { id, cpus, memoryMib, gpus, features, nodes: [] };
-    kinds.set(id, kind).get(id)?.nodes.push(node);
+    const kind = getOrAdd(kinds, id, () => ({ id, cpus, memoryMib, gpus, features, nodes: [] }));
+    kind.nodes.push(node);
   }
   return [...kinds.values()].sort((a, b) => b.nodes.length - a.nodes.length);
 }
