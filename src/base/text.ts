@@ -6,10 +6,6 @@ export function redact(text: string): string {
   return text.replace(/((?:token|pw|password|passphrase|secret|key)=)[^\s&"']+/gi, '$1…');
 }
 
-export function sentence(words: string): string {
-  return words.charAt(0).toUpperCase() + words.slice(1);
-}
-
 export function linesOf(text: string): string[] {
   return text.split(/[\r\n]+/).filter((line) => line.trim() !== '');
 }
@@ -35,16 +31,6 @@ export function tryParseJson(text: string | undefined): unknown {
 export function digestOf(value: unknown): string {
   return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 10);
 }
-
-export const counted = (number: number | undefined, noun: string): string =>
-  number ? `${number} ${noun}${number > 1 ? 's' : ''}` : '';
-
-/** "a", "a or b", or "a, b or c". */
-export const anyOf = (names: readonly string[]): string => names.join(', ').replace(/, (?=[^,]*$)/, ' or ');
-
-/** The parts that say something, with a dot between them. */
-export const joinFacts = (parts: readonly (string | number | false | undefined)[]): string =>
-  parts.filter(Boolean).join(' · ');
 
 /** VS Code's notifications and prompts turn [text](command:…) into a link, and much of their text is a cluster's. */
 export function withoutLinks(text: string): string {

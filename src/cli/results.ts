@@ -3,7 +3,7 @@ import { readReport } from '../app/results/report';
 import { findResult, listResults } from '../app/results/store';
 import { assertCollected, summarise } from '../app/results/summarise';
 import { Problem } from '../base/problem';
-import { joinFacts } from '../base/text';
+import { joinFacts } from '../base/words';
 import { costOf, describeActivities, describeCallee, formatSeconds, formatShare, titleOfCall } from '../profile/format';
 import { describeAdvice, formatNanoseconds, type Span } from '../profile/gpu';
 import { isUnderWay } from '../profile/result';

@@ -1,7 +1,7 @@
 // What stands out in a profile. Each finding gives its evidence, and none rests on a handful of samples.
 import { posix } from 'node:path';
 import { addTo, getOrAdd, largest, sumOf } from '../base/collections';
-import { counted } from '../base/text';
+import { counted } from '../base/words';
 import { formatSeconds, formatShare, placeOf, titleOfCall } from './format';
 import { activityOf, symbolOf, type LineKey, type Place, type Places } from './places';
 import { workOf, type Finding, type Summary, type Time } from './summary';

@@ -1,5 +1,5 @@
 // What a result says. Seconds are CPU time, added up over all ranks, and shares run from 0 to 1.
-import { sentence } from '../base/text';
+import { sentence } from '../base/words';
 import { describeRanks, describeStatus } from './ending';
 import type { GpuSummary } from './gpu';
 import type { Activity, Places } from './places';

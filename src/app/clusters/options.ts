@@ -14,7 +14,7 @@ import {
   type Mistake,
   type Options,
 } from '../../base/option';
-import { anyOf } from '../../base/text';
+import { anyOf } from '../../base/words';
 import type { ClusterConfig } from '../../clusters/config/config';
 import { requestOptions, requestSchema, toRequest } from '../../clusters/config/request';
 import { isBatchSystem, noScheduler, schedulers } from '../../schedulers';

@@ -1,5 +1,6 @@
 import { Emitter, type Disposable } from '../../base/emitter';
-import { digestOf, sentence } from '../../base/text';
+import { digestOf } from '../../base/text';
+import { sentence } from '../../base/words';
 import { isOverJobLimit } from '../../clusters/allocations/reserve';
 import type { Result } from '../../profile/result';
 import type { GuiTool } from '../../webTools/guiTool';

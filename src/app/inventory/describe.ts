@@ -1,6 +1,6 @@
 import type { ComputeNode, Queue } from '../../base/batch';
 import { formatDuration } from '../../base/duration';
-import { counted, joinFacts } from '../../base/text';
+import { counted, joinFacts } from '../../base/words';
 
 /** Well above the largest nodes that are built, which draw about 15 kW. */
 const MOST_PLAUSIBLE_WATTS = 30_000;

@@ -1,6 +1,6 @@
 import type { JobRequest } from '../../base/batch';
 import { formatStart, formatTimeLeft } from '../../base/duration';
-import { counted, joinFacts } from '../../base/text';
+import { counted, joinFacts } from '../../base/words';
 import { toSettings } from '../../clusters/config/request';
 import type { EndedAllocation, LiveAllocation } from '../../clusters/jobs/snapshot';
 

@@ -2,7 +2,7 @@ import type { JobRequest, Preset } from '../../base/batch';
 import { splitPastedLine } from '../../base/commandLine';
 import { isProblem } from '../../base/problem';
 import { commandLine } from '../../base/shell';
-import { anyOf } from '../../base/text';
+import { anyOf } from '../../base/words';
 import type { Allocation } from '../../clusters/allocations/allocation';
 import { release } from '../../clusters/allocations/release';
 import { preview, reserve } from '../../clusters/allocations/reserve';

@@ -1,6 +1,6 @@
 import type { JobRequest } from '../../base/batch';
 import { formatDuration } from '../../base/duration';
-import { counted } from '../../base/text';
+import { counted } from '../../base/words';
 import { requestOf } from '../../clusters/config/request';
 import type { LiveAllocation } from '../../clusters/jobs/snapshot';
 import type { CommandShape } from '../../profilers/collection/command';

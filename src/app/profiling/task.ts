@@ -11,7 +11,7 @@ import {
   type Option,
   type Options,
 } from '../../base/option';
-import { anyOf } from '../../base/text';
+import { anyOf } from '../../base/words';
 import { profilerWithId } from '../../profilers';
 import { profilers } from '../../profilers/list';
 import type { ProfileSpec } from '../../profilers/profiler';

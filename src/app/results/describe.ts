@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { joinFacts } from '../../base/text';
+import { joinFacts } from '../../base/words';
 import type { Result } from '../../profile/result';
 import { profilers } from '../../profilers/list';
 

@@ -1,5 +1,5 @@
 import { commandLine, flagFor } from '../shell';
-import { anyOf } from '../text';
+import { anyOf } from '../words';
 import { EDIT_CLUSTERS, quoting, type At, type Explanation, type ProblemAction, type Said } from './explanation';
 
 interface Job extends At {

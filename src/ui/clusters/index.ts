@@ -6,7 +6,7 @@ import type { ClusterWatches } from '../../app/jobs/watches';
 import { settingId } from '../../app/settings';
 import type { Stopper } from '../../app/stop';
 import { isProblem } from '../../base/problem';
-import { counted } from '../../base/text';
+import { counted } from '../../base/words';
 import type { GuiPanels } from '../gui/panels';
 import type { Commands } from '../kit/commands';
 import type { Documents } from '../kit/documents';

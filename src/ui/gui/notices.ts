@@ -1,5 +1,5 @@
 import { isConnectionProblem, isProblem, needsUser } from '../../base/problem';
-import { sentence } from '../../base/text';
+import { sentence } from '../../base/words';
 import { describeState, type GuiState } from '../../app/gui/state';
 import type { Notice, PanelAction } from './messages';
 

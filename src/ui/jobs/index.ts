@@ -6,7 +6,7 @@ import { keepAllocation, readJobLog } from '../../app/jobs/allocations';
 import { allocationsOf, listAllocations, type ListedAllocation } from '../../app/jobs/listing';
 import type { ClusterWatches } from '../../app/jobs/watches';
 import type { Stopper } from '../../app/stop';
-import { joinFacts } from '../../base/text';
+import { joinFacts } from '../../base/words';
 import type { GuiPanels } from '../gui/panels';
 import type { Commands } from '../kit/commands';
 import type { Documents } from '../kit/documents';

@@ -11,7 +11,7 @@ import { readSetting } from '../../app/settings';
 import { onAbort } from '../../base/abort';
 import type { Logger } from '../../base/environment';
 import { Problem, toProblem } from '../../base/problem';
-import { sentence } from '../../base/text';
+import { sentence } from '../../base/words';
 import { editorSettings, readingWith } from '../kit/frontEnd';
 import { confirm } from '../kit/notifications';
 import { showProblem } from '../kit/problems';

@@ -1,4 +1,4 @@
-import { joinFacts } from '../../base/text';
+import { joinFacts } from '../../base/words';
 import {
   costOf,
   describeCallee,

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { readSetting } from '../../app/settings';
-import { joinFacts } from '../../base/text';
+import { joinFacts } from '../../base/words';
 import { costOf, describeCallee, formatShare } from '../../profile/format';
 import { best, marksFor, pathMatchScore, type Mark, type PathMappings } from '../../profile/source';
 import type { LineTime, Summary } from '../../profile/summary';

@@ -2,7 +2,7 @@ import { describeEnergy } from '../../app/jobs/describe';
 import { nameOf } from '../../app/results/describe';
 import type { Comparison, Report } from '../../app/results/report';
 import { viewerKindOf } from '../../app/results/viewers';
-import { joinFacts } from '../../base/text';
+import { joinFacts } from '../../base/words';
 import { compare } from '../../profile/compare';
 import { describeActivities, formatCount, formatSeconds } from '../../profile/format';
 import { formatNanoseconds } from '../../profile/gpu';

@@ -3,7 +3,7 @@ import { describeHardware, describeNode, describeQueue } from '../../app/invento
 import { groupByKind, matchesFilter, type NodeKind } from '../../app/inventory/nodeKinds';
 import type { Listing } from '../../app/listingCache';
 import type { ComputeNode, NodeState, Queue } from '../../base/batch';
-import { joinFacts } from '../../base/text';
+import { joinFacts } from '../../base/words';
 import { Collapsed, Expanded, firstRows, Group, Row, staleRows, type RowDetails } from './rows';
 
 const MOST_NODES_OF_A_KIND = 200;
