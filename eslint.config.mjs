@@ -41,7 +41,7 @@ export default defineConfig(
     rules: { eqeqeq: 'error', 'no-unused-vars': ['error', { ignoreRestSiblings: true }] },
   },
   {
-    files: ['src/**/*.ts'],
+    files: ['src/**/*.{ts,tsx}'],
     extends: [typescript.configs.strictTypeChecked, typescript.configs.stylisticTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
@@ -51,17 +51,17 @@ export default defineConfig(
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
     },
   },
-  { files: ['src/**/*.ts'], plugins: { imports: importRules }, rules: { 'imports/no-circles': 'error' } },
-  { files: ['src/*/**/*.ts'], rules: { 'imports/layers': ['error', { layers: LAYERS, plugIns: PLUG_INS }] } },
+  { files: ['src/**/*.{ts,tsx}'], plugins: { imports: importRules }, rules: { 'imports/no-circles': 'error' } },
+  { files: ['src/*/**/*.{ts,tsx}'], rules: { 'imports/layers': ['error', { layers: LAYERS, plugIns: PLUG_INS }] } },
   {
-    files: ['src/*/**/*.ts'],
+    files: ['src/*/**/*.{ts,tsx}'],
     ignores: ['src/ui/**'],
     rules: {
       'no-restricted-imports': ['error', { name: 'vscode', message: 'Only ui and extension.ts know VS Code.' }],
     },
   },
   {
-    files: ['src/{ui,cli}/**/*.ts'],
+    files: ['src/{ui,cli}/**/*.{ts,tsx}'],
     rules: {
       'no-restricted-properties': [
         'error',

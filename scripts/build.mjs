@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { nodeBundle } from './lib/bundle.mjs';
@@ -35,18 +35,12 @@ const bundles = await Promise.all([
     ...common,
     bundle: true,
     target: 'chrome120',
-    entryPoints: ['panel', 'frame', 'result', 'diagnosis'].map((name) => `src/ui/browser/${name}.ts`),
+    alias: { 'node:path': 'path-browserify' },
+    entryNames: '[name]',
+    entryPoints: ['panel', 'frame', 'diagnosis', 'result/result', 'result/exported'].map(
+      (name) => `./src/ui/browser/${name}`,
+    ),
   }),
 ]);
 
-// speedscope is used as it is released, with its font's licence, under names that have no hash.
-const [speedscope, target] = ['node_modules/speedscope', 'dist/speedscope'].map((path) => join(root, path));
-mkdirSync(target, { recursive: true });
-for (const name of readdirSync(join(speedscope, 'dist/release')).filter((file) =>
-  /^speedscope-|woff2$|LICENSE/.test(file),
-)) {
-  copyFileSync(join(speedscope, 'dist/release', name), join(target, name.replace(/^speedscope-\w+/, 'speedscope')));
-}
-
-const bundled = [...packagesIn(bundles.map(({ metafile }) => metafile)), 'node_modules/speedscope'];
-writeFileSync(join(root, 'dist/THIRD-PARTY-NOTICES.txt'), notices(bundled));
+writeFileSync(join(root, 'dist/THIRD-PARTY-NOTICES.txt'), notices(packagesIn(bundles.map(({ metafile }) => metafile))));

@@ -5,6 +5,7 @@ import { LastRequests } from './app/jobs/lastRequests';
 import { ClusterWatches } from './app/jobs/watches';
 import { TaskRunner } from './app/profiling/taskRunner';
 import { ResultList } from './app/results/resultList';
+import { ShownResult } from './app/results/shownResult';
 import { SavedState } from './app/state';
 import { Stopper } from './app/stop';
 import * as clustersFeature from './ui/clusters';
@@ -18,7 +19,6 @@ import { editorFrontEnd, editorPrompter, editorSettings } from './ui/kit/frontEn
 import * as profilingFeature from './ui/profiling';
 import * as reserveFeature from './ui/reserve';
 import * as resultsFeature from './ui/results';
-import { ResultView } from './ui/results/resultView';
 import * as sidebarFeature from './ui/sidebar';
 import * as statusBarFeature from './ui/statusBar';
 
@@ -28,7 +28,6 @@ export function activate(context: vscode.ExtensionContext): void {
   const frontEnd = editorFrontEnd(log);
   const panels = new GuiPanels(extension);
   const documents = new Documents();
-  const view = new ResultView(extensionUri);
 
   const state = new SavedState(context.globalState, context.workspaceState);
   const environment = { log, prompter: editorPrompter, secrets, clientName: state.windowName() };
@@ -37,6 +36,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const requests = new LastRequests(state);
   const guis = new GuiList(frontEnd, panels, requests);
   const results = new ResultList(clusters, state, guis, frontEnd);
+  const storage = (context.storageUri ?? context.globalStorageUri).fsPath;
+  const shown = new ShownResult({ results, state, settings: editorSettings, storage, log });
   const stopper = new Stopper(guis, frontEnd);
   const runner = new TaskRunner(guis, requests, results);
   const commands = new Commands(clusters, log);
@@ -48,13 +49,24 @@ export function activate(context: vscode.ExtensionContext): void {
     diagnosisFeature.register({ commands, clusters, requests, extensionUri }),
     guiFeature.register({ commands, clusters, guis, panels }),
     jobsFeature.register({ commands, clusters, watches, stopper, guis, panels, documents }),
-    profilingFeature.register({ commands, clusters, state, runner, view, log }),
+    profilingFeature.register({ commands, clusters, state, runner, shown, log }),
     reserveFeature.register({ commands, clusters, requests, guis, panels, documents, frontEnd }),
-    resultsFeature.register({ commands, clusters, results, view, guis, panels, frontEnd }),
+    resultsFeature.register({
+      commands,
+      clusters,
+      results,
+      shown,
+      guis,
+      panels,
+      documents,
+      frontEnd,
+      extensionUri,
+      log,
+    }),
     sidebarFeature.register({ commands, clusters, requests, results, watches }),
     statusBarFeature.register({ commands, clusters, guis }),
     watches,
-    view,
+    shown,
     results,
     documents,
     requests,

@@ -13,3 +13,6 @@ declare module '*.pl' {
   const text: string;
   export default text;
 }
+
+/** The build puts a page's styles in a file beside its script. */
+declare module '*.css';

@@ -10,7 +10,7 @@ const inSource = (file) => relative(join(root, 'src'), file).split(sep).join('/'
 /** Undefined for a package. */
 function resolve(file, specifier) {
   if (!specifier.startsWith('.')) return undefined;
-  return ['.ts', `${sep}index.ts`, ''].map((ending) => join(dirname(file), specifier) + ending).find(isFile);
+  return ['.ts', '.tsx', `${sep}index.ts`, ''].map((ending) => join(dirname(file), specifier) + ending).find(isFile);
 }
 
 /** Calls `check` with the file that each import or re-export names, and reports what it returns. */
@@ -68,7 +68,7 @@ const known = new Map();
 function importsOf(file) {
   const { mtimeMs } = statSync(file);
   if (known.get(file)?.mtimeMs !== mtimeMs) {
-    const { importedFiles } = ts.preProcessFile(file.endsWith('.ts') ? readFileSync(file, 'utf8') : '');
+    const { importedFiles } = ts.preProcessFile(/\.tsx?$/.test(file) ? readFileSync(file, 'utf8') : '');
     known.set(file, { mtimeMs, files: importedFiles.flatMap(({ fileName }) => resolve(file, fileName) ?? []) });
   }
   return known.get(file).files;

@@ -2,11 +2,6 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { root } from './system.mjs';
 
-/** Its release is a bundle too, and comes without the texts of these. */
-const INSIDE_SPEEDSCOPE = `speedscope includes Preact, Aphrodite and uint8array-json-parser (MIT), pako (MIT and Zlib),
-protobuf.js and source-map (BSD-3-Clause), and the font Source Code Pro, whose licence is in dist/speedscope.
-`;
-
 /** The folders of the packages that esbuild has put in these bundles. */
 export function packagesIn(metafiles) {
   const inputs = metafiles.flatMap(({ outputs }) => Object.values(outputs).flatMap((each) => Object.keys(each.inputs)));
@@ -23,5 +18,5 @@ function noticeFor(folder) {
 
 export function notices(folders) {
   const heading = 'Remote Profiler includes the software below.\n';
-  return [heading, ...new Set(folders.map(noticeFor).sort()), INSIDE_SPEEDSCOPE].join(`\n${'-'.repeat(80)}\n\n`);
+  return [heading, ...new Set(folders.map(noticeFor).sort())].join(`\n${'-'.repeat(80)}\n\n`);
 }

@@ -69,6 +69,16 @@ const lastRequestSchema = z.object({
 });
 export type LastRequest = z.infer<typeof lastRequestSchema>;
 
+const viewStateSchema = z.object({
+  tab: z.string(),
+  metric: z.string(),
+  range: z.nullable(z.readonly(z.tuple([z.number(), z.number()]))),
+  ranks: z.string(),
+  threads: z.readonly(z.array(z.number())),
+});
+const resultViewSchema = z.object({ path: z.string(), state: viewStateSchema, hasMarks: z.boolean() });
+export type SavedResultView = z.infer<typeof resultViewSchema>;
+
 function saved<T>(memento: Memento, key: string, schema: z.ZodMiniType<T>): Saved<T> {
   return { get: () => schema.safeParse(memento.get(key)).data, set: async (value) => memento.update(key, value) };
 }
@@ -91,6 +101,11 @@ export class SavedState {
   /** The task that Profile Again repeats. */
   get lastTask(): Saved<LastTask> {
     return saved(this.workspace, 'lastTask.v1', lastTaskSchema);
+  }
+
+  /** What the user has chosen in the view of the result at `path`. */
+  get resultView(): Saved<SavedResultView> {
+    return saved(this.workspace, 'resultView.v1', resultViewSchema);
   }
 
   /** The aliases of the known sites that the user has used, which are listed with no setting written. */

@@ -3,11 +3,11 @@ import { collect } from '../app/profiling/collection';
 import { joinCommand } from '../app/profiling/command';
 import { readTask, taskOptions, type Task } from '../app/profiling/task';
 import { problemOf, warningsOf } from '../app/results/problems';
-import { readSummary } from '../app/results/store';
+import { readSummary } from '../app/results/contents';
 import { isMistake } from '../base/option';
 import type { Context, Flags } from './context';
 import { describeMistake, fieldsGiven } from './flags';
-import { printSummary } from './results';
+import { printSummary } from './summary';
 import { workOptions } from './work';
 
 /** The task that a command's flags and words make. It warns of an option of another tool. */

@@ -1,180 +1,264 @@
-// Charges a profile's samples to functions, lines and MPI calls.
-import { addTo, getOrAdd } from '../base/collections';
-import { activityOf, isWaiting, symbolOf, type FunctionKey, type LineKey, type Place, type Places } from './places';
-import { RankSum } from './spread';
-import type { Cost, FunctionTime, LineTime, MpiCall, Summary } from './summary';
-import { readLineText, SECONDS, type Metric, type Profile, type Run, type Sample } from './tables';
+// Charges the selected samples of one metric to functions, lines and MPI calls.
+import { addAt, addTo, getOrAdd, itemAt, largest, lazily, sumOf } from '../base/collections';
+import { KERNEL, symbolOf, type FunctionKey, type LineKey, type Place, type Places } from './places';
+import { textOf } from './readTables';
+import type { Selection } from './selection';
+import { NO_SPREAD, Spreads, type Spread } from './spread';
+import type { Callee, Cost, FunctionTime, LineTime, MpiCall, Rows, SourceLine } from './summary';
+import { ALL_TIME, CPU_TIME, isCpuTime, SECONDS, type Metric } from './tables';
 
-export const KERNEL: FunctionKey = { name: '[kernel]', symbol: '[kernel]', module: '[kernel]' };
 const MOST_CALLEES = 5;
 /** Fewer samples of a counter would give a ratio that is noise. */
 const LEAST_COUNTED_SHARE = 0.005;
 
-export const isCpuTime = ({ name, unit }: Metric): boolean =>
-  unit === SECONDS && (name === 'user' || name === 'kernel');
+const sumAt = (places: readonly Place[], values: Float64Array): number =>
+  sumOf(places, ({ index }) => values[index] ?? 0);
 
-/** What is charged to one function, line or call. */
-class Tally {
-  readonly own = new RankSum();
-  total = 0;
-  self = 0;
-  waiting = 0;
-  inMpi = 0;
-  inKernel = 0;
-  isSymbol = false;
-  readonly callees = new Map<string, number>();
-  readonly counts = new Map<string, number>();
-  /** The last stack that has added to its total. */
-  visitor: Place | undefined;
-}
+/** The row that a place's value goes to, or -1. */
+type RowOf = (place: Place) => number;
 
 export class Costs {
-  private readonly functions = new Map<FunctionKey, Tally>();
-  private readonly lines = new Map<LineKey, Tally>();
-  private readonly calls = new Map<LineKey | undefined, Map<string, Tally>>();
-  private readonly byPlace = new Map<Place, number>();
-  private readonly counted = new Map<string, number>();
-  /** Shares are of CPU time or, where no clock was sampled, of this event. */
-  private readonly event: Metric | undefined;
-  private sum = 0;
+  /** For each place, without and with the places below it. */
+  readonly self: Float64Array;
+  private readonly total: Float64Array;
+  readonly sum: number;
+  readonly places: Places;
 
+  /** What the ranks that ran alone have spent at each place. */
+  private readonly alone = lazily(() =>
+    this.selection.byPlace(
+      this.isCharged,
+      this.selection.runs.filter(({ run }) => run.size === 1),
+    ),
+  );
+
+  private readonly events = lazily(() =>
+    this.selection.source.profile.metrics
+      .filter(({ unit }) => unit !== SECONDS)
+      .map((event) => ({ event, values: this.selection.byPlace((metric) => metric === event) }))
+      .map(({ event, values }) => ({ ...event, values, total: sumOf(values, Number) })),
+  );
+
+  /** `metric` is one of the profile's events, or CPU_TIME or ALL_TIME. */
   constructor(
-    profile: Profile,
-    places: Places,
-    private readonly ranks: number,
+    readonly selection: Selection,
+    readonly metric: Metric,
   ) {
-    this.event = profile.metrics.some(isCpuTime) ? undefined : profile.metrics.find(({ unit }) => unit !== SECONDS);
-    for (const run of profile.runs) for (const sample of run.samples) this.add(run, sample, places.of(sample.stack));
-    for (const [place, value] of this.byPlace) this.addToCallers(place, value);
+    this.places = selection.source.places;
+    this.self = selection.byPlace(this.isCharged);
+    this.sum = this.self.reduce((sum, value) => sum + value, 0);
+    this.total = this.self.slice();
+    for (let index = this.total.length - 1; index > 0; index--) {
+      const parent = this.places.all[index]?.parent;
+      if (parent) addAt(this.total, parent.index, this.total[index] ?? 0);
+    }
   }
 
-  get tables(): Pick<Summary, 'functions' | 'lines' | 'mpiCalls'> {
-    const heaviestFirst = (a: FunctionTime | LineTime, b: FunctionTime | LineTime): number =>
-      b.share - a.share || b.totalShare - a.totalShare;
-    const calls = [...this.calls].flatMap(([line, byName]) =>
-      [...byName].map(([name, tally]) => this.callRow(name, line, tally)),
-    );
+  private readonly isCharged = (metric: Metric): boolean =>
+    this.metric === CPU_TIME
+      ? isCpuTime(metric)
+      : this.metric === ALL_TIME
+        ? metric.unit === SECONDS
+        : metric === this.metric;
+
+  /** A function's cost is that of its symbol, with what is inlined into it, as perf has it. */
+  readonly symbols = lazily(() => this.functionsBy(symbolOf));
+  /** A function's cost is its self, so each sample is in one row only. */
+  readonly functions = lazily(() => this.functionsBy((place) => place));
+
+  readonly lines = lazily((): Rows<LineTime> => {
+    const { lines } = this.places;
+    const lineOf: RowOf = ({ line }) => line?.index ?? -1;
+    const outermostOf: RowOf = (place) => (place.isOwn && !place.repeatsLine ? lineOf(place) : -1);
+    return this.rows(lines, lineOf, outermostOf, {
+      wordsOf: ({ file, line }) => `${file.path}:${line} ${textOf(file, line).text}`,
+      rowOf: (key, cost) => this.lineRow(key, cost),
+    });
+  });
+
+  readonly mpiCalls = lazily((): MpiCall[] => {
+    const calls = new Map<string, { name: string; line: LineKey | undefined; index: number; places: Place[] }>();
+    const indexes = new Map<Place, number>();
+    for (const place of this.places.all) {
+      const { mpiCall: name, line } = place;
+      if (name === undefined || !this.self[place.index]) continue;
+      const call = getOrAdd(calls, `${name} ${line?.index}`, () => ({ name, line, index: calls.size, places: [] }));
+      call.places.push(place);
+      indexes.set(place, call.index);
+    }
+    if (calls.size === 0) return [];
+    const spreadAt = this.spreads(calls.size, (place) => indexes.get(place) ?? -1);
+    const rows = [...calls.values()].map(({ name, line, index, places }) => ({
+      name,
+      ...(line && { file: line.file.path, line: line.line, text: textOf(line.file, line.line).text }),
+      ...this.partOf(sumAt(places, this.self)),
+      waitingSeconds: this.secondsOf(this.waitingAt(places)),
+      ...spreadAt(index),
+    }));
+    return rows.sort((a, b) => b.share - a.share);
+  });
+
+  /** All that a line calls, the user's own functions included. */
+  calleesOf({ file, line }: SourceLine): Callee[] {
+    const callees = new Map<string, number>();
+    for (const { index, parent, function: callee, mpiCall } of this.places.all) {
+      if (parent?.isOwn && !parent.repeatsLine && parent.line?.line === line && parent.line.file.path === file)
+        addTo(callees, mpiCall ?? callee.name, this.total[index] ?? 0);
+    }
+    return this.heaviest(callees);
+  }
+
+  /** The user's line that has most of these places' cost: one of the function's own, or else one that leads to it. */
+  sourceOf(places: readonly Place[]): SourceLine | undefined {
+    const heaviestBy = (lineOf: (place: Place) => LineKey | Place['frame'] | undefined): SourceLine | undefined => {
+      const costs = new Map<NonNullable<ReturnType<typeof lineOf>>, number>();
+      for (const place of places) {
+        const at = lineOf(place);
+        if (at?.file && at.line > 0) addTo(costs, at, this.total[place.index] ?? 0);
+      }
+      const [at] = largest(costs, ([, cost]) => cost) ?? [];
+      return at?.file && { file: at.file.path, line: at.line };
+    };
+    // A library's own thread has no line of the user's, but the cluster may have the library's source.
+    return heaviestBy(({ line }) => line) ?? heaviestBy(({ frame }) => (frame.file?.realPath ? frame : undefined));
+  }
+
+  private functionsBy(ownerOf: (place: Place) => Place): Rows<FunctionTime> {
+    const { functions, all } = this.places;
+    const ownerIndexOf: RowOf = (place) => ownerOf(place).function.index;
+    const inlined = new Map<FunctionKey, Place[]>();
+    for (const place of all)
+      if (ownerOf(place) !== place) getOrAdd(inlined, ownerOf(place).function, () => []).push(place);
+    return this.rows(functions, ownerIndexOf, (place) => (place.repeatsFunction ? -1 : place.function.index), {
+      wordsOf: ({ name, module }) => `${name} ${module}`,
+      rowOf: (key, cost) => {
+        const owned = key.places.filter((place) => ownerOf(place) === place).concat(inlined.get(key) ?? []);
+        return this.functionRow(key, owned, cost);
+      },
+    });
+  }
+
+  /** Only the shares are worked out for all rows. A table shows few, and a profile may have a hundred thousand. */
+  private rows<Key extends FunctionKey | LineKey, Row>(
+    keys: readonly Key[],
+    selfRowOf: RowOf,
+    totalRowOf: RowOf,
+    { wordsOf, rowOf }: { wordsOf: (key: Key) => string; rowOf: (key: Key, cost: Cost) => Row },
+  ): Rows<Row> {
+    const [selves, totals] = [new Float64Array(keys.length), new Float64Array(keys.length)];
+    for (const place of this.places.all) {
+      const [selfRow, totalRow] = [selfRowOf(place), totalRowOf(place)];
+      if (selfRow >= 0) addAt(selves, selfRow, this.self[place.index] ?? 0);
+      if (totalRow >= 0) addAt(totals, totalRow, this.total[place.index] ?? 0);
+    }
+    const spreads = lazily(() => this.spreads(keys.length, selfRowOf));
     return {
-      functions: [...this.functions].map(([key, tally]) => this.functionRow(key, tally)).sort(heaviestFirst),
-      lines: [...this.lines].map(([key, tally]) => this.lineRow(key, tally)).sort(heaviestFirst),
-      mpiCalls: calls.sort((a, b) => b.seconds - a.seconds),
+      length: keys.length,
+      shareAt: (index) => (selves[index] ?? 0) / this.sum || 0,
+      totalShareAt: (index) => (totals[index] ?? 0) / this.sum || 0,
+      wordsAt: (index) => wordsOf(itemAt(keys, index)),
+      at: (index) => {
+        const [{ seconds, share }, total] = [this.partOf(selves[index] ?? 0), this.partOf(totals[index] ?? 0)];
+        const { min, mean, max, slowestRank } = spreads()(index);
+        const cost = {
+          seconds,
+          share,
+          totalSeconds: total.seconds,
+          totalShare: total.share,
+          min,
+          mean,
+          max,
+          slowestRank,
+        };
+        return rowOf(itemAt(keys, index), cost);
+      },
     };
   }
 
-  private add({ rank, size }: Run, sample: Sample, place: Place | undefined): void {
-    const { metric, value } = sample;
-    const isCharged = this.event ? metric === this.event : isCpuTime(metric);
-    if (!isCharged && metric.unit === SECONDS) return;
-    const isUnsampled = metric.name === 'kernel' || !place;
-    const symbol = tallyIn(this.functions, isUnsampled ? KERNEL : symbolOf(place).function);
-    const line = place?.line && tallyIn(this.lines, place.line);
-    symbol.isSymbol = true;
-    if (metric.unit !== SECONDS) {
-      for (const counts of [this.counted, symbol.counts, line?.counts]) if (counts) addTo(counts, metric.name, value);
+  private spreads(rows: number, rowOf: RowOf): (row: number) => Spread {
+    if (this.metric.unit !== SECONDS) return () => NO_SPREAD;
+    const { selection } = this;
+    const rowsByPlace = this.places.all.map(rowOf);
+    const spreads = new Spreads(rows, selection.ranks);
+    for (const selected of selection.runs) {
+      const { rank } = selected.run;
+      selection.eachSample(selected, this.isCharged, (place, value) => {
+        const row = rowsByPlace[place] ?? -1;
+        if (row >= 0) spreads.add(row, rank, value);
+      });
     }
-    if (!isCharged) return;
-
-    this.sum += value;
-    const waiting = isWaiting(place, size) ? value : 0;
-    symbol.own.add(rank, value);
-    symbol.waiting += waiting;
-    if (isUnsampled) symbol.total += value;
-    (isUnsampled || !place.symbol ? symbol : tallyIn(this.functions, place.function)).self += value;
-    if (!place) return;
-
-    addTo(this.byPlace, place, value);
-    if (line) {
-      const callee = place.spentIn ?? (isUnsampled ? KERNEL.name : undefined);
-      line.own.add(rank, value);
-      line.waiting += waiting;
-      if (callee !== undefined) addTo(line.callees, callee, value);
-      if (activityOf(sample, place) === 'kernel') line.inKernel += value;
-    }
-    if (place.mpiCall !== undefined) {
-      const call = tallyIn(
-        getOrAdd(this.calls, place.line, () => new Map<string, Tally>()),
-        place.mpiCall,
-      );
-      call.own.add(rank, value);
-      call.waiting += waiting;
-      symbol.inMpi += value;
-    }
+    return (row) => spreads.at(row);
   }
 
-  /** Each counts once, however often a recursion has it in the stack. */
-  private addToCallers(place: Place, value: number): void {
-    function addOnce(tally: Tally): void {
-      if (tally.visitor !== place) tally.total += value;
-      tally.visitor = place;
-    }
-    for (let caller: Place | undefined = place; caller; caller = caller.parent) {
-      const tally = tallyIn(this.functions, caller.function);
-      tally.isSymbol ||= !caller.symbol;
-      addOnce(tally);
-      if (caller.isOwn && caller.line) addOnce(tallyIn(this.lines, caller.line));
-    }
-  }
-
-  private secondsOf(value: number): number {
-    return this.event ? 0 : value;
-  }
-
-  private costOf({ own, total, counts }: Tally): Cost {
+  private functionRow(
+    { name, symbol, module, places }: FunctionKey,
+    owned: readonly Place[],
+    cost: Cost,
+  ): FunctionTime {
+    const counts = this.countsAt(owned);
+    const [cycles = 0, instructions] = [counts?.cycles, counts?.instructions];
+    const allCycles = this.events().find((event) => event.name === 'cycles')?.total ?? 0;
+    const hasRatio = instructions !== undefined && cycles > LEAST_COUNTED_SHARE * allCycles;
+    const inMpi = owned.filter(({ mpiCall }) => mpiCall !== undefined);
     return {
-      seconds: this.secondsOf(own.total),
-      share: own.total / this.sum || 0,
-      totalSeconds: this.secondsOf(total),
-      totalShare: total / this.sum || 0,
-      ...(this.event ? new RankSum() : own).spreadOver(this.ranks),
-      ...(counts.size > 0 && { counts: Object.fromEntries(counts) }),
-    };
-  }
-
-  private functionRow(key: FunctionKey, tally: Tally): FunctionTime {
-    const [cycles = 0, instructions] = [tally.counts.get('cycles'), tally.counts.get('instructions')];
-    const hasRatio = instructions !== undefined && cycles > LEAST_COUNTED_SHARE * (this.counted.get('cycles') ?? 0);
-    return {
-      ...key,
-      ...this.costOf(tally),
-      selfSeconds: this.secondsOf(tally.self),
-      mpiSeconds: this.secondsOf(tally.inMpi),
-      isInlined: !tally.isSymbol,
-      isWaiting: key !== KERNEL && tally.waiting > tally.own.total / 2,
+      name,
+      symbol,
+      module,
+      ...cost,
+      ...(counts && { counts }),
+      selfSeconds: this.secondsOf(sumAt(places, this.self)),
+      mpiSeconds: this.secondsOf(sumAt(inMpi, this.self)),
+      isInlined: places.every((place) => place.symbol),
+      isWaiting: name !== KERNEL && this.waitingAt(owned) > sumAt(owned, this.self) / 2,
       ...(hasRatio && { instructionsPerCycle: instructions / cycles }),
+      ...this.sourceOf(places),
     };
   }
 
-  private lineRow({ file, line }: LineKey, tally: Tally): LineTime {
-    const callees = [...tally.callees].sort(([, a], [, b]) => b - a).slice(0, MOST_CALLEES);
+  private lineRow({ file, line, places }: LineKey, cost: Cost): LineTime {
+    const callees = new Map<string, number>();
+    for (const { spentIn, index } of places) if (spentIn !== undefined) addTo(callees, spentIn, this.self[index] ?? 0);
+    const inKernel = places.filter(({ activity }) => activity === 'kernel');
+    const counts = this.countsAt(places);
     return {
       file: file.path,
       line,
-      ...(file.texts.get(line) ?? readLineText([])),
-      ...this.costOf(tally),
-      spentIn: callees.map(([name, value]) => ({ name, seconds: this.secondsOf(value), share: value / this.sum })),
-      kernelSeconds: this.secondsOf(tally.inKernel),
-      waitingSeconds: this.secondsOf(tally.waiting),
+      ...textOf(file, line),
+      ...cost,
+      ...(counts && { counts }),
+      spentIn: this.heaviest(callees),
+      kernelSeconds: this.secondsOf(sumAt(inKernel, this.self)),
+      waitingSeconds: this.secondsOf(this.waitingAt(places)),
       stallSamples: 0,
     };
   }
 
-  private callRow(name: string, line: LineKey | undefined, tally: Tally): MpiCall {
-    const { seconds, share, min, mean, max, slowestRank } = this.costOf(tally);
-    const where = line && { file: line.file.path, line: line.line, text: line.file.texts.get(line.line)?.text ?? '' };
-    return {
-      name,
-      ...where,
-      seconds,
-      share,
-      waitingSeconds: this.secondsOf(tally.waiting),
-      min,
-      mean,
-      max,
-      slowestRank,
-    };
+  private countsAt(places: readonly Place[]): Record<string, number> | undefined {
+    const counts = this.events().map(({ name, values }) => [name, sumAt(places, values)] as const);
+    return counts.some(([, count]) => count > 0)
+      ? Object.fromEntries(counts.filter(([, count]) => count > 0))
+      : undefined;
+  }
+
+  private waitingAt(places: readonly Place[]): number {
+    return sumOf(places, ({ index, isWaiting, mpiCall }) =>
+      isWaiting ? (this.self[index] ?? 0) - (mpiCall === undefined ? 0 : (this.alone()[index] ?? 0)) : 0,
+    );
+  }
+
+  private heaviest(callees: ReadonlyMap<string, number>): Callee[] {
+    return [...callees]
+      .filter(([, value]) => value > 0)
+      .sort(([, a], [, b]) => b - a)
+      .slice(0, MOST_CALLEES)
+      .map(([name, value]) => ({ name, ...this.partOf(value) }));
+  }
+
+  private partOf(value: number): { seconds: number; share: number } {
+    return { seconds: this.secondsOf(value), share: value / this.sum || 0 };
+  }
+
+  private secondsOf(value: number): number {
+    return this.metric.unit === SECONDS ? value : 0;
   }
 }
-
-const newTally = (): Tally => new Tally();
-const tallyIn = <Key>(tallies: Map<Key, Tally>, key: Key): Tally =>
-  tallies.get(key) ?? getOrAdd(tallies, key, newTally);

@@ -3,9 +3,10 @@ import { posix } from 'node:path';
 import { addTo, getOrAdd, largest, sumOf } from '../base/collections';
 import { counted } from '../base/words';
 import { formatSeconds, formatShare, placeOf, titleOfCall } from './format';
-import { activityOf, symbolOf, type LineKey, type Place, type Places } from './places';
+import { symbolOf, type LineKey, type Place } from './places';
+import type { Selection } from './selection';
 import { workOf, type Finding, type Summary, type Time } from './summary';
-import type { Module, Profile, Sample } from './tables';
+import { SECONDS, type Module, type Profile } from './tables';
 
 const LEAST_SAMPLES = 30;
 const IMBALANCE = 0.2;
@@ -14,12 +15,14 @@ const LARGE_SHARE = 0.25;
 const LEAST_BLOCKED_SECONDS = 0.3;
 const LEAST_CORES = 4;
 
-type Figures = Pick<Summary, 'seconds' | 'ranks' | 'lines' | 'mpiCalls' | 'regions'>;
+type Figures = Pick<Summary, 'seconds' | 'ranks' | 'mpiCalls' | 'regions'>;
 
 export interface Evidence extends Figures {
+  /** Most rules get no further than their threshold, and never need these. */
+  readonly lines: () => Summary['lines'];
   readonly time: Time;
   readonly profile: Profile;
-  readonly places: Places;
+  readonly selection: Selection;
   /** The time that one sample stands for. */
   readonly tick: number;
 }
@@ -32,12 +35,16 @@ const at = (
 const isBeyondNoise = (excess: number, mean: number, tick: number): boolean =>
   excess > tick * Math.max(LEAST_SAMPLES, 4 * Math.sqrt(mean / tick));
 
+/** How much longer the slowest rank works than the mean one. */
+const excessOf = (ranks: Summary['ranks']): number =>
+  ranks[0] ? workOf(ranks[0]) - sumOf(ranks, workOf) / ranks.length : 0;
+
 export function rankImbalance({ ranks, lines, tick }: Pick<Evidence, 'ranks' | 'lines' | 'tick'>): Finding | undefined {
   const [slowest] = ranks;
   const mean = sumOf(ranks, workOf) / ranks.length;
-  const excess = slowest ? workOf(slowest) - mean : 0;
+  const excess = excessOf(ranks);
   if (!slowest || !(excess > IMBALANCE * mean) || !isBeyondNoise(excess, mean, tick)) return undefined;
-  const its = lines.filter(
+  const its = lines().filter(
     (line) => line.slowestRank === slowest.rank && line.max > 0 && line.waitingSeconds < line.seconds / 2,
   );
   const line = largest(its, ({ max, mean }) => max - mean);
@@ -52,9 +59,8 @@ function phaseImbalance({ seconds, ranks, mpiCalls, tick }: Evidence): Finding |
     .filter((call) => call.waitingSeconds > call.seconds / 2 && !/^MPI_(Init|Finalize)/.test(call.name))
     .sort((a, b) => b.mean - b.min - (a.mean - a.min));
   const lost = sumOf(calls, ({ mean, min }) => mean - min);
-  const [slowest] = ranks;
   // One rank's larger total explains only as much waiting as its excess.
-  const unexplained = lost - (slowest ? workOf(slowest) - sumOf(ranks, workOf) / ranks.length : 0);
+  const unexplained = lost - excessOf(ranks);
   const mean = seconds / ranks.length;
   if (!(unexplained > NOTABLE_SHARE * mean) || !isBeyondNoise(unexplained, mean, tick)) return undefined;
   const worst = calls.slice(0, 2).filter(({ mean, min }) => mean - min > NOTABLE_SHARE * lost);
@@ -76,17 +82,14 @@ function threadImbalance({ regions, time, tick }: Evidence): Finding | undefined
   return { kind: 'thread-imbalance', text: `In ${name}, the busiest of ${threads} threads ${figures}.`, ...at(region) };
 }
 
-/** Adds up the samples by what `keyOf` makes of them, and leaves out those for which it has nothing. */
-function sumBy<Key>(
-  { profile, places }: Evidence,
-  keyOf: (sample: Sample, place: Place | undefined) => Key | undefined,
-): Map<Key, number> {
+/** Adds up the time by what `keyOf` makes of its places, and leaves out those for which it has nothing. */
+function sumBy<Key>({ selection }: Evidence, keyOf: (place: Place) => Key | undefined): Map<Key, number> {
   const sums = new Map<Key, number>();
-  for (const { samples } of profile.runs) {
-    for (const sample of samples) {
-      const key = keyOf(sample, places.of(sample.stack));
-      if (key !== undefined) addTo(sums, key, sample.value);
-    }
+  const seconds = selection.byPlace(({ unit }) => unit === SECONDS);
+  for (const place of selection.source.places.all) {
+    const time = seconds[place.index];
+    const key = time ? keyOf(place) : undefined;
+    if (time && key !== undefined) addTo(sums, key, time);
   }
   return sums;
 }
@@ -94,13 +97,10 @@ function sumBy<Key>(
 function kernelTime(evidence: Evidence): Finding | undefined {
   const { seconds, time, lines, tick } = evidence;
   if (time.systemSeconds < LARGE_SHARE * seconds) return undefined;
-  const inKernel =
-    sumBy(evidence, (sample, place) => (sample.metric.unit === 'seconds' ? activityOf(sample, place) : undefined)).get(
-      'kernel',
-    ) ?? 0;
+  const inKernel = sumBy(evidence, ({ activity }) => activity).get('kernel') ?? 0;
   if (inKernel < LARGE_SHARE * seconds || !isBeyondNoise(inKernel, 0, tick)) return undefined;
   const line = largest(
-    lines.filter(({ kernelSeconds }) => kernelSeconds > NOTABLE_SHARE * inKernel),
+    lines().filter(({ kernelSeconds }) => kernelSeconds > NOTABLE_SHARE * inKernel),
     ({ kernelSeconds }) => kernelSeconds,
   );
   const where = line ? ` ${formatSeconds(line.kernelSeconds)} of that is at ${placeOf(line)}.` : '';
@@ -113,8 +113,8 @@ function blockedTime(evidence: Evidence): Finding | undefined {
   const { time, ranks } = evidence;
   const running = time.wallSeconds - time.activities.preempted;
   if (time.activities.blocked < NOTABLE_SHARE * running) return undefined;
-  const byLine = sumBy<LineKey | ''>(evidence, ({ metric }, place) =>
-    metric.name === 'blocked' && place?.mpiCall === undefined ? (place?.line ?? '') : undefined,
+  const byLine = sumBy<LineKey | ''>(evidence, ({ activity, mpiCall, line }) =>
+    activity === 'blocked' && mpiCall === undefined ? (line ?? '') : undefined,
   );
   const blocked = sumOf(byLine.values(), Number);
   const mean = blocked / Math.max(1, ranks.length);
@@ -164,9 +164,7 @@ function noDebugInformation(evidence: Evidence): Finding | undefined {
   if (!profile.frames.some(({ module }) => isBare(module))) return undefined;
   const programOf = (place: Place | undefined): Module | undefined =>
     place && (isBare(place.frame.module) ? place.frame.module : programOf(place.parent));
-  const byProgram = sumBy(evidence, ({ metric }, place) =>
-    metric.name === 'user' && !place?.line ? programOf(place) : undefined,
-  );
+  const byProgram = sumBy(evidence, (place) => (place.isSampled && !place.line ? programOf(place) : undefined));
   const [module, time = 0] = largest(byProgram, ([, each]) => each) ?? [];
   if (!module || time < NOTABLE_SHARE * seconds || !isBeyondNoise(time, 0, tick)) return undefined;
   const text = `${formatShare(time / seconds)} of the CPU time has no line, since ${module.name} has no debug information. Compile it with -g.`;
@@ -186,18 +184,16 @@ function noOptimisation(evidence: Evidence): Finding | undefined {
   for (const { module, name, producer } of profile.units)
     if (!isUnoptimised(producer)) units.delete(keyOf(module, name));
   if (units.size === 0) return undefined;
-  const byFile = sumBy(evidence, ({ metric }, place) => {
-    const module = place && symbolOf(place).frame.module;
-    const file = place?.line?.file.path;
-    return metric.name === 'user' && module && file !== undefined && units.has(keyOf(module.path, file))
-      ? file
-      : undefined;
+  const byFile = sumBy(evidence, (place) => {
+    const { module } = symbolOf(place).frame;
+    const file = place.line?.file.path;
+    return place.isSampled && file !== undefined && units.has(keyOf(module.path, file)) ? file : undefined;
   });
   const time = sumOf(byFile.values(), Number);
   const [file] = largest(byFile, ([, each]) => each) ?? [];
   if (file === undefined || time < NOTABLE_SHARE * seconds || !isBeyondNoise(time, 0, tick)) return undefined;
   const text = `${formatShare(time / seconds)} of the CPU time is in code that was compiled without optimisation, such as ${posix.basename(file)}. Add -O2.`;
-  return { kind: 'no-optimisation', text, ...at(lines.find((line) => line.file === file)) };
+  return { kind: 'no-optimisation', text, ...at(lines().find((line) => line.file === file)) };
 }
 
 /** Those that make the other figures misleading come first. */

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
-import { KERNEL } from './costs';
 import { shortName } from './names';
-import type { Activity } from './places';
-import type { Cost, LineTime, MpiCall, Summary, Time } from './summary';
+import { KERNEL, type Activity } from './places';
+import type { LineTime, MetricTotal, MpiCall, Time } from './summary';
+import { ALL_TIME, CPU_TIME, SECONDS, type Metric } from './tables';
 
-const ACTIVITY_NAMES: Readonly<Record<Activity, string>> = {
+export const ACTIVITY_NAMES: Readonly<Record<Activity, string>> = {
   own: 'your code',
   libraries: 'libraries',
   mpi: 'MPI',
@@ -30,25 +30,26 @@ export const titleOfCall = ({ name, file, line }: MpiCall): string =>
 export const titleOf = ({ name, module }: { name: string; module: string }): string =>
   /^(\[unknown\]|func@)/.test(name) && module !== '' ? `${name} in ${module}` : name;
 
-/** A share of the whole, in the unit that was measured. */
-export function formatPart({ seconds, metrics: [event] }: Pick<Summary, 'seconds' | 'metrics'>, share: number): string {
-  return seconds > 0 || !event ? formatSeconds(share * seconds) : formatCount(share * event.total, event.unit);
+export function nameOfMetric({ name }: Metric): string {
+  return name === CPU_TIME.name ? 'CPU time' : name === ALL_TIME.name ? 'time on and off the CPU' : name;
 }
 
+export const formatAmount = ({ unit }: Metric, amount: number): string =>
+  unit === SECONDS ? formatSeconds(amount) : formatCount(amount, unit);
+
 /** What a row has cost, as it was measured. */
-export function costOf(summary: Pick<Summary, 'seconds' | 'metrics'>, row: Cost & { stallSamples?: number }): string {
-  if (row.stallSamples) return `${row.stallSamples} stall samples`;
-  return summary.seconds > 0 ? formatSeconds(row.seconds) : formatPart(summary, row.share);
+export function costOf(metric: MetricTotal, row: { share: number; stallSamples?: number }): string {
+  return row.stallSamples ? `${row.stallSamples} stall samples` : formatAmount(metric, row.share * metric.total);
 }
 
 /** "in dgemm_", if the line spends most of its time in one function that is not the user's. */
 export function describeCallee({ spentIn: [callee], share }: LineTime): string | undefined {
   if (!callee || callee.share <= share / 2) return undefined;
-  return callee.name === KERNEL.name ? 'in the kernel' : `in ${shortName(callee.name)}`;
+  return callee.name === KERNEL ? 'in the kernel' : `in ${shortName(callee.name)}`;
 }
 
 /** "your code 62.0% · MPI 30.5% · …", without the crumbs. */
-export function describeActivities({ activities, wallSeconds }: Time): string {
+export function describeActivities({ activities, wallSeconds }: Pick<Time, 'activities' | 'wallSeconds'>): string {
   return Object.entries(activities)
     .filter(([, seconds]) => seconds > 0.005 * wallSeconds)
     .sort(([, a], [, b]) => b - a)

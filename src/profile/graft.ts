@@ -1,7 +1,7 @@
 // An OpenMP worker's stack ends where its thread began. This leads it back to the line that started its region.
 import { addTo, getOrAdd, sumOf } from '../base/collections';
 import { isRegion } from './names';
-import { framesOf, type Frame, type Profile, type Sample, type Stack, type SymbolNames } from './tables';
+import { framesOf, Samples, type Frame, type Profile, type Stack, type SymbolNames } from './tables';
 
 const WORKER_START = /gomp_thread_start|__kmp_launch_/;
 const MOST_CALLERS = 8;
@@ -32,9 +32,10 @@ export function graftWorkers(profile: Profile): Profile {
 
   const callers = new Map<SymbolNames, Map<Stack, number>>();
   for (const { samples } of profile.runs) {
-    for (const { stack, metric, value } of samples) {
-      const region = regionOf(stack);
-      if (region?.stack.parent && !region.isInWorker && (metric.name === 'user' || metric === profile.metrics[0]))
+    for (const [index, value] of samples.value.entries()) {
+      const region = regionOf(profile.stacks[samples.stack[index] ?? -1]);
+      const metric = samples.metric[index] ?? 0;
+      if (region?.stack.parent && !region.isInWorker && (metric === 0 || profile.metrics[metric]?.name === 'user'))
         addTo(
           getOrAdd(callers, region.stack.frame.symbol, () => new Map<Stack, number>()),
           region.stack.parent,
@@ -49,24 +50,34 @@ export function graftWorkers(profile: Profile): Profile {
     ]),
   );
 
+  const stacks = [...profile.stacks];
   const children = new Map<Stack, Map<Frame, Stack>>();
   function moved(stack: Stack, region: Stack, caller: Stack): Stack {
     const parent = stack === region || !stack.parent ? caller : moved(stack.parent, region, caller);
     const siblings = getOrAdd(children, parent, () => new Map<Frame, Stack>());
-    return getOrAdd(siblings, stack.frame, () => ({ frame: stack.frame, parent }));
+    return getOrAdd(siblings, stack.frame, () => {
+      const child = { index: stacks.length, frame: stack.frame, parent };
+      stacks.push(child);
+      return child;
+    });
   }
 
-  function graft(sample: Sample): Sample | Sample[] {
-    const { stack, value } = sample;
-    const region = regionOf(stack);
-    const shares = region?.isInWorker ? heaviest.get(region.stack.frame.symbol) : undefined;
-    if (!stack || !region || !shares) return sample;
-    const total = sumOf(shares, ([, weight]) => weight);
-    return shares.map(([caller, weight]) => ({
-      ...sample,
-      stack: moved(stack, region.stack, caller),
-      value: (value * weight) / total || 0,
-    }));
+  function graft({ thread, stack, metric, value, spans, spansFrom, spansTo }: Samples): Samples {
+    const grafted = new Samples(spans);
+    for (const [index, number] of stack.entries()) {
+      function add(to: number, share: number): void {
+        const part = (value[index] ?? 0) * share;
+        grafted.add(thread[index] ?? -1, to, metric[index] ?? 0, part, spansFrom[index] ?? 0, spansTo[index] ?? 0);
+      }
+      const own = stacks[number];
+      const region = regionOf(own);
+      const shares = region?.isInWorker ? heaviest.get(region.stack.frame.symbol) : undefined;
+      if (own && region && shares) {
+        const total = sumOf(shares, ([, weight]) => weight);
+        for (const [caller, weight] of shares) add(moved(own, region.stack, caller).index, weight / total || 0);
+      } else add(number, 1);
+    }
+    return grafted;
   }
-  return { ...profile, runs: profile.runs.map((run) => ({ ...run, samples: run.samples.flatMap(graft) })) };
+  return { ...profile, stacks, runs: profile.runs.map((run) => ({ ...run, samples: graft(run.samples) })) };
 }

@@ -7,34 +7,48 @@ const FORTRAN_FILE = /\.f(or|tn|\d\d)?$/i;
 /** How gfortran, Intel's compilers and Flang name a procedure of a module. */
 const MODULE_PROCEDURES = [/^__([a-z]\w*?)_MOD_(\w+)/, /^([a-z]\w*?)_mp_(\w+)_$/, /^_QM([a-z\d_]+)P([a-z\d_]+)$/];
 
+export const isMain = ({ raw }: SymbolNames): boolean => raw === 'main' || raw === 'MAIN__' || raw === '_QQmain';
 export const isRegion = ({ raw }: SymbolNames): boolean => REGION.test(raw);
 
 function readable(text: string, { symbol, file }: Frame): string {
   const region = /\._omp_fn\.(\d+)/.exec(symbol.raw)?.[1];
   const base = region === undefined ? text : text.replace(/( \[clone )?\._omp_fn\..*/, '');
   const isFortran = FORTRAN_FILE.test(file?.path ?? '');
-  const [, module, procedure] = MODULE_PROCEDURES.map((pattern) => pattern.exec(base)).find(Boolean) ?? [];
+  const match = base.includes('_') ? MODULE_PROCEDURES.find((pattern) => pattern.test(base))?.exec(base) : undefined;
   const plain = base === 'MAIN__' ? 'main program' : isFortran ? base.replace(/(_|\.\d+)$/, '') : base;
-  const name = module ? `${module}::${procedure}` : plain;
+  const name = match ? `${match[1]}::${match[2]}` : plain;
   return region === undefined ? name : `${name} [OpenMP region ${Number(region) + 1}]`;
 }
 
-/** A function has its parameters in its name only where another of its module would otherwise have the same. */
-export function nameFunctions(frames: readonly Frame[]): (frame: Frame) => string {
+/** The frames of one name in one module. */
+interface Namesakes {
+  readonly name: string;
+  /** The first that has a signature. */
+  signed?: Frame;
+  isOverloaded?: boolean;
+}
+
+/** Each frame's function. It has its parameters in its name only where another of its module would otherwise have the same. */
+export function nameFunctions(frames: readonly Frame[]): string[] {
   const names = new Map<SymbolNames, string>();
-  const signatures = new Map<string, Set<string>>();
-  const keyOf = ({ module, symbol }: Frame): string => `${module.name}\t${names.get(symbol)}`;
   // A frame with a file tells the language.
-  for (const frame of [...frames.filter(({ file }) => file), ...frames]) {
-    getOrAdd(names, frame.symbol, () => readable(frame.symbol.name, frame));
+  for (const frame of frames)
+    if (frame.file && !names.has(frame.symbol)) names.set(frame.symbol, readable(frame.symbol.name, frame));
+  const signatureOf = (frame: Frame): string => readable(frame.symbol.signature, frame);
+
+  const modules = new Map<string, Map<string, Namesakes>>();
+  const groups = frames.map((frame) => {
+    const { module, symbol } = frame;
+    const name = names.get(symbol) ?? readable(symbol.name, frame);
+    const inModule = getOrAdd(modules, module.name, () => new Map<string, Namesakes>());
+    const group = getOrAdd(inModule, name, (): Namesakes => ({ name }));
     // A debugger's bare name for an inlined function is no overload.
-    if (frame.symbol.signature !== frame.symbol.raw)
-      getOrAdd(signatures, keyOf(frame), () => new Set()).add(readable(frame.symbol.signature, frame));
-  }
-  return (frame) =>
-    (signatures.get(keyOf(frame))?.size ?? 0) > 1
-      ? readable(frame.symbol.signature, frame)
-      : (names.get(frame.symbol) ?? frame.symbol.name);
+    if (symbol.signature === symbol.raw) return group;
+    group.signed ??= frame;
+    group.isOverloaded ||= group.signed.symbol !== symbol && signatureOf(group.signed) !== signatureOf(frame);
+    return group;
+  });
+  return frames.map((frame, index) => (groups[index]?.isOverloaded ? signatureOf(frame) : (groups[index]?.name ?? '')));
 }
 
 /** "MPI_Allreduce", for any of its names in C and Fortran. */

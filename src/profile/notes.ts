@@ -2,8 +2,9 @@
 import { posix } from 'node:path';
 import { addTo, largest, sumOf } from '../base/collections';
 import { formatShare } from './format';
-import { libraryThreadOf, type Places } from './places';
-import { FOLDED, type Profile } from './tables';
+import { libraryThreadOf } from './places';
+import type { Selection } from './selection';
+import { FOLDED } from './tables';
 
 const NOTABLE_SHARE = 0.02;
 const MOST_NAMES = 3;
@@ -53,25 +54,27 @@ function sumAndLargest(values: ReadonlyMap<string, number>): [sum: number, name:
 }
 
 /** The share of user-mode samples that have a line of the user's, and what keeps the others from it. */
-export function notesOf({ runs, limits, metrics }: Profile, places: Places): { notes: string[]; ownShare: number } {
+export function notesOf(selection: Selection): { notes: string[]; ownShare: number } {
+  const { places, profile } = selection.source;
+  const { runs, limits, metrics } = profile;
   const sampled = metrics.find(({ name }) => name === 'user') ?? metrics[0];
   let [total, own, folded] = [0, 0, 0];
   const modules = new Map<string, [string, string]>();
   const libraryThreads = new Map<string, number>();
   const cutStacks = new Map<string, number>();
-  for (const { samples, stacks } of runs) {
-    for (const { stack, metric, value } of samples) {
-      const place = places.of(stack);
-      if (metric !== sampled || !place) continue;
-      const { module, symbol } = place.frame;
-      total += value;
-      if (place.line) own += value;
-      const library = libraryThreadOf(place);
-      if (library !== undefined) addTo(libraryThreads, library, value);
-      if (stacks === 'dwarf' && !place.isWhole && module.state !== 'rebuilt') addTo(cutStacks, symbol.name, value);
-      if (symbol.raw === FOLDED || (place.isOwn && !place.line)) folded += value;
-      if (module.state in MODULE_STATES) modules.set(module.path, [module.state, module.name]);
-    }
+  const hasDwarf = runs.some(({ stacks }) => stacks === 'dwarf');
+  const values = selection.byPlace((metric) => metric === sampled);
+  for (const place of places.all) {
+    const value = values[place.index];
+    if (!value || !place.isSampled) continue;
+    const { module, symbol } = place.frame;
+    total += value;
+    if (place.line) own += value;
+    const library = libraryThreadOf(place);
+    if (library !== undefined) addTo(libraryThreads, library, value);
+    if (hasDwarf && !place.isWhole && module.state !== 'rebuilt') addTo(cutStacks, symbol.name, value);
+    if (symbol.raw === FOLDED || (place.isOwn && !place.line)) folded += value;
+    if (module.state in MODULE_STATES) modules.set(module.path, [module.state, module.name]);
   }
 
   const isNotable = (value: number): boolean =>

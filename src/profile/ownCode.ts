@@ -1,9 +1,9 @@
 // Which source files are the user's. It goes by inclusion, since a compiler's headers can be anywhere.
 import { posix } from 'node:path';
+import { isMain } from './names';
 import type { Frame, Profile, SourceFile } from './tables';
 
 const COMPILED_FILE = /\.(c|cc|cpp|cxx|c\+\+|cu|hip|f|for|ftn|f\d\d|rs|go)$/i;
-const MAIN = /^(main|MAIN__|_QQmain)$/;
 
 export const isUnder = (path: string, directory: string): boolean => path.startsWith(directory.replace(/\/?$/, '/'));
 
@@ -22,7 +22,7 @@ function isVendored({ path, realPath }: SourceFile, vendored: readonly string[])
 }
 
 /** Those under the task's directory, and those in the tree that a program was built from. */
-export function ownFilesOf({ directory, home, frames }: Profile, vendored: readonly string[]): Set<SourceFile> {
+export function ownFilesOf({ directory, home, files, frames }: Profile, vendored: readonly string[]): Set<SourceFile> {
   // A home holds compilers and libraries as well as projects.
   const isProject = (path: string): boolean => !isUnder(`${home}/`, path) && path.split('/').length > 2;
   const placeOf = ({ path, realPath }: SourceFile): string => realPath || path;
@@ -33,22 +33,22 @@ export function ownFilesOf({ directory, home, frames }: Profile, vendored: reado
     if (!COMPILED_FILE.test(file.path)) return false;
     const isBuiltHere = [...trees].some((tree) => isUnder(module.path, tree));
     // Packaged programs and static libraries name the paths of the machines that built them.
-    if (file.realPath === '') return MAIN.test(symbol.raw) && (isBuiltHere || module.isInImage);
+    if (file.realPath === '') return isMain(symbol) && (isBuiltHere || module.isInImage);
     return module.isProgram || isUnder(module.path, directory);
   }
 
+  const directoryOf = new Map(files.map((file) => [file, posix.dirname(placeOf(file))]));
   for (const frame of frames) {
     const { file, module } = frame;
-    if (!file || directories.has(posix.dirname(placeOf(file))) || !isProgramSource(frame, file)) continue;
+    if (!file || directories.has(directoryOf.get(file) ?? '') || !isProgramSource(frame, file)) continue;
     directories.add(posix.dirname(placeOf(file)));
     // A program and its `main` span the project, with the headers beside them.
-    const project = MAIN.test(frame.symbol.raw) ? commonDirectory(placeOf(file), module.path) : '/';
+    const project = isMain(frame.symbol) ? commonDirectory(placeOf(file), module.path) : '/';
     const tree = [project, posix.dirname(placeOf(file))].find(isProject);
     if (tree !== undefined) trees.add(tree);
   }
 
   const isOwn = (file: SourceFile): boolean =>
     directories.has(posix.dirname(placeOf(file))) || [...trees].some((tree) => isUnder(placeOf(file), tree));
-  const files = new Set(frames.flatMap(({ file }) => file ?? []));
-  return new Set([...files].filter((file) => isOwn(file) && !isVendored(file, vendored)));
+  return new Set(files.filter((file) => isOwn(file) && !isVendored(file, vendored)));
 }

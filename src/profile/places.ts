@@ -2,10 +2,24 @@
 import { getOrAdd } from '../base/collections';
 import { isRegion, mpiCallIn, nameFunctions } from './names';
 import { ownFilesOf } from './ownCode';
-import { FOLDED, UNKNOWN, type Frame, type Profile, type Sample, type SourceFile, type Stack } from './tables';
+import { FOLDED, SECONDS, UNKNOWN, type Frame, type Module, type Profile, type Run, type SourceFile } from './tables';
 
 export const ACTIVITIES = ['own', 'libraries', 'mpi', 'openmp', 'kernel', 'blocked', 'preempted', 'unseen'] as const;
 export type Activity = (typeof ACTIVITIES)[number];
+
+export const KERNEL = '[kernel]';
+
+/** Time that was worked out, and not sampled, is put in a function of its own under the stack where it was spent. */
+const UNSAMPLED = new Map(
+  (['kernel', 'blocked', 'preempted', 'unseen'] as const).map(
+    (activity): [string, { activity: Activity; frame: Frame }] => {
+      const name = `[${activity === 'preempted' ? 'pre-empted' : activity}]`;
+      const module = { path: '', name, state: 'plain', isProgram: false, isInImage: false };
+      const symbol = { raw: name, name, signature: name };
+      return [activity, { activity, frame: { index: -1, module, symbol, file: undefined, line: 0, isInlined: false } }];
+    },
+  ),
+);
 
 const MPI_MODULE = /^(lib(mpi|mca_|open-pal|open-rte|uc[mpst][._]|fabric|psm|pmi)|mca_)/;
 const OPENMP_MODULE = /^lib(gomp|iomp|omp[.-]|nvomp|craymp)/;
@@ -23,18 +37,26 @@ const MPI_WORK =
 const POLLING = /poll|sched_yield|asynccancel/;
 
 /** One object stands for each function and each line. */
-export interface FunctionKey {
+interface Key {
+  /** Among those of its kind. */
+  readonly index: number;
+  readonly places: Place[];
+}
+
+export interface FunctionKey extends Key {
   readonly name: string;
   readonly symbol: string;
   readonly module: string;
 }
 
-export interface LineKey {
+export interface LineKey extends Key {
   readonly file: SourceFile;
   readonly line: number;
 }
 
 export interface Place {
+  /** Among the places, where it comes after its parent. */
+  readonly index: number;
   readonly parent: Place | undefined;
   readonly frame: Frame;
   readonly function: FunctionKey;
@@ -51,77 +73,158 @@ export interface Place {
   readonly region: Place | undefined;
   /** It reaches the start of its thread. */
   readonly isWhole: boolean;
+  /** Its function, or its line, is further up the stack too. A total counts only the outermost. */
+  readonly repeatsFunction: boolean;
+  readonly repeatsLine: boolean;
+  readonly isSampled: boolean;
+  readonly isInKernel: boolean;
+  /** What time here is spent on. The kernel's work for MPI or OpenMP counts as theirs. */
+  readonly activity: Activity;
+  /** It spins for other ranks or threads, unless it is in MPI and its rank is the only one. */
+  readonly isWaiting: boolean;
 }
 
-export const isOpenMpRuntime = ({ module, symbol }: Frame): boolean =>
-  OPENMP_MODULE.test(module.name) || OPENMP_SYMBOL.test(symbol.raw);
+/** What a module's name tells, and its functions. */
+interface Library {
+  readonly isC: boolean;
+  readonly isMpi: boolean;
+  readonly isOpenMp: boolean;
+  readonly isKernel: boolean;
+  readonly functions: Map<string, FunctionKey>;
+}
 
 export const symbolOf = (place: Place): Place => place.symbol ?? place;
 
+function isAnyOf(innermost: Place | undefined, isIt: (place: Place) => boolean): boolean {
+  for (let place = innermost; place; place = place.parent) if (isIt(place)) return true;
+  return false;
+}
+
 export class Places {
-  private readonly places = new Map<Stack, Place>();
-  private readonly functions = new Map<string, FunctionKey>();
-  private readonly functionsByFrame = new Map<Frame, FunctionKey>();
-  private readonly lines = new Map<string, LineKey>();
-  private readonly nameOf: (frame: Frame) => string;
+  /** It starts with one for each stack, at the stack's index. */
+  readonly all: Place[] = [];
+  readonly functions: FunctionKey[] = [];
+  readonly lines: LineKey[] = [];
   readonly ownFiles: ReadonlySet<SourceFile>;
+  private readonly libraries = new Map<string, Library>();
+  private readonly linesByFile = new Map<string, Map<number, LineKey>>();
+  private readonly names: readonly string[];
+  /** For each activity that is not sampled, its place under each stack. */
+  private readonly unsampled = new Map<Activity, Map<number, Place>>();
 
-  constructor(profile: Profile, vendored: readonly string[]) {
-    this.nameOf = nameFunctions(profile.frames);
+  constructor(
+    private readonly profile: Profile,
+    vendored: readonly string[],
+  ) {
+    this.names = nameFunctions(profile.frames);
     this.ownFiles = ownFilesOf(profile, vendored);
+    for (const { parent, frame } of profile.stacks) this.enter(parent && this.all[parent.index], frame);
   }
 
-  of(stack: Stack | undefined): Place | undefined {
-    if (!stack) return undefined;
-    return this.places.get(stack) ?? getOrAdd(this.places, stack, () => this.enter(this.of(stack.parent), stack.frame));
+  /** The index of each sample's place. */
+  ofSamples({ samples }: Run): number[] {
+    const kinds = this.profile.metrics.map(({ name, unit }) => (unit === SECONDS ? UNSAMPLED.get(name) : undefined));
+    return samples.stack.map((stack, index) => {
+      const kind = kinds[samples.metric[index] ?? 0] ?? (stack < 0 ? UNSAMPLED.get('kernel') : undefined);
+      if (!kind) return stack;
+      const known = getOrAdd(this.unsampled, kind.activity, () => new Map<number, Place>());
+      return getOrAdd(known, stack, () => this.enter(this.all[stack], kind.frame, kind.activity)).index;
+    });
   }
 
-  private functionOf(frame: Frame): FunctionKey {
-    return getOrAdd(this.functionsByFrame, frame, () => {
-      const [name, module] = [this.nameOf(frame), frame.module.name];
-      return getOrAdd(this.functions, `${module}\t${name}`, () => ({ name, module, symbol: frame.symbol.raw }));
+  private libraryOf({ name }: Module): Library {
+    return getOrAdd(this.libraries, name, () => ({
+      isC: C_LIBRARY.test(name),
+      isMpi: MPI_MODULE.test(name),
+      isOpenMp: OPENMP_MODULE.test(name),
+      isKernel: KERNEL_MODULE.test(name),
+      functions: new Map(),
+    }));
+  }
+
+  private functionOf(frame: Frame, { functions }: Library): FunctionKey {
+    const name = this.names[frame.index] ?? frame.symbol.name;
+    return getOrAdd(functions, name, () => {
+      const key = {
+        index: this.functions.length,
+        places: [],
+        name,
+        module: frame.module.name,
+        symbol: frame.symbol.raw,
+      };
+      this.functions.push(key);
+      return key;
     });
   }
 
   private lineOf({ file, line }: Frame): LineKey | undefined {
-    return file && line > 0 ? getOrAdd(this.lines, `${line} ${file.path}`, () => ({ file, line })) : undefined;
+    if (!file || line <= 0) return undefined;
+    const lines = getOrAdd(this.linesByFile, file.path, () => new Map<number, LineKey>());
+    return getOrAdd(lines, line, () => {
+      const key = { index: this.lines.length, places: [], file, line };
+      this.lines.push(key);
+      return key;
+    });
   }
 
-  private enter(parent: Place | undefined, frame: Frame): Place {
+  private enter(parent: Place | undefined, frame: Frame, unsampled?: Activity): Place {
     const { module, symbol, file, isInlined } = frame;
-    const key = this.functionOf(frame);
+    const library = this.libraryOf(module);
+    const key = this.functionOf(frame, library);
     const isOwn = file !== undefined && this.ownFiles.has(file);
     const isFolded = symbol.raw === FOLDED;
-    const isPassedThrough = isInlined || isFolded || C_LIBRARY.test(module.name);
-    const isMpi = MPI_MODULE.test(module.name) || parent?.mpiCall !== undefined;
+    const isPassedThrough = isInlined || isFolded || library.isC || unsampled !== undefined;
+    const isMpi = library.isMpi || parent?.mpiCall !== undefined;
     const outerCall = parent?.mpiCall === 'MPI' ? undefined : parent?.mpiCall;
     const mpiCall = isOwn ? undefined : (outerCall ?? mpiCallIn(symbol) ?? (isMpi ? 'MPI' : undefined));
+    const isMpiWork =
+      mpiCall !== undefined && (parent?.isMpiWork === true || LOCAL_CALL.test(mpiCall) || MPI_WORK.test(symbol.raw));
+    const isInOpenMp =
+      library.isOpenMp || OPENMP_SYMBOL.test(symbol.raw) || (isPassedThrough && parent?.isInOpenMp === true);
+    const isPolling = unsampled ? parent?.isWaiting === true : !parent && library.isC && POLLING.test(symbol.raw);
     const callee = symbol.raw === UNKNOWN ? module.name || UNKNOWN : key.name;
-    const isRuntime = isOpenMpRuntime(frame);
+    // What was folded below the user's line may have been more of the user's code.
+    const line = isOwn ? this.lineOf(frame) : isFolded && parent?.isOwn ? undefined : parent?.line;
 
     const place: { -readonly [Field in keyof Place]: Place[Field] } = {
+      index: this.all.length,
       parent,
       frame,
       function: key,
       symbol: isInlined && parent ? symbolOf(parent) : undefined,
       isOwn,
-      // What was folded below the user's line may have been more of the user's code.
-      line: isOwn ? this.lineOf(frame) : isFolded && parent?.isOwn ? undefined : parent?.line,
+      line,
       spentIn: isOwn ? undefined : (mpiCall ?? parent?.spentIn ?? callee),
       mpiCall,
-      isMpiWork:
-        mpiCall !== undefined && (parent?.isMpiWork === true || LOCAL_CALL.test(mpiCall) || MPI_WORK.test(symbol.raw)),
-      isInOpenMp: isRuntime || (isPassedThrough && parent?.isInOpenMp === true),
+      isMpiWork,
+      isInOpenMp,
       region: parent?.region,
       // A C library without symbols still shows that the stack has ended in it.
       isWhole:
         parent?.isWhole === true ||
         FIRST_FUNCTION.test(symbol.raw) ||
-        (parent !== undefined && !parent.parent && C_LIBRARY.test(parent.frame.module.name)),
+        (parent !== undefined && !parent.parent && this.libraryOf(parent.frame.module).isC),
+      repeatsFunction: key.places.length > 0 && isAnyOf(parent, (caller) => caller.function === key),
+      repeatsLine: line !== undefined && line.places.length > 0 && isAnyOf(parent, (caller) => caller.line === line),
+      isSampled: !unsampled,
+      isInKernel: unsampled ? unsampled === 'kernel' : library.isKernel,
+      activity: 'own',
+      isWaiting: mpiCall === undefined ? isInOpenMp || isPolling : !isMpiWork,
     };
     if (!place.region && isRegion(symbol)) place.region = place;
+    place.activity = unsampled && unsampled !== 'kernel' ? unsampled : activityOnCpu(place);
+    for (const list of [this.all, key.places, line?.places]) list?.push(place);
     return place;
   }
+}
+
+function activityOnCpu(place: Place): Activity {
+  if (place.mpiCall !== undefined) return 'mpi';
+  if (place.isInOpenMp) return 'openmp';
+  if (place.isInKernel) return 'kernel';
+  const { isOwn, frame } = symbolOf(place);
+  const isBareProgram = frame.module.isProgram && frame.module.state !== 'lines';
+  return place.isOwn || isOwn || isBareProgram ? 'own' : 'libraries';
 }
 
 /** The library that runs a thread whose whole stack has nothing of the program's. */
@@ -134,27 +237,4 @@ export function libraryThreadOf(place: Place): string | undefined {
     if (name && !C_LIBRARY.test(name)) library = name;
   }
   return library;
-}
-
-export const isInKernel = ({ metric }: Sample, place: Place | undefined): boolean =>
-  metric.name === 'kernel' || (place !== undefined && KERNEL_MODULE.test(place.frame.module.name));
-
-/** What a sample of time was spent on. The kernel's work for MPI or OpenMP counts as theirs. */
-export function activityOf(sample: Sample, place: Place | undefined): Activity {
-  const { name } = sample.metric;
-  if (name === 'blocked' || name === 'preempted' || name === 'unseen') return name;
-  if (place?.mpiCall !== undefined) return 'mpi';
-  if (place?.isInOpenMp) return 'openmp';
-  if (!place || isInKernel(sample, place)) return 'kernel';
-  const { isOwn, frame } = symbolOf(place);
-  const isBareProgram = frame.module.isProgram && frame.module.state !== 'lines';
-  return place.isOwn || isOwn || isBareProgram ? 'own' : 'libraries';
-}
-
-/** `size` is the number of ranks, if that is known. */
-export function isWaiting(place: Place | undefined, size: number): boolean {
-  if (!place) return false;
-  if (place.mpiCall !== undefined) return size !== 1 && !place.isMpiWork;
-  const { module, symbol } = place.frame;
-  return place.isInOpenMp || (!place.parent && C_LIBRARY.test(module.name) && POLLING.test(symbol.raw));
 }

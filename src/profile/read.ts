@@ -1,24 +1,24 @@
 // Reads summary.tsv, in any format that has been released.
-import { addTo, sumOf } from '../base/collections';
-import { Costs, isCpuTime } from './costs';
+import { lazily, sumOf } from '../base/collections';
+import { Costs } from './costs';
 import { findingsOf, rankImbalance } from './findings';
 import { readGpuRows } from './gpu';
-import { graftWorkers } from './graft';
 import { notesOf } from './notes';
-import { Places } from './places';
+import { numberIn, readLineText, readTables } from './readTables';
 import { regionsOf } from './regions';
-import { workOf, type Attribution, type Cost, type Summary, type Work } from './summary';
-import { numberIn, readLineText, readTables, SECONDS, type Metric, type Profile } from './tables';
+import { PlacedProfile, Selection } from './selection';
+import { listOf, slowestFirst, type Attribution, type Cost, type Summary } from './summary';
+import { CPU_TIME, isCpuTime, SECONDS } from './tables';
 import { threadsOf, timeOf } from './time';
 
 const NEWEST_FORMAT = 2;
 export const MOST_SUMMARY_BYTES = 100e6;
 /** What one sample stands for, where a summary does not say. */
 const USUAL_TICK_SECONDS = 0.001;
+/** A finding names no line with less than this part of one rank's time. */
+const LEAST_NAMED_SHARE = 0.01;
 
 type RowsOf = (kind: string) => string[][];
-
-const slowestFirst = (a: Work, b: Work): number => workOf(b) - workOf(a);
 
 /** Why a text is no summary that this version can read. */
 export function whyUnreadable(text: string): string | undefined {
@@ -30,15 +30,15 @@ export function whyUnreadable(text: string): string | undefined {
 /** Undefined if it is unreadable. `vendored` names directories whose code is not the user's own. */
 export function parseSummary(text: string, vendored: readonly string[] = []): Summary | undefined {
   if (whyUnreadable(text) !== undefined) return undefined;
-  const { profile, otherRows } = readTables(text.split('\n'));
+  const { profile, otherRows } = readTables(text);
   const rowsOf: RowsOf = (kind) => otherRows.filter(([first]) => first === kind);
-  const attribution = profile.runs.length > 0 ? attribute(graftWorkers(profile), vendored) : readFlatRows(rowsOf);
+  const attribution = profile.runs.length > 0 ? attribute(new PlacedProfile(profile, vendored)) : readFlatRows(rowsOf);
 
   const ranksIn = (kind: string): number[] => rowsOf(kind).map(([, rank]) => numberIn(rank));
   const ascending = (list: number[]): number[] => [...new Set(list)].sort((a, b) => a - b);
   const sampled = new Set(attribution.ranks.map(({ rank }) => rank));
-  return {
-    ...attribution,
+  // Spreading it would work out all of its rows.
+  return Object.assign(attribution, {
     missingRanks: ascending([...ranksIn('missing'), ...ranksIn('cut')].filter((rank) => !sampled.has(rank))),
     cutRanks: ascending(ranksIn('cut').filter((rank) => sampled.has(rank))),
     failedRanks: rowsOf('exit').map(([, rank, status]) => ({ rank: numberIn(rank), status: numberIn(status) })),
@@ -46,39 +46,45 @@ export function parseSummary(text: string, vendored: readonly string[] = []): Su
     version: rowsOf('version')[0]?.[1],
     complaint: rowsOf('flaw')[0]?.slice(1).join(' '),
     ...readGpuRows(rowsOf),
-  };
+  });
 }
 
-const cpuMetric = (total: number): Attribution['metrics'] =>
-  total > 0 ? [{ name: 'time', unit: SECONDS, total }] : [];
+const cpuMetric = (total: number): Attribution['metrics'] => (total > 0 ? [{ ...CPU_TIME, total }] : []);
 
-function attribute(profile: Profile, vendored: readonly string[]): Attribution {
-  const { runs, metrics } = profile;
-  const places = new Places(profile, vendored);
-  const { time, ranks } = timeOf(profile, places);
-  const totals = new Map<Metric, number>();
-  for (const { samples } of runs) for (const { metric, value } of samples) addTo(totals, metric, value);
-  const seconds = sumOf(metrics.filter(isCpuTime), (metric) => totals.get(metric) ?? 0);
-  const events = metrics
-    .filter(({ unit }) => unit !== SECONDS)
-    .map((metric) => ({ ...metric, total: totals.get(metric) ?? 0 }));
+function attribute(tables: PlacedProfile): Attribution {
+  const { profile } = tables;
+  const selection = new Selection(tables);
+  const { time, ranks } = timeOf(selection);
+  const seconds = time.userSeconds + time.systemSeconds;
+  const events = profile.metrics.filter(({ unit }) => unit !== SECONDS);
+  const totals = events.map((event) => ({
+    ...event,
+    total: sumOf(
+      selection.byPlace((metric) => metric === event),
+      Number,
+    ),
+  }));
+  // Shares are of CPU time or, where no clock was sampled, of the first event.
+  const costs = new Costs(selection, (profile.metrics.some(isCpuTime) ? undefined : events[0]) ?? CPU_TIME);
+  const [functions, lines] = [lazily(() => listOf(costs.symbols())), lazily(() => listOf(costs.lines()))];
 
-  const figures = {
-    seconds,
-    time,
-    ranks: ranks.sort(slowestFirst),
-    regions: regionsOf(profile, places),
-    ...new Costs(profile, places, ranks.length).tables,
-  };
-  const tick = time.userSeconds / sumOf(runs, ({ ticks }) => ticks);
+  const figures = { seconds, time, ranks, regions: regionsOf(selection), mpiCalls: costs.mpiCalls() };
+  const tick = time.userSeconds / sumOf(profile.runs, ({ ticks }) => ticks);
+  const notableLines = lazily(() => listOf(costs.lines(), LEAST_NAMED_SHARE / Math.max(1, ranks.length)));
   return {
     ...figures,
-    ...notesOf(profile, places),
-    threads: threadsOf(profile, places).sort(slowestFirst),
-    metrics: [...cpuMetric(seconds), ...events],
-    findings: tick > 0 ? findingsOf({ ...figures, profile, places, tick }) : [],
-    hasStacks: runs.some(({ stacks }) => stacks !== 'none'),
-    tables: { profile, places },
+    ...notesOf(selection),
+    get functions() {
+      return functions();
+    },
+    get lines() {
+      return lines();
+    },
+    threads: threadsOf(selection),
+    metrics: [...cpuMetric(seconds), ...totals],
+    findings: tick > 0 ? findingsOf({ ...figures, lines: notableLines, profile, selection, tick }) : [],
+    hasStacks: profile.runs.some(({ stacks }) => stacks !== 'none'),
+    tables,
   };
 }
 
@@ -117,7 +123,11 @@ function readFlatRows(rowsOf: RowsOf): Attribution {
   const hottestFirst = (a: Cost, b: Cost): number => b.seconds - a.seconds;
   const figures = { ranks: ranks.sort(slowestFirst), lines: lines.sort(hottestFirst) };
   // A GPU's kernels are timed, and not sampled.
-  const imbalance = rankImbalance({ ...figures, tick: functions.length > 0 ? USUAL_TICK_SECONDS : 1e-9 });
+  const imbalance = rankImbalance({
+    ranks,
+    lines: () => lines,
+    tick: functions.length > 0 ? USUAL_TICK_SECONDS : 1e-9,
+  });
   return {
     ...figures,
     seconds: total,

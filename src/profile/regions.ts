@@ -1,8 +1,8 @@
 import { addTo, getOrAdd, largest, sumOf } from '../base/collections';
-import { isCpuTime } from './costs';
-import { isWaiting, type FunctionKey, type LineKey, type Places } from './places';
+import type { FunctionKey, LineKey } from './places';
+import { isWaitingIn, type SelectedRun, type Selection } from './selection';
 import type { RegionTime } from './summary';
-import type { Profile, Run, Thread } from './tables';
+import { isCpuTime, type Thread } from './tables';
 
 interface Work {
   readonly line: LineKey | undefined;
@@ -11,22 +11,30 @@ interface Work {
   readonly preempted: Map<Thread | undefined, number>;
 }
 
-function regionsIn({ rank, size, samples }: Run, places: Places): [FunctionKey, RegionTime][] {
+function regionsIn(selected: SelectedRun, selection: Selection): [FunctionKey, RegionTime][] {
+  const { run } = selected;
   const regions = new Map<FunctionKey, Work>();
   const team = new Set<Thread>();
-  for (const { stack, thread, metric, value } of samples) {
-    const place = places.of(stack);
-    if (!place?.region || isWaiting(place, size)) continue;
-    const { function: key, parent, line } = place.region;
-    const work = getOrAdd(regions, key, (): Work => ({
-      line: parent?.line ?? line,
-      seconds: new Map(),
-      preempted: new Map(),
-    }));
-    if (isCpuTime(metric)) addTo(work.seconds, thread, value);
-    else if (metric.name === 'preempted') addTo(work.preempted, thread, value);
-    if (thread) team.add(thread);
-  }
+  const { places, profile } = selection.source;
+  selection.eachSample(
+    selected,
+    () => true,
+    (placeIndex, value, index) => {
+      const place = places.all[placeIndex];
+      if (!place?.region || isWaitingIn(run, place)) return;
+      const thread = run.threads[run.samples.thread[index] ?? -1];
+      const metric = profile.metrics[run.samples.metric[index] ?? 0];
+      const { function: key, parent, line } = place.region;
+      const work = getOrAdd(regions, key, (): Work => ({
+        line: parent?.line ?? line,
+        seconds: new Map(),
+        preempted: new Map(),
+      }));
+      if (metric && isCpuTime(metric)) addTo(work.seconds, thread, value);
+      else if (place.activity === 'preempted') addTo(work.preempted, thread, value);
+      if (thread) team.add(thread);
+    },
+  );
 
   const threads = Math.max(1, team.size);
   const meanOf = (times: Work['seconds']): number => sumOf(times.values(), Number) / threads;
@@ -40,15 +48,24 @@ function regionsIn({ rank, size, samples }: Run, places: Places): [FunctionKey, 
     const where = line && { file: line.file.path, line: line.line };
     return [
       key,
-      { name: key.name, ...where, rank, threads, busiestSeconds, meanSeconds, lostSeconds: Math.max(0, delay) },
+      {
+        name: key.name,
+        ...where,
+        rank: run.rank,
+        threads,
+        busiestSeconds,
+        meanSeconds,
+        lostSeconds: Math.max(0, delay),
+      },
     ];
   });
 }
 
 /** Each OpenMP region, in the rank where its busiest thread works longest. The longest comes first. */
-export function regionsOf({ runs }: Profile, places: Places): RegionTime[] {
+export function regionsOf(selection: Selection): RegionTime[] {
+  if (!selection.source.places.all.some(({ region }) => region)) return [];
   const longest = new Map<FunctionKey, RegionTime>();
-  for (const [key, region] of runs.flatMap((run) => regionsIn(run, places))) {
+  for (const [key, region] of selection.runs.flatMap((run) => regionsIn(run, selection))) {
     if (region.busiestSeconds > (longest.get(key)?.busiestSeconds ?? 0)) longest.set(key, region);
   }
   return [...longest.values()].sort((a, b) => b.busiestSeconds - a.busiestSeconds);

@@ -21,6 +21,8 @@ export interface Result {
   /** A directory or, for most that were collected by hand, a file. */
   readonly path: string;
   readonly summaryDirectory: string;
+  /** The one that the user has given it. */
+  readonly name: string | undefined;
   readonly tool: string;
   /** In milliseconds since 1970. */
   readonly madeAt: number;
@@ -47,6 +49,9 @@ export const isUnderWay = ({ state }: Result): boolean => state === 'queued' || 
 
 /** Reads the lines of listResults.sh. The lists hold the names of allocations. Newest first. */
 export function parseResults(stdout: string, live: readonly string[], queued: readonly string[] = []): Result[] {
+  const names = new Map(
+    Array.from(stdout.matchAll(/^name\t(\/[^\t\n]*)\t(.+)$/gm), ([, directory, name]) => [directory, name]),
+  );
   const results = linesOf(stdout).flatMap((line): Result[] => {
     const [tool = '', time, hasSummary, status = '', json, summaryDirectory = '', path, problem, savedReason] =
       line.split('\t');
@@ -71,6 +76,7 @@ export function parseResults(stdout: string, live: readonly string[], queued: re
       {
         path,
         summaryDirectory,
+        name: names.get(summaryDirectory),
         tool: record?.tool ?? tool,
         madeAt: (Number(time) || 0) * 1000,
         record,

@@ -1,15 +1,26 @@
 import { posix } from 'node:path';
-import type { LineTime } from './summary';
+import { isUnder } from './ownCode';
+import { textOf } from './readTables';
+import type { SourceLine, Summary } from './summary';
+import type { LineText } from './tables';
 
 /** Directories on the cluster, each with the directory here that holds the same files. */
 export type PathMappings = Readonly<Record<string, string>>;
 
-export interface Mark {
-  readonly hot: LineTime;
+export type KnownLine = LineText & SourceLine;
+
+export interface Mark<Line> {
+  readonly hot: Line;
   /** Counted from 0. */
   readonly index: number;
   /** The line could not be found as it was, so this is only where it used to be. */
   readonly isStale: boolean;
+}
+
+export interface LocalFile {
+  readonly path: string;
+  /** How many of its path's names are below the workspace's folder. Undefined outside the workspace. */
+  readonly depth: number | undefined;
 }
 
 const segmentsOf = (path: string): string[] =>
@@ -19,7 +30,7 @@ const segmentsOf = (path: string): string[] =>
     .filter(Boolean);
 
 /** How well a file here stands for one on the cluster: by how many names their paths end alike, or as a mapping says. */
-export function pathMatchScore(clusterPath: string, localPath: string, mappings: PathMappings): number {
+function pathMatchScore(clusterPath: string, localPath: string, mappings: PathMappings): number {
   const [from, to] =
     Object.entries(mappings)
       .filter(([prefix]) => clusterPath.startsWith(prefix.replace(/\/?$/, '/')))
@@ -38,28 +49,82 @@ export function pathMatchScore(clusterPath: string, localPath: string, mappings:
 }
 
 /** The one of `candidates` with the highest score, if that is above 0 and no other's. */
-export function best<T>(candidates: readonly T[], scoreOf: (candidate: T) => number): T | undefined {
+function best<T>(candidates: readonly T[], scoreOf: (candidate: T) => number): T | undefined {
   const [first, second] = candidates
     .map((candidate) => ({ candidate, score: scoreOf(candidate) }))
     .sort((a, b) => b.score - a.score);
   return first && first.score > 0 && first.score !== second?.score ? first.candidate : undefined;
 }
 
-/** Where a result's hot lines are in a file that may have been edited since. */
-export function marksFor(
-  hotLines: readonly LineTime[],
-  localPath: string,
-  text: string,
+/** Of files with one name, the one that stands best for a file on the cluster. A path that agrees as a whole breaks a tie. */
+export function likeliestCopy<Local extends LocalFile>(
+  file: string,
+  namesakes: readonly Local[],
   mappings: PathMappings,
-): Mark[] {
-  const scoreOf = (file: string): number => pathMatchScore(file, localPath, mappings);
-  const file = best([...new Set(hotLines.map((hot) => hot.file))], scoreOf);
-  if (file === undefined) return [];
+): Local | undefined {
+  return best(namesakes, ({ path, depth = Infinity }) => {
+    const score = pathMatchScore(file, path, mappings);
+    return score >= depth ? score + 0.5 : score;
+  });
+}
 
+/** A result's source files, and which file here is a copy of which. */
+export class ProfiledFiles {
+  private readonly paths: readonly string[];
+
+  constructor(private readonly summary: Summary) {
+    const { tables } = summary;
+    this.paths = [...new Set(tables?.profile.files.map(({ path }) => path) ?? summary.lines.map(({ file }) => file))];
+  }
+
+  /** Whether any could be meant, which spares most files a search of the workspace. */
+  hasNameOf(localPath: string): boolean {
+    const ending = `/${posix.basename(localPath)}`;
+    return this.paths.some((path) => `/${path}`.endsWith(ending));
+  }
+
+  /** Those whose text was kept. */
+  linesOf(file: string): KnownLine[] {
+    const { summary } = this;
+    const source = summary.tables?.profile.files.find(({ path }) => path === file);
+    const lines = source && [...source.texts.keys()].map((line) => ({ file, line, ...textOf(source, line) }));
+    return (lines ?? (summary.tables ? [] : summary.lines)).filter((line) => line.file === file && line.text !== '');
+  }
+
+  /** The file on the cluster that `local` is a copy of. `namesakes` are the workspace's files with its name. */
+  originalOf(
+    local: LocalFile,
+    text: string,
+    namesakes: readonly LocalFile[],
+    mappings: PathMappings,
+  ): string | undefined {
+    const scoreOf = (file: string): number => pathMatchScore(file, local.path, mappings);
+    const file = best(this.paths, scoreOf);
+    const rivals = namesakes.filter(({ path }) => path !== local.path);
+    if (file === undefined || likeliestCopy(file, [local, ...rivals], mappings) !== local) return undefined;
+
+    const score = scoreOf(file);
+    const directory = this.summary.tables?.profile.directory;
+    // The paths must agree up to the workspace's folder here, or up to the task's directory there.
+    const agreesHere = score >= (local.depth ?? Infinity);
+    const agreesThere =
+      directory !== undefined && isUnder(file, directory)
+        ? score >= segmentsOf(file.slice(directory.length)).length
+        : local.depth === undefined;
+    if (agreesHere && score > 1) return file;
+    if (!agreesHere && !agreesThere) return undefined;
+
+    // The path leaves a doubt, so the text has to settle it.
+    const marks = marksIn(text, this.linesOf(file));
+    const found = marks.filter(({ isStale }) => !isStale).length;
+    return found > 0 && ((agreesHere && agreesThere) || found >= marks.length / 2) ? file : undefined;
+  }
+}
+
+/** Where lines of one file are in a text that may have been edited since. */
+export function marksIn<Line extends KnownLine>(text: string, hotLines: readonly Line[]): Mark<Line>[] {
   const lines = text.split('\n').map(evenOut);
-  const marks = hotLines.filter((hot) => hot.file === file).map((hot) => locate(hot, lines));
-  // With only its name in common, and none of its lines, this is some other file.
-  return scoreOf(file) > 1 || marks.some(({ isStale }) => !isStale) ? marks : [];
+  return hotLines.map((hot) => locate(hot, lines));
 }
 
 /** As the summary has it, which keeps the first 200 bytes of a line. */
@@ -68,7 +133,7 @@ const evenOut = (line: string): string =>
     .subarray(0, 200)
     .toString();
 
-function locate(hot: LineTime, lines: readonly string[]): Mark {
+function locate<Line extends KnownLine>(hot: Line, lines: readonly string[]): Mark<Line> {
   const same = hot.text === '' ? [] : [...lines.keys()].filter((index) => lines[index] === hot.text);
   // Once one of several equal lines has come or gone, even the same neighbours do not say which is which.
   const index = same.length === hot.occurrences ? same[hot.ordinal] : undefined;

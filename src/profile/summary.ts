@@ -2,9 +2,35 @@
 import { sentence } from '../base/words';
 import { describeRanks, describeStatus } from './ending';
 import type { GpuSummary } from './gpu';
-import type { Activity, Places } from './places';
+import type { Activity } from './places';
+import type { PlacedProfile } from './selection';
 import type { Spread } from './spread';
-import type { LineText, Profile } from './tables';
+import type { LineText, Metric } from './tables';
+
+export interface SourceLine {
+  readonly file: string;
+  readonly line: number;
+}
+
+export interface MetricTotal extends Metric {
+  readonly total: number;
+}
+
+export interface Callee {
+  readonly name: string;
+  readonly seconds: number;
+  readonly share: number;
+}
+
+/** Rows in no order, each made only when it is asked for. */
+export interface Rows<Row> {
+  readonly length: number;
+  readonly shareAt: (index: number) => number;
+  readonly totalShareAt: (index: number) => number;
+  /** What a search looks through. */
+  readonly wordsAt: (index: number) => string;
+  readonly at: (index: number) => Row;
+}
 
 export interface Cost extends Spread {
   readonly seconds: number;
@@ -16,8 +42,8 @@ export interface Cost extends Spread {
   readonly counts?: Readonly<Record<string, number>>;
 }
 
-/** Its seconds are the symbol's own, with what is inlined into it. */
-export interface FunctionTime extends Cost {
+/** Its seconds are the symbol's own, with what is inlined into it. Its line is its hottest, or one that leads to it. */
+export interface FunctionTime extends Cost, Partial<SourceLine> {
   readonly name: string;
   /** As the binary has it. */
   readonly symbol: string;
@@ -34,11 +60,9 @@ export interface FunctionTime extends Cost {
 }
 
 /** Its seconds are those whose innermost frame in the user's code is this line. */
-export interface LineTime extends Cost, LineText {
-  readonly file: string;
-  readonly line: number;
+export interface LineTime extends Cost, LineText, SourceLine {
   /** The functions outside the user's code that it spends most in. */
-  readonly spentIn: readonly { readonly name: string; readonly seconds: number; readonly share: number }[];
+  readonly spentIn: readonly Callee[];
   readonly kernelSeconds: number;
   readonly waitingSeconds: number;
   /** Of a GPU's line, whose seconds are only the kernels' time shared out by these. Otherwise 0. */
@@ -112,6 +136,7 @@ export interface Finding {
 export interface Attribution {
   /** CPU time or, from a GPU tool, the kernels' time. */
   readonly seconds: number;
+  /** These two are worked out when they are first read, which takes a while for a large profile. */
   readonly functions: readonly FunctionTime[];
   readonly lines: readonly LineTime[];
   readonly ranks: readonly RankTime[];
@@ -119,7 +144,7 @@ export interface Attribution {
   readonly regions: readonly RegionTime[];
   readonly threads: readonly ThreadTime[];
   /** Shares are of the first. */
-  readonly metrics: readonly { readonly name: string; readonly unit: string; readonly total: number }[];
+  readonly metrics: readonly MetricTotal[];
   readonly findings: readonly Finding[];
   /** What is missing from it, and why. */
   readonly notes: readonly string[];
@@ -128,7 +153,7 @@ export interface Attribution {
   readonly time?: Time;
   /** The share of user-mode samples that have a line of the user's. */
   readonly ownShare?: number;
-  readonly tables?: { readonly profile: Profile; readonly places: Places };
+  readonly tables?: PlacedProfile;
 }
 
 export interface Summary extends Attribution, GpuSummary {
@@ -148,12 +173,38 @@ export interface Summary extends Attribution, GpuSummary {
 
 export const workOf = ({ seconds, waitingSeconds }: Work): number => seconds - waitingSeconds;
 
-export const isEmpty = ({ ranks, functions, seconds, kernels, ranges, calls }: Summary): boolean =>
-  (ranks.length === 0 || (seconds === 0 && functions.length === 0)) &&
-  kernels.length + ranges.length + calls.length === 0;
+export const lineIn = ({
+  file,
+  line,
+}: {
+  file?: string | undefined;
+  line?: number | undefined;
+}): SourceLine | undefined => (file === undefined || line === undefined ? undefined : { file, line });
+
+export const slowestFirst = (a: Work, b: Work): number => workOf(b) - workOf(a);
+
+/** Those with a total of at least `leastShare`, the largest first. */
+export function listOf<Row extends Cost>(rows: Rows<Row>, leastShare = 0): Row[] {
+  const list: Row[] = [];
+  for (let index = 0; index < rows.length; index++)
+    if (rows.totalShareAt(index) >= leastShare) list.push(rows.at(index));
+  return list
+    .filter(({ totalShare, counts }) => totalShare > 0 || counts)
+    .sort((a, b) => b.share - a.share || b.totalShare - a.totalShare);
+}
+
+export const hasLines = (summary: Summary): boolean => (summary.tables?.places.lines ?? summary.lines).length > 0;
+
+export function isEmpty(summary: Summary): boolean {
+  const { ranks, seconds, kernels, ranges, calls } = summary;
+  const hasSamples = ranks.length > 0 && (seconds > 0 || summary.functions.length > 0);
+  return !hasSamples && kernels.length + ranges.length + calls.length === 0;
+}
+
+type RankTrouble = Pick<Summary, 'missingRanks' | 'cutRanks' | 'failedRanks'>;
 
 /** Sentences on the ranks that are missing, cut short or have failed. */
-export function describeRankTrouble({ missingRanks, cutRanks, failedRanks }: Summary): string[] {
+export function describeRankTrouble({ missingRanks, cutRanks, failedRanks }: RankTrouble): string[] {
   const statuses = [...new Set(failedRanks.map(({ status }) => status))];
   const ranksWith = (wanted: number): number[] =>
     [...new Set(failedRanks.filter(({ status }) => status === wanted).map(({ rank }) => rank))].sort((a, b) => a - b);

@@ -51,6 +51,20 @@ export const forgetEndScript = (result: string): string => script('rm -f "$dir/s
 export const saveReasonScript = (result: string, reason: string): string =>
   script('publish "$dir/reason" "$1"', result, {}, [reason]);
 
+export const saveNameScript = (summaryDirectory: string, name: string): string =>
+  script(name === '' ? 'rm -f "$dir/name"' : 'mkdir -p "$dir" && publish "$dir/name" "$1"', summaryDirectory, {}, [
+    name,
+  ]);
+
+/** Prints the size of a result's output, and then a line with the gzip of its last `mostBytes` in base64. */
+export const readOutputScript = (result: string, mostBytes: number): string =>
+  script(
+    'refresh "$dir"; wc -c <"$dir/output.log" && tail -c "$1" "$dir/output.log" | gzip -4 | base64 -w 0',
+    result,
+    {},
+    [String(mostBytes)],
+  );
+
 /** Prints a file's size and, unless that is over `mostBytes`, a line with its gzip in base64. */
 export const readPackedScript = (result: string, file: string, mostBytes: number): string =>
   script(

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { problemOf } from '../../src/app/results/problems';
-import { deleteResult, findResult, listResults, readSummary } from '../../src/app/results/store';
+import { readSummary } from '../../src/app/results/contents';
+import { deleteResult, findResult, listResults } from '../../src/app/results/store';
 import { webPageOf } from '../../src/app/results/viewers';
 import { download } from '../../src/clusters/files/download';
 import { ANNOUNCEMENT } from '../../src/ssh/announcement';

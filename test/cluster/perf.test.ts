@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
-import { foldStacks, toSpeedscope } from '../../src/profile/export';
 import { listResults } from '../../src/app/results/store';
 import { findingOf } from '../support/figures';
 import { never } from '../support/environment';
 import { homeOf, on, SITES, useLab } from '../support/lab';
 import { profile, project, summaryOf } from '../support/profiling';
 import { newCluster } from '../support/sessions';
+import { exportedStacks } from '../support/view';
 
 const { hpc } = SITES;
 const LIBRARY = 'gcc -g -O1 -shared -fPIC -o libwork.so library.c';
@@ -70,15 +70,11 @@ describe('real perf, as an ordinary user', () => {
       const { result, summary } = await profile(cluster, task);
       assert.ok(result.wallSeconds > summary.seconds + 1.9);
 
-      const { shared, profiles } = toSpeedscope('', foldStacks(summary));
-      const [{ samples, weights }] = profiles;
+      const stacks = exportedStacks(summary);
       const inGraph = new Map();
-      for (const [index, stack] of samples.entries()) {
-        const { name } = shared.frames[stack.at(-1)];
-        inGraph.set(name, (inGraph.get(name) ?? 0) + weights[index]);
-      }
+      for (const [seconds, names] of stacks) inGraph.set(names.at(-1), (inGraph.get(names.at(-1)) ?? 0) + seconds);
       assertAgrees(inGraph, perfReport(result, 'sym'), inC[0]);
-      assert.ok(samples.some((stack) => stack.length > 1));
+      assert.ok(stacks.some(([, names]) => names.length > 1));
     });
   }
 

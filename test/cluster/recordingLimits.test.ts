@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { statSync, truncateSync, writeFileSync } from 'node:fs';
-import { readSummary } from '../../src/app/results/store';
+import { readSummary } from '../../src/app/results/contents';
 import { byHand, profileSample } from '../support/attribution';
 import { never } from '../support/environment';
 import { assertBetween, assertNear, functionNamed, lineAt } from '../support/figures';

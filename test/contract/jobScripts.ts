@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { commandLine, pathWord, quote } from '../../src/base/shell';
 import { collect } from '../../src/app/profiling/collection';
-import { readSummary } from '../../src/app/results/store';
+import { readSummary } from '../../src/app/results/contents';
 import { assertProblem, never } from '../support/environment';
 import { until } from '../support/until';
 

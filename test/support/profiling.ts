@@ -2,7 +2,8 @@ import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { collect } from '../../src/app/profiling/collection';
 import { readTask } from '../../src/app/profiling/task';
-import { findResult, readSummary } from '../../src/app/results/store';
+import { readSummary } from '../../src/app/results/contents';
+import { findResult } from '../../src/app/results/store';
 import { summarise } from '../../src/app/results/summarise';
 import { never } from './environment';
 import { afterTest, linesFrom, scratch, SITES } from './lab';
@@ -15,7 +16,6 @@ export function project(scripts = {}, { name = 'project', site = SITES.hpc } = {
   const parent = scratch();
   const directory = join(parent, name);
   cpSync(join(__dirname, '../fixtures/programs'), directory, { recursive: true });
-  cpSync(join(__dirname, '../lab/cluster/stencil/stencil.c'), join(directory, 'stencil.c'));
   for (const [file, text] of Object.entries(scripts)) writeFileSync(join(directory, file), text, { mode: 0o755 });
   linesFrom(site.login, `chown -R ${site.user} ${parent}`);
   return directory;

@@ -3,9 +3,10 @@ import { parseSummary } from '../../src/profile/read';
 
 /**
  * A stack is its frames from the outermost, with ` > ` between them. A frame is `SYMBOL [MODULE] [FILE:LINE]`, and the
- * module is /work/solver/app unless it is named. A sample is [stack, seconds, metric, thread], taken at 1 kHz.
+ * module is /work/solver/app unless it is named. A sample is [stack, seconds, metric, thread], taken at 1 kHz. A thread
+ * spends its samples one after the other. `later` rows follow the tables, and so can refer to them.
  */
-export function summaryFrom(ranks, { directory = '/work/solver', cpus = '0', rows = [], vendored = [] } = {}) {
+export function summaryText(ranks, { directory = '/work/solver', cpus = '0', rows = [], later = [] } = {}) {
   const lines = ['format\t2', `directory\t${directory}\t/home/me`, ...rows.map((row) => row.join('\t'))];
   const tables = new Map();
   function numberOf(kind, ...fields) {
@@ -35,19 +36,30 @@ export function summaryFrom(ranks, { directory = '/work/solver', cpus = '0', row
   for (const [rank, samples] of ranks.entries()) {
     const filled = samples.map(([stack, seconds, metric = 'user', thread = 1]) => ({
       stack,
-      time: seconds * 1e6,
+      time: metric.startsWith('event') ? seconds : Math.round(seconds * 1e6),
       metric,
       thread,
     }));
-    const timeOf = (isWanted) => filled.filter(isWanted).reduce((sum, { time }) => sum + time, 0);
+    const isTime = ({ metric }) => !metric.startsWith('event');
+    const timeOf = (isWanted) =>
+      filled
+        .filter(isTime)
+        .filter(isWanted)
+        .reduce((sum, { time }) => sum + time, 0);
     const threads = Math.max(...filled.map(({ thread }) => thread));
     const [ticks, length] = [timeOf(({ metric }) => metric === 'user') / 1000, timeOf(({ thread }) => thread === 1)];
-    lines.push(['run', rank, ranks.length, 'node', cpus, 1, length, length, ticks, threads, '', 'dwarf'].join('\t'));
+    lines.push(['run', rank, ranks.length, 'node', cpus, 1, length, 1000, ticks, threads, '', 'dwarf'].join('\t'));
     for (let id = 1; id <= threads; id++) lines.push(`thread\t${id}\t${timeOf(({ thread }) => thread === id)}\t0\t0`);
-    for (const { stack, time, metric, thread } of filled) {
+    for (const [index, { stack, time, metric, thread }] of filled.entries()) {
+      const start = timeOf((other) => other.thread === thread && filled.indexOf(other) < index);
+      const span = isTime({ metric })
+        ? [Math.round(start / 1000), Math.round(time / 1000)]
+        : [0, Math.round(length / 1000)];
       const number = stack.split(' > ').reduce((parent, frame) => numberOf('stack', frameOf(frame), parent), 0);
-      lines.push(['sample', thread, number, numberOf('metric', metric), time, `0 1 ${time}`].join('\t'));
+      lines.push(['sample', thread, number, numberOf('metric', metric), time, [...span, time].join(' ')].join('\t'));
     }
   }
-  return parseSummary(`${lines.join('\n')}\nEND\n`, vendored);
+  return `${[...lines, ...later.map((row) => row.join('\t'))].join('\n')}\nEND\n`;
 }
+
+export const summaryFrom = (ranks, options = {}) => parseSummary(summaryText(ranks, options), options.vendored);

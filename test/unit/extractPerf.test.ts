@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { foldStacks } from '../../src/profile/export';
 import { assertBetween } from '../support/figures';
 import { AWKS } from '../support/awks';
+import { exportedStacks } from '../support/view';
 import { useLocalNodes } from '../support/localNode';
 import { microsecondsBy, outputOf, perfReport, sum } from '../support/transcripts';
 
@@ -119,7 +119,7 @@ for (const awk of AWKS) {
 
       it("has perf report's folded stacks", () => {
         const folded = [...outputOf('perf/calls', /-g folded/).matchAll(/^(\d+) (.*inner|.*outer)$/gm)];
-        const ours = foldStacks(summary).stacks.filter(([, names]) => names.includes('main'));
+        const ours = exportedStacks(summary).filter(([, names]) => names.includes('main'));
         assert.equal(ours.length, 3);
         assert.deepEqual(
           microsecondsBy(ours.map(([seconds, names]) => [names.join(';'), seconds])),

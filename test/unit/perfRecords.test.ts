@@ -119,13 +119,13 @@ for (const awk of AWKS) {
         ...times(2000, (n) => sample(2000 + n, ['main', 'solve'])),
       ];
       const summary = await summaryOf([CLOCK], records, node);
-      const { profile, places } = summary.tables;
+      const { profile } = summary.tables;
       assertBetween('the number of rows', profile.runs[0].samples.length, 50, 400);
       assert.deepEqual(
         ['main', 'setUp', 'solve', 'part7'].map((name) => milliseconds(functionNamed(summary, name).totalSeconds)),
         [4000, 2000, 2000, 40],
       );
-      const [{ seconds }] = timelineOf(profile, places, 4).ranks;
+      const [{ seconds }] = timelineOf(summary.tables, 4).ranks;
       assertNear('the sum of the buckets', sum(seconds.libraries), 4, 1e-6);
       for (const bucket of seconds.libraries) assertNear('a bucket', bucket, 1, 0.05);
     });

@@ -1,12 +1,9 @@
 import assert from 'node:assert/strict';
-import fc from 'fast-check';
 import { joinCommand } from '../../src/app/profiling/command';
 import { reasonOf } from '../../src/app/results/problems';
 import { compare } from '../../src/profile/compare';
-import { toCsv } from '../../src/profile/export';
 import { parseSummary, whyUnreadable } from '../../src/profile/read';
 import { parseResults, predecessorOf } from '../../src/profile/result';
-import { marksFor } from '../../src/profile/source';
 import { describeRankTrouble } from '../../src/profile/summary';
 import { shapeOf } from '../../src/profilers/collection/command';
 import { locateSummaries } from '../../src/supervisor/resultFiles';
@@ -64,11 +61,6 @@ describe('a summary', () => {
       ['fixed 5 0.25', 'gone 2 0', 'new 0 1', 'alone 1 1'],
     );
   });
-
-  it('is exported with no name that a spreadsheet would run', () => {
-    const csv = toCsv(summaryOf({ '=cmd|"x",y': 4, '+1': 3, '-[a b]': 2, '@x': 1 }));
-    assert.deepEqual(csv.match(/(?<=^"function",).*?(?=,"app")/gm), [`"'=cmd|""x"",y"`, `"'+1"`, `"'-[a b]"`, `"'@x"`]);
-  });
 });
 
 describe('a list of results', () => {
@@ -108,51 +100,6 @@ describe('a list of results', () => {
     const results = parseResults(text.join('\n'), []);
     const { path, wallSeconds, joules } = predecessorOf(results[0], results);
     assert.deepEqual([path, wallSeconds, joules], ['/r/1', 2.5, 900]);
-  });
-});
-
-describe('a hot line', () => {
-  const hotIn = (lines, index, file = '/home/u/proj/src/a.c') => ({
-    ...{ file, line: index + 1, text: lines[index], before: lines[index - 1] ?? '', after: lines[index + 1] ?? '' },
-    ordinal: lines.slice(0, index).filter((line) => line === lines[index]).length,
-    occurrences: lines.filter((line) => line === lines[index]).length,
-  });
-  const SOURCE = ['a', 'x = 1;', 'b', 'c', 'x = 1;', 'd'];
-  const placeOf = (index, edited) => {
-    const [mark] = marksFor([hotIn(SOURCE, index)], '/me/src/a.c', edited.join('\r\n'), {});
-    return mark.isStale ? 'stale' : mark.index;
-  };
-
-  it('is followed when it moves, or is indented', () => {
-    assert.equal(placeOf(2, ['new', 'a', 'x = 1;', '\t b ']), 3);
-    assert.equal(placeOf(4, ['new', ...SOURCE]), 5);
-  });
-
-  it('is stale when it has changed, or cannot be told from its twin', () => {
-    assert.equal(placeOf(2, SOURCE.with(2, 'B')), 'stale');
-    assert.equal(placeOf(1, SOURCE.toSpliced(1, 1)), 'stale');
-  });
-
-  it('is never put on another line, whatever is inserted or deleted', () => {
-    const source = fc.array(fc.constantFrom('a', 'b', 'c', 'd', '}'), { minLength: 1, maxLength: 12 });
-    fc.assert(
-      fc.property(source, fc.nat(), fc.nat(), fc.nat(3), fc.nat(3), (lines, hot, at, cut, added) => {
-        const index = hot % lines.length;
-        const origins = [...lines.keys()].toSpliced(at % lines.length, cut, ...Array(added).fill(-1));
-        const edited = origins.map((origin) => lines[origin] ?? 'new').join('\n');
-        const [mark] = marksFor([hotIn(lines, index)], '/me/src/a.c', edited, {});
-        assert.ok(mark.isStale || origins[mark.index] === index);
-      }),
-      { seed: 7, numRuns: 3000 },
-    );
-  });
-
-  it('goes to the file whose path ends most alike, or that a mapping names', () => {
-    const lines = ['/p/solver/util.c', '/p/io/util.c'].map((file) => hotIn(['x'], 0, file));
-    const fileFor = (path, mappings = {}) => marksFor(lines, path, 'x', mappings)[0]?.hot.file;
-    assert.equal(fileFor('/c:/work/io/util.c'), '/p/io/util.c');
-    assert.equal(fileFor('/work/util.c'), undefined);
-    assert.equal(fileFor('/c:/work/util.c', { '/p/solver': 'C:\\work' }), '/p/solver/util.c');
   });
 });
 

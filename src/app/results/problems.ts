@@ -78,10 +78,15 @@ export function problemOf(
   if (state === 'failed') return new Problem('collection-lost', { place, path, detail: reason });
   if (state === 'partial') {
     // Where it was interrupted, the ranks' statuses only say that again.
-    const ranks = summary
-      ? describeRankTrouble(result.exitStatus === undefined ? { ...summary, failedRanks: [] } : summary)
-      : [];
-    return new Problem('program-failed', { place, path, detail: [`${reason}.`, ...ranks].join(' ') });
+    const failedRanks = result.exitStatus === undefined ? [] : (summary?.failedRanks ?? []);
+    const { missingRanks = [], cutRanks = [] } = summary ?? {};
+    const ranks = describeRankTrouble({ missingRanks, cutRanks, failedRanks });
+    const isSaidByRanks = failedRanks.some(({ status }) => status === result.exitStatus);
+    return new Problem('program-failed', {
+      place,
+      path,
+      detail: [...(isSaidByRanks ? [] : [`${reason}.`]), ...ranks].join(' '),
+    });
   }
   if (summary?.launcher !== undefined && hasOnlyLauncher(summary, result.commandSeconds))
     return new Problem('launcher-sampled', { place, path, launcher: summary.launcher });

@@ -1,15 +1,24 @@
 import type { Problem } from '../../base/problem';
 import type { LoginNode } from '../../clusters/loginNode';
 import { predecessorOf, type Result } from '../../profile/result';
-import type { Summary } from '../../profile/summary';
+import { hasLines, type Summary } from '../../profile/summary';
 import { profilerWithId } from '../../profilers';
+import { readPackedStacks, readPackedSummary, summaryIn } from './contents';
 import { problemOf, warningsOf } from './problems';
-import { listResults, readSummary } from './store';
+import { listResults } from './store';
+
+/** Each is gzip in base64. Only format 1 has its stacks apart. */
+export interface PackedFiles {
+  readonly summary: string;
+  readonly stacks?: string | undefined;
+}
 
 /** A result with its summary, and all that the user should hear of it. */
 export interface Report {
   readonly result: Result;
   readonly summary: Summary;
+  /** What it was read from, as it has come from the cluster. */
+  readonly files: PackedFiles;
   readonly problem: Problem | undefined;
   readonly warnings: readonly string[];
   /** Its seconds are those of kernels, and not of the CPU. */
@@ -30,16 +39,25 @@ export interface Reading {
 }
 
 export async function readReport(loginNode: LoginNode, result: Result, { signal, vendored }: Reading): Promise<Report> {
-  const summary = await readSummary(loginNode, result, signal, vendored);
+  const files = { summary: await readPackedSummary(loginNode, result, signal) };
+  const report = reportOf(loginNode.name, result, files, vendored);
+  const { hasStacks, tables } = report.summary;
+  if (!hasStacks || tables) return report;
+  return { ...report, files: { ...files, stacks: await readPackedStacks(loginNode, result, signal) } };
+}
+
+export function reportOf(place: string, result: Result, files: PackedFiles, vendored: readonly string[]): Report {
+  const summary = summaryIn(files.summary, place, result, vendored);
   const profiler = profilerWithId(result.tool);
   const isExplained = summary.notes.length > 0 || summary.findings.some(({ kind }) => kind === 'no-debug-info');
   return {
     result,
     summary,
-    problem: problemOf(result, summary, loginNode.name),
+    files,
+    problem: problemOf(result, summary, place),
     warnings: warningsOf(result, summary),
     isForGpus: profiler?.isForGpus ?? false,
-    linesHint: summary.seconds > 0 && summary.lines.length === 0 && !isExplained ? profiler?.linesHint : undefined,
+    linesHint: summary.seconds > 0 && !hasLines(summary) && !isExplained ? profiler?.linesHint : undefined,
   };
 }
 

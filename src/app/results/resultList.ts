@@ -12,7 +12,7 @@ import { ListingCache, type Listing } from '../listingCache';
 import { NO_PROGRESS, type Progress } from '../profiling/follow';
 import type { SavedState } from '../state';
 import { nameOf } from './describe';
-import { listResults, RESULT_DIRECTORIES } from './store';
+import { deleteResult, listResults, nameResult, RESULT_DIRECTORIES } from './store';
 import { assertCollected, summarise } from './summarise';
 
 /** Collections whose end the user has not seen: the name of each result, with its job. */
@@ -25,7 +25,16 @@ export class ResultList implements Disposable {
   private readonly unseenEnd = new Emitter<{ cluster: Cluster; job: string; result: Result | undefined }>();
   /** Fires once for a collection that has ended while nobody was watching. */
   readonly onUnseenEnd = this.unseenEnd.on;
-  private readonly cache = new ListingCache(({ loginNode }) => listResults(loginNode, loginNode.connection.closed));
+  private readonly listed = new Emitter<{ cluster: Cluster; results: readonly Result[] }>();
+  readonly onDidList = this.listed.on;
+  private readonly altered = new Emitter<{ cluster: Cluster; path: string; result: Result | undefined }>();
+  /** Fires for a result that the user has named, and with none for one that they have deleted. */
+  readonly onDidAlter = this.altered.on;
+  private readonly cache = new ListingCache(async (cluster) => {
+    const results = await listResults(cluster.loginNode, cluster.loginNode.connection.closed);
+    this.listed.fire({ cluster, results });
+    return results;
+  });
   private readonly watched = new Set<string>();
   private readonly checkedAt = new WeakMap<Cluster, number>();
   private readonly listener: Disposable;
@@ -51,6 +60,20 @@ export class ResultList implements Disposable {
   changed(cluster: Cluster): void {
     this.cache.expire(cluster);
     this.emitter.fire();
+  }
+
+  /** An empty name takes the one that it has away. */
+  async rename(cluster: Cluster, result: Result, typed: string, signal: AbortSignal): Promise<void> {
+    const name = typed.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+    await nameResult(cluster.loginNode, result, name, signal);
+    this.altered.fire({ cluster, path: result.path, result: { ...result, name: name === '' ? undefined : name } });
+    this.changed(cluster);
+  }
+
+  async delete(cluster: Cluster, result: Result, signal: AbortSignal): Promise<void> {
+    await deleteResult(cluster.loginNode, result, signal);
+    this.altered.fire({ cluster, path: result.path, result: undefined });
+    this.changed(cluster);
   }
 
   /** Gives it a summary if it has none. Undefined if the user would rather not spend a node on that. */

@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import { gunzipSync } from 'node:zlib';
 import type { DirectorySetting } from '../../base/catalogue/job';
 import { Problem } from '../../base/problem';
 import { lastLines, linesOf } from '../../base/text';
@@ -8,11 +7,8 @@ import { listScratch } from '../../clusters/files/scratch';
 import { FRESH_POLL_MS, RESTING_POLL_MS } from '../../clusters/jobs/poller';
 import { endReason, liveAllocations, type Snapshot } from '../../clusters/jobs/snapshot';
 import type { LoginNode } from '../../clusters/loginNode';
-import { foldStacks, readFoldedStacks, type FoldedStacks } from '../../profile/export';
 import { describeJobEnd } from '../../profile/ending';
-import { MOST_SUMMARY_BYTES, parseSummary, whyUnreadable } from '../../profile/read';
 import { parseResults, type Result } from '../../profile/result';
-import type { Summary } from '../../profile/summary';
 import { profilerWithId } from '../../profilers';
 import { profilers } from '../../profilers/list';
 import type { Profiler } from '../../profilers/profiler';
@@ -21,8 +17,8 @@ import {
   deleteScript,
   listResultsScript,
   locateSummaries,
-  readPackedScript,
   reportsScript,
+  saveNameScript,
   saveReasonScript,
 } from '../../supervisor/resultFiles';
 
@@ -111,51 +107,14 @@ export async function lastLinesOfLog(loginNode: LoginNode, { path }: Result, sig
   return lastLines((await loginNode.run(tailScript(path, 'output.log'), signal)).stdout);
 }
 
-/** `vendored` names directories whose code is not the user's own. */
-export async function readSummary(
+export async function nameResult(
   loginNode: LoginNode,
   result: Result,
+  name: string,
   signal: AbortSignal,
-  vendored: readonly string[] = [],
-): Promise<Summary> {
-  const text = await readSummaryFile(loginNode, result, 'summary.tsv', signal);
-  const summary = parseSummary(text, vendored);
-  if (summary) return summary;
-  throw new Problem('result-unreadable', {
-    place: loginNode.name,
-    path: result.path,
-    detail: whyUnreadable(text) ?? '',
-  });
-}
-
-/** A result in format 1 has them in a file of their own. */
-export async function readStacks(
-  connect: () => Promise<LoginNode>,
-  { result, summary }: { result: Result; summary: Summary },
-  signal: AbortSignal,
-): Promise<FoldedStacks> {
-  return foldStacks(summary) ?? readFoldedStacks(await readSummaryFile(await connect(), result, 'stacks.tsv', signal));
-}
-
-async function readSummaryFile(
-  loginNode: LoginNode,
-  { path, summaryDirectory }: Result,
-  file: 'summary.tsv' | 'stacks.tsv',
-  signal: AbortSignal,
-): Promise<string> {
-  const { status, stdout, stderr } = await loginNode.run(
-    readPackedScript(summaryDirectory, file, MOST_SUMMARY_BYTES),
-    signal,
-  );
-  const [size, packed = ''] = stdout.split('\n');
-  const unreadable = (detail: string): Problem =>
-    new Problem('result-unreadable', { place: loginNode.name, path, detail });
-  if (Number(size) > MOST_SUMMARY_BYTES)
-    throw unreadable(
-      `its summary has ${Math.ceil(Number(size) / 1e6)} MB, and the limit is ${MOST_SUMMARY_BYTES / 1e6} MB. Profile fewer ranks`,
-    );
-  if (status !== 0 || packed === '') throw unreadable(lastLines(stderr));
-  return gunzipSync(Buffer.from(packed, 'base64'), { maxOutputLength: MOST_SUMMARY_BYTES }).toString();
+): Promise<void> {
+  const { status, stderr } = await loginNode.run(saveNameScript(result.summaryDirectory, name), signal);
+  if (status !== 0) throw new Problem('state-unwritable', { place: loginNode.name, detail: lastLines(stderr) });
 }
 
 export async function deleteResult(loginNode: LoginNode, result: Result, signal: AbortSignal): Promise<void> {

@@ -12,7 +12,8 @@ import type { Cluster } from '../clusters/cluster';
 import type { FrontEnd } from '../frontEnd';
 import { compareReleases, findInstallations } from '../profiling/installations';
 import { nameOf } from './describe';
-import { directoryFor, listReports, profilerFor, readSummary, rootFor } from './store';
+import { readSummary } from './contents';
+import { directoryFor, listReports, profilerFor, rootFor } from './store';
 
 export type ViewerKind = 'web' | 'desktop';
 

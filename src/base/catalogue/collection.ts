@@ -87,6 +87,11 @@ export const collectionProblems = {
     cause: quoting(`The result ${path} on ${place} cannot be read`, detail),
     remedy: 'Check the path against the list of results.',
   }),
+  'source-unreadable': ({ place, path, detail }: AtPath): Explanation => ({
+    cause: quoting(`No file in the workspace is a copy of ${path}, and it cannot be read on ${place}`, detail),
+    remedy:
+      'Open the folder that has it, or name your copy of its directory in the setting remoteProfiler.pathMappings.',
+  }),
   'download-failed': ({ place, path, detail }: AtPath): Explanation => ({
     cause: quoting(`${path} was not downloaded whole from ${place}`, detail),
     remedy: 'Download it to the same folder again: that goes on where it stopped.',

@@ -1,6 +1,7 @@
 # shellcheck shell=sh
 # One line for each result in "$@": TOOL, TIME, HAS_SUMMARY, STATUS, RECORD, SUMMARY_DIRECTORY, PATH, PROBLEM and REASON.
 # find_markers prints TOOL TIME SIZE FILE for the files by which results are known. No process is started for a result.
+# A result that the user has named has a line of "name", SUMMARY_DIRECTORY and NAME too.
 # For $directory_tools, the result is the directory that holds that file.
 : "${summaries:?}" "${directory_tools:?}"
 
@@ -23,5 +24,7 @@ find_markers "$@" 2>/dev/null | LC_ALL=C awk -v OFS='\t' -v directory_tools="$di
   (record = first_line(file)) ~ /"allocation":/ {
     has_summary = first_line(result "/summary.tsv") == "" ? "" : "yes"
     print $1, $2, has_summary, first_line(result "/status"), record, result, result, first_line(result "/problem"), first_line(result "/reason")
+    if ((name = first_line(result "/name")) != "") print "name", result, name
   }'
 find -H "$summaries" -name summary.tsv -size +0 -printf '%h\n' 2>/dev/null
+find -H "$summaries" -name name -type f -printf 'name\t%h\t' -exec head -n 1 {} \; 2>/dev/null

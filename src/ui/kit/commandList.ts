@@ -2,6 +2,7 @@
 
 export const SIDEBAR_VIEW = 'remoteProfiler.clusters';
 export const GUI_VIEW_TYPE = 'remoteProfiler.gui';
+export const RESULT_VIEW_TYPE = 'remoteProfiler.result';
 export const TASK_TYPE = 'remoteProfiler';
 
 /** The rows of the sidebar that have a menu. */
@@ -162,7 +163,23 @@ export const COMMANDS = {
     help: 'Runs the last task again, and compares.',
     key: 'ctrl+shift+f6',
   },
-  openResult: { title: 'Open Result…', icon: 'flame', help: "Shows a result's summary and hot lines." },
+  openResult: {
+    title: 'Open Result…',
+    icon: 'flame',
+    help: 'Shows a result in [its view](result-view.md), and marks its hot lines.',
+  },
+  nameResult: {
+    title: 'Name Result…',
+    icon: 'edit',
+    help: 'Gives a result a name of your own, which is kept with it on the cluster.',
+    rows: { result: ['2_manage@0'] },
+  },
+  showOutput: {
+    title: 'Show Program Output…',
+    icon: 'output',
+    help: 'Shows what the build, the tool and the program have printed in a collection.',
+    rows: { result: ['1_open@3'] },
+  },
   compareResults: {
     title: 'Compare Results…',
     icon: 'diff',
@@ -193,6 +210,11 @@ export const COMMANDS = {
     help: 'Sets where new results go.',
     rows: { results: ['2_manage'] },
   },
+  nextHotLine: {
+    title: 'Go to Next Hot Line',
+    help: 'Goes to the hottest line, or from a hot line to the next cooler one.',
+  },
+  previousHotLine: { title: 'Go to Previous Hot Line', help: 'Goes from a hot line to the next hotter one.' },
   clearHeat: { title: 'Clear Hot Lines', icon: 'clear-all', help: 'Removes the marks from the editor.' },
   openInNsight: {
     title: 'Download and Open in Nsight…',

@@ -13,13 +13,15 @@ export class Documents implements vscode.Disposable {
     vscode.workspace.onDidCloseTextDocument(({ uri }) => uri.scheme === SCHEME && this.texts.delete(uri.query)),
   );
 
-  /** The ending of `name` picks the language. */
-  async show(name: string, text: string): Promise<void> {
+  /** The ending of `path` picks the language. */
+  open(path: string, text: string): Thenable<vscode.TextDocument> {
     const query = String(++this.count);
     this.texts.set(query, text);
-    await vscode.window.showTextDocument(
-      vscode.Uri.from({ scheme: SCHEME, path: `/${name.replaceAll('/', '-')}`, query }),
-    );
+    return vscode.workspace.openTextDocument(vscode.Uri.from({ scheme: SCHEME, path, query }));
+  }
+
+  async show(name: string, text: string): Promise<void> {
+    await vscode.window.showTextDocument(await this.open(`/${name.replaceAll('/', '-')}`, text));
   }
 
   dispose(): void {

@@ -7,6 +7,7 @@ import type { Task } from '../../app/profiling/task';
 import type { TaskRunner } from '../../app/profiling/taskRunner';
 import { problemOf } from '../../app/results/problems';
 import { compareWithLast } from '../../app/results/report';
+import type { ShownResult } from '../../app/results/shownResult';
 import { readSetting } from '../../app/settings';
 import { onAbort } from '../../base/abort';
 import type { Logger } from '../../base/environment';
@@ -17,7 +18,6 @@ import { confirm } from '../kit/notifications';
 import { showProblem } from '../kit/problems';
 import { runCommand } from '../kit/target';
 import { completeStep } from '../kit/walkthrough';
-import type { ResultView } from '../results/resultView';
 
 export interface Profile {
   readonly cluster: Cluster;
@@ -26,7 +26,7 @@ export interface Profile {
 
 export interface TerminalDeps {
   readonly runner: TaskRunner;
-  readonly view: ResultView;
+  readonly shown: ShownResult;
   readonly log: Logger;
 }
 
@@ -79,7 +79,7 @@ export class ProfileTerminal implements vscode.Pseudoterminal {
   }
 
   private async collect(cluster: Cluster, task: Task): Promise<boolean> {
-    const { runner, view, log } = this.deps;
+    const { runner, shown, log } = this.deps;
     this.write(
       `Profiling on ${cluster.name}. Ctrl+C stops it; if you close this terminal or the window, it runs on.\n`,
     );
@@ -88,7 +88,7 @@ export class ProfileTerminal implements vscode.Pseudoterminal {
     const comparison = result.hasSummary
       ? await compareWithLast(cluster.loginNode, result, readingWith(this.detaching.signal))
       : undefined;
-    if (comparison) view.show(cluster, comparison);
+    if (comparison) shown.show(cluster.name, comparison);
     const problem = problemOf(result, comparison?.report.summary, cluster.name);
     if (problem) showProblem(problem, log, cluster);
     else completeStep('profile');

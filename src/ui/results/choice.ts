@@ -36,7 +36,11 @@ async function pickResult(
   results: readonly Result[],
   placeHolder: string,
 ): Promise<Result | undefined> {
-  const items = results.map((result) => ({ label: nameOf(result), description: describeResult(result), result }));
+  const items = results.map((result) => ({
+    label: result.name ?? nameOf(result),
+    description: describeResult(result),
+    result,
+  }));
   const elsewhere = { label: '$(folder) A path on the cluster…', alwaysShow: true, result: undefined };
   const choice = await choose([...items, elsewhere], { placeHolder, matchOnDescription: true });
   if (choice !== elsewhere) return choice?.result;

@@ -1,122 +1,136 @@
 import * as vscode from 'vscode';
-import { readSetting } from '../../app/settings';
-import { joinFacts } from '../../base/words';
-import { costOf, describeCallee, formatShare } from '../../profile/format';
-import { best, marksFor, pathMatchScore, type Mark, type PathMappings } from '../../profile/source';
-import type { LineTime, Summary } from '../../profile/summary';
-import { editorSettings } from '../kit/frontEnd';
+import type { Shown, ShownResult } from '../../app/results/shownResult';
+import { getOrAdd } from '../../base/collections';
+import { marksIn, type Mark } from '../../profile/source';
+import type { LineTime } from '../../profile/summary';
+import { badgeOf, factsOfLine, hotLinesOf, isCallOnly, noteAfter } from '../../profile/view/hotLines';
 import { inform } from '../kit/notifications';
 import { completeStep } from '../kit/walkthrough';
+import type { Sources } from './sources';
 
-const LEAST_SHARE = 0.005;
 const REDRAW_DELAY_MS = 150;
 
 /** From the hottest down, each with the share from which it applies. */
 const LEVELS = [
-  { share: 0.2, colour: '#e5484d' },
-  { share: 0.05, colour: '#f08c00' },
-  { share: 0, colour: '#c9a227' },
+  { share: 0.2, fill: '#c62828', ink: '#fff' },
+  { share: 0.05, fill: '#f59f00', ink: '#000' },
+  { share: 0, fill: '#e6d58a', ink: '#000' },
 ];
+const GREY = '#8b8b8b';
 
-function decorationType(colour: string, isStale = false): vscode.TextEditorDecorationType {
-  const bar = `<rect x="5.5" y="1" width="5" height="14" rx="1" ${isStale ? `fill="none" stroke="${colour}"` : `fill="${colour}"`}/>`;
-  const icon = Buffer.from(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16">${bar}</svg>`).toString(
-    'base64',
-  );
-  return vscode.window.createTextEditorDecorationType({
-    gutterIconPath: vscode.Uri.parse(`data:image/svg+xml;base64,${icon}`),
+/** The gutter stays in view however long the line is. A line that only calls has a hollow badge, and a stale one a dashed. */
+function badgeSvg({ hot, isStale }: Mark<LineTime>, foreground: string): string {
+  const level = isStale || isCallOnly(hot) ? undefined : LEVELS.find(({ share }) => hot.share >= share);
+  const text = isStale ? '?' : badgeOf(hot);
+  const box = level ? `fill="${level.fill}"` : `fill="none" stroke="${GREY}"${isStale ? ' stroke-dasharray="2"' : ''}`;
+  const font = `font-family="sans-serif" font-weight="bold" font-size="${text.length > 2 ? 8.5 : 11}"`;
+  return `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 18 18"><rect x=".5" y="1.5" width="17" height="15" rx="2" ${box}/><text x="9" y="13" text-anchor="middle" ${font} fill="${level?.ink ?? foreground}">${text}</text></svg>`;
+}
+
+function decorationTypeFor(mark: Mark<LineTime>): vscode.TextEditorDecorationType {
+  const icon = (foreground: string): vscode.ThemableDecorationRenderOptions => ({
+    gutterIconPath: vscode.Uri.parse(`data:image/svg+xml;base64,${btoa(badgeSvg(mark, foreground))}`),
     gutterIconSize: 'contain',
-    overviewRulerColor: colour,
+  });
+  return vscode.window.createTextEditorDecorationType({
+    light: icon('#444'),
+    dark: icon('#ccc'),
+    overviewRulerColor: mark.isStale ? GREY : (LEVELS.find(({ share }) => mark.hot.share >= share)?.fill ?? GREY),
     after: {
       margin: '0 0 0 2em',
-      color: new vscode.ThemeColor(isStale ? 'disabledForeground' : 'editorCodeLens.foreground'),
+      color: new vscode.ThemeColor(mark.isStale ? 'disabledForeground' : 'editorCodeLens.foreground'),
     },
   });
 }
 
-const mappings = (): PathMappings => readSetting(editorSettings, 'pathMappings');
-
-/** Marks one result's hot lines in whichever editors show their files. */
+/** Marks the shown result's hot lines in whichever editors show their files. */
 export class Heat implements vscode.Disposable {
-  private readonly types = LEVELS.map(({ colour }) => decorationType(colour));
-  private readonly staleType = decorationType('#8b8b8b', true);
-  private summary: Summary | undefined;
-  private lines: readonly LineTime[] = [];
+  /** One for each look of a badge. */
+  private readonly types = new Map<string, vscode.TextEditorDecorationType>();
   private timer: NodeJS.Timeout | undefined;
-  private readonly listeners = vscode.Disposable.from(
-    vscode.window.onDidChangeVisibleTextEditors(() => this.drawSoon()),
-    vscode.workspace.onDidChangeTextDocument(() => this.drawSoon()),
-    vscode.workspace.onDidChangeConfiguration(() => this.drawSoon()),
-  );
+  private readonly listeners: vscode.Disposable;
 
-  show(summary: Summary | undefined): void {
-    this.summary = summary;
-    this.lines = summary?.lines.filter(({ totalShare }) => totalShare >= LEAST_SHARE) ?? [];
-    this.draw();
+  constructor(
+    private readonly shown: ShownResult,
+    private readonly sources: Sources,
+  ) {
+    const isVisible = (document: vscode.TextDocument): boolean =>
+      vscode.window.visibleTextEditors.some((editor) => editor.document === document);
+    this.listeners = vscode.Disposable.from(
+      shown.onDidChange(() => this.drawSoon()),
+      vscode.window.onDidChangeVisibleTextEditors(() => this.drawSoon()),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => isVisible(document) && this.drawSoon()),
+      vscode.workspace.onDidChangeConfiguration(() => this.drawSoon()),
+      vscode.languages.registerHoverProvider('*', { provideHover: (document, { line }) => this.hover(document, line) }),
+    );
   }
 
-  /** Opens the workspace's copy of a hot line's file, at where that line is now. */
-  async reveal(hot: LineTime, viewColumn: vscode.ViewColumn): Promise<void> {
-    const name = hot.file.slice(hot.file.lastIndexOf('/') + 1).replace(/[[\]{}*?]/g, '?');
-    const known = [
-      ...(await vscode.workspace.findFiles(`**/${name}`)),
-      ...vscode.workspace.textDocuments.map(({ uri }) => uri),
-    ];
-    const candidates = [...new Map(known.map((uri) => [uri.toString(), uri])).values()];
-    const uri = best(candidates, ({ path }) => pathMatchScore(hot.file, path, mappings()));
-    if (!uri) {
-      inform(`No one file here stands for ${hot.file}. The setting remoteProfiler.pathMappings can say which does.`);
-      return;
-    }
-    const document = await vscode.workspace.openTextDocument(uri);
-    const line = marksFor([hot], uri.path, document.getText(), mappings())[0]?.index ?? hot.line - 1;
-    await vscode.window.showTextDocument(document, {
-      selection: new vscode.Range(line, 0, line, 0),
-      viewColumn,
-    });
+  /** Through all files, from the hottest line down. From a line that is not hot, it goes to the hottest. */
+  async goToNext(step: 1 | -1): Promise<void> {
+    this.shown.setMarks(true);
+    const { current } = this.shown;
+    const lines = current ? hotLinesOf(current.view, current.state).filter((hot) => !isCallOnly(hot)) : [];
+    const editor = vscode.window.activeTextEditor;
+    const marks = editor ? await this.marksOf(editor.document, current) : [];
+    const here = marks.filter(({ index }) => index === editor?.selection.active.line).map(({ hot }) => hot);
+    // A stale mark can share its place with another, and must not keep the cursor there.
+    const isHere = ({ file, line }: LineTime): boolean => here.some((hot) => hot.file === file && hot.line === line);
+    const position = step > 0 ? lines.findLastIndex(isHere) : lines.findIndex(isHere);
+    const next = position < 0 ? lines[0] : lines.at((position + step) % lines.length);
+    if (next) await this.sources.open(next, editor?.viewColumn ?? vscode.ViewColumn.One);
+    else inform(current ? 'This result has no hot lines.' : 'Open a result first.');
   }
 
   dispose(): void {
     clearTimeout(this.timer);
-    vscode.Disposable.from(this.listeners, this.staleType, ...this.types).dispose();
+    vscode.Disposable.from(this.listeners, ...this.types.values()).dispose();
+  }
+
+  private async marksOf(document: vscode.TextDocument, shown: Shown | undefined): Promise<Mark<LineTime>[]> {
+    const original = shown?.hasMarks && (await this.sources.originalOf(document));
+    if (!shown || !original) return [];
+    return marksIn(
+      document.getText(),
+      hotLinesOf(shown.view, shown.state).filter(({ file }) => file === original),
+    );
+  }
+
+  private async hover(document: vscode.TextDocument, line: number): Promise<vscode.Hover | undefined> {
+    const { current } = this.shown;
+    const marks = (await this.marksOf(document, current)).filter(({ index }) => index === line);
+    const mark = marks.find(({ isStale }) => !isStale) ?? marks[0];
+    if (!current || !mark) return undefined;
+    const text = new vscode.MarkdownString();
+    if (mark.isStale) text.appendText(`Line ${mark.hot.line} has changed since it was profiled.\n`);
+    for (const [heading, fact] of factsOfLine(current.view, current.state, mark.hot))
+      text.appendMarkdown(`**${heading}:** `).appendText(fact).appendMarkdown('  \n');
+    return new vscode.Hover(text, document.lineAt(line).range);
   }
 
   private drawSoon(): void {
     clearTimeout(this.timer);
-    if (this.lines.length > 0) this.timer = setTimeout(() => this.draw(), REDRAW_DELAY_MS);
+    if (!this.shown.current && this.types.size === 0) return;
+    this.timer = setTimeout(() => {
+      for (const editor of vscode.window.visibleTextEditors) void this.draw(editor);
+    }, REDRAW_DELAY_MS);
   }
 
-  private draw(): void {
-    const { summary } = this;
-    for (const editor of vscode.window.visibleTextEditors) {
-      const { document } = editor;
-      const marks = marksFor(this.lines, document.uri.path, document.getText(), mappings());
-      if (marks.length > 0) completeStep('heat');
-      const typeOf = ({ hot, isStale }: Mark): unknown =>
-        isStale ? this.staleType : this.types[LEVELS.findIndex(({ share }) => hot.share >= share)];
-      for (const type of [...this.types, this.staleType]) {
-        editor.setDecorations(
-          type,
-          summary
-            ? marks.filter((mark) => typeOf(mark) === type).map((mark) => decoration(document, summary, mark))
-            : [],
-        );
-      }
+  private async draw(editor: vscode.TextEditor): Promise<void> {
+    const { current } = this.shown;
+    const marks = await this.marksOf(editor.document, current);
+    if (current !== this.shown.current) return;
+    if (marks.length > 0) completeStep('heat');
+
+    const decorations = new Map<vscode.TextEditorDecorationType, vscode.DecorationOptions[]>();
+    for (const mark of marks) {
+      const type = getOrAdd(this.types, badgeSvg(mark, ''), () => decorationTypeFor(mark));
+      const { end } = editor.document.lineAt(mark.index).range;
+      const contentText = current ? noteAfter(current.view.figures(current.state).metric, mark.hot, mark.isStale) : '';
+      getOrAdd(decorations, type, () => []).push({
+        range: new vscode.Range(end, end),
+        renderOptions: { after: { contentText } },
+      });
     }
+    for (const type of this.types.values()) editor.setDecorations(type, decorations.get(type) ?? []);
   }
-}
-
-function decoration(
-  document: vscode.TextDocument,
-  summary: Summary,
-  { hot, index, isStale }: Mark,
-): vscode.DecorationOptions {
-  const { end } = document.lineAt(index).range;
-  const cost = costOf(summary, hot);
-  const total = hot.totalShare - hot.share >= LEAST_SHARE && `${formatShare(hot.totalShare)} with its calls`;
-  const own = hot.share >= LEAST_SHARE || !total ? [cost, formatShare(hot.share), describeCallee(hot)] : [];
-  const contentText = isStale
-    ? `stale: the old line ${hot.line} took ${total && own.length === 0 ? total : cost}`
-    : joinFacts([...own, total]);
-  return { range: new vscode.Range(end, end), renderOptions: { after: { contentText } } };
 }

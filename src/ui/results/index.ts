@@ -3,27 +3,38 @@ import type { ClusterList } from '../../app/clusters/clusterList';
 import { clusterOptions } from '../../app/clusters/options';
 import type { FrontEnd } from '../../app/frontEnd';
 import type { GuiList } from '../../app/gui/guiList';
+import { readOutput } from '../../app/results/contents';
 import { nameOf } from '../../app/results/describe';
 import { readComparison } from '../../app/results/report';
 import type { ResultList } from '../../app/results/resultList';
-import { deleteResult, suggestResultsDirectory } from '../../app/results/store';
+import type { ShownResult } from '../../app/results/shownResult';
+import { suggestResultsDirectory } from '../../app/results/store';
 import { viewerKindOf } from '../../app/results/viewers';
+import type { Logger } from '../../base/environment';
 import { isUnderWay } from '../../profile/result';
 import type { GuiPanels } from '../gui/panels';
 import type { Commands } from '../kit/commands';
+import type { Documents } from '../kit/documents';
 import { readingWith } from '../kit/frontEnd';
 import { confirm, offer, withProgress } from '../kit/notifications';
 import { askText } from '../kit/quickInput';
 import { pickCluster, type Target } from '../kit/target';
 import { chooseResult } from './choice';
 import { downloadResult, openInNsight } from './download';
-import type { ResultView } from './resultView';
+import { Heat } from './heat';
+import { ResultPanel } from './resultPanel';
+import { Sources } from './sources';
+
+const MOST_NAME_CHARACTERS = 100;
 
 interface Deps {
   readonly commands: Commands;
   readonly clusters: ClusterList;
   readonly results: ResultList;
-  readonly view: ResultView;
+  readonly shown: ShownResult;
+  readonly documents: Documents;
+  readonly extensionUri: vscode.Uri;
+  readonly log: Logger;
   readonly guis: GuiList;
   readonly panels: GuiPanels;
   readonly frontEnd: FrontEnd;
@@ -40,8 +51,13 @@ export function register(deps: Deps): vscode.Disposable {
       { cluster, result },
     );
   });
+  const sources = new Sources(deps);
+  const heat = new Heat(deps.shown, sources);
   return vscode.Disposable.from(
     endListener,
+    sources,
+    heat,
+    new ResultPanel(deps, sources),
     deps.commands.register({
       openResult: (target) => openResult(deps, target),
       compareResults: (target) => compareResults(deps, target),
@@ -50,25 +66,29 @@ export function register(deps: Deps): vscode.Disposable {
       downloadResult: (target) => downloadResult(deps, target),
       chooseResultsDirectory: (target) => chooseResultsDirectory(deps, target),
       deleteResult: (target) => askAndDelete(deps, target),
-      clearHeat: () => deps.view.heat.show(undefined),
+      nameResult: (target) => askAndRename(deps, target),
+      showOutput: (target) => showOutput(deps, target),
+      nextHotLine: () => heat.goToNext(1),
+      previousHotLine: () => heat.goToNext(-1),
+      clearHeat: () => deps.shown.setMarks(false),
     }),
   );
 }
 
-async function openResult({ clusters, results, view }: Deps, target: Target): Promise<void> {
+async function openResult({ clusters, results, shown }: Deps, target: Target): Promise<void> {
   const chosen = await chooseResult(clusters, target, 'Result to open');
   const result = chosen && (await results.withSummary(chosen.cluster, chosen.result));
   if (!result) return;
   const { cluster } = chosen;
-  view.show(
-    cluster,
+  shown.show(
+    cluster.name,
     await withProgress(cluster.name, 'reading the summary', (signal) =>
       readComparison(cluster.loginNode, result, undefined, readingWith(signal)),
     ),
   );
 }
 
-async function compareResults({ clusters, results, view }: Deps, target: Target): Promise<void> {
+async function compareResults({ clusters, results, shown }: Deps, target: Target): Promise<void> {
   const chosen = await chooseResult(clusters, target, 'Result to compare');
   if (!chosen) return;
   const { cluster, result } = chosen;
@@ -81,8 +101,8 @@ async function compareResults({ clusters, results, view }: Deps, target: Target)
   const first = other && (await results.withSummary(cluster, result));
   const second = first && (await results.withSummary(cluster, other.result));
   if (!second) return;
-  view.show(
-    cluster,
+  shown.show(
+    cluster.name,
     await withProgress(cluster.name, 'reading the summaries', (signal) =>
       readComparison(cluster.loginNode, first, second, readingWith(signal)),
     ),
@@ -107,10 +127,36 @@ async function askAndDelete({ clusters, results }: Deps, target: Target): Promis
   const { cluster, result } = chosen;
   const detail = `${result.path}\n\nAll of it goes, and cannot be brought back.`;
   if (!(await confirm(`Delete this result on ${cluster.name}?`, detail, 'Delete'))) return;
-  await withProgress(cluster.name, `deleting ${nameOf(result)}`, (signal) =>
-    deleteResult(cluster.loginNode, result, signal),
+  await withProgress(cluster.name, `deleting ${nameOf(result)}`, (signal) => results.delete(cluster, result, signal));
+}
+
+async function askAndRename({ clusters, results }: Deps, target: Target): Promise<void> {
+  const chosen = await chooseResult(clusters, target, 'Result to name');
+  if (!chosen) return;
+  const { cluster, result } = chosen;
+  const name = await askText({
+    prompt: 'A name for this result, such as "before the fix". Leave it empty for none.',
+    value: result.name ?? '',
+    validateInput: (text) =>
+      text.length > MOST_NAME_CHARACTERS ? `A name has at most ${MOST_NAME_CHARACTERS} characters.` : undefined,
+  });
+  if (name !== undefined)
+    await withProgress(cluster.name, 'naming the result', (signal) => results.rename(cluster, result, name, signal));
+}
+
+async function showOutput({ clusters, documents }: Deps, target: Target): Promise<void> {
+  const chosen = await chooseResult(
+    clusters,
+    target,
+    'Result whose output to show',
+    ({ record }) => record !== undefined,
   );
-  results.changed(cluster);
+  if (!chosen) return;
+  const { cluster, result } = chosen;
+  const text = await withProgress(cluster.name, 'reading the output', (signal) =>
+    readOutput(cluster.loginNode, result, signal),
+  );
+  await documents.show(`${result.name ?? nameOf(result)}.log`, text);
 }
 
 async function chooseResultsDirectory({ clusters }: Deps, target: Target): Promise<void> {

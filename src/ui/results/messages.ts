@@ -1,27 +1,35 @@
 // What the extension and the result's page say to one another. All of it is text, and never markup.
+import type { PackedFiles } from '../../app/results/report';
+import type { Choice, Link, View, ViewState } from '../../profile/view/model';
 
-export interface Table {
+export type ResultAction = 'showOutput' | 'nameResult' | 'compareResults' | 'export' | 'openInVtune' | 'openInNsight';
+
+export interface Header {
+  /** It is another for each result that is opened. */
+  readonly id: string;
   readonly title: string;
-  readonly headings: readonly string[];
-  /** The first cell names the row. Each has a share from 0 to 1, for its bar. */
-  readonly rows: readonly (readonly [share: number, ...cells: string[]])[];
-  /** Whether choosing a row opens its line. */
-  readonly hasLinks?: boolean;
-  /** Whether each row is a heading and a paragraph. */
-  readonly isProse?: boolean;
+  readonly facts: string;
+  readonly warnings: readonly string[];
+  readonly actions: readonly { readonly action: ResultAction; readonly label: string }[];
 }
 
 export interface ResultPage {
-  readonly title: string;
-  readonly facts: string;
-  readonly notes: readonly string[];
-  readonly actions: readonly { readonly action: ResultAction; readonly label: string }[];
-  readonly tables: readonly Table[];
+  readonly header: Header;
+  readonly view: View;
 }
-
-export type ResultAction = 'flameGraph' | 'exportCsv' | 'compareResults' | 'openInVtune' | 'openInNsight';
 
 export type FromResultPage =
   | { readonly type: 'started' }
-  | { readonly type: 'action'; readonly action: ResultAction }
-  | { readonly type: 'openLine'; readonly index: number };
+  | { readonly type: 'choose'; readonly choice: Choice }
+  | { readonly type: 'follow'; readonly link: Link }
+  | { readonly type: 'action'; readonly action: ResultAction };
+
+/** What an exported page holds, to make its views from. */
+export interface ExportedResult {
+  readonly header: Header;
+  readonly state: ViewState;
+  readonly files: PackedFiles;
+  readonly baseline: { readonly summary: string; readonly title: string } | undefined;
+  readonly vendored: readonly string[];
+  readonly isForGpus: boolean;
+}

@@ -1,6 +1,6 @@
 import type { Cluster } from '../../app/clusters/cluster';
 import type { Listing } from '../../app/listingCache';
-import { describeResult, nameOf } from '../../app/results/describe';
+import { describeResult, labellerFor } from '../../app/results/describe';
 import { reasonOf } from '../../app/results/problems';
 import { viewerKindOf } from '../../app/results/viewers';
 import { isUnderWay, type Result } from '../../profile/result';
@@ -17,11 +17,10 @@ const ICONS: Readonly<Record<Result['state'], string>> = {
 
 export function resultRows(cluster: Cluster, listing: Listing<Result>): Row[] {
   const { items, problem } = listing;
+  const labelOf = labellerFor(items.slice(0, MOST_RESULTS));
   function toRow(result: Result): Row {
-    // The time and the tool, which its name starts and ends with, are in the description.
-    const label = result.record ? nameOf(result).replace(/^\d+-\d+-|-\w+-\w+$/g, '') : nameOf(result);
     const more = [result.path, reasonOf(result, cluster.name)].filter(Boolean).join('\n');
-    return new Row(label, ICONS[result.state], {
+    return new Row(labelOf(result), ICONS[result.state], {
       description: describeResult(result),
       more,
       kind: isUnderWay(result) ? undefined : `result.${viewerKindOf(result) ?? 'plain'}`,

@@ -1,0 +1,99 @@
+// Reads what a result holds, and the sources that it names. Files travel packed: as gzip in base64.
+import { posix } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { gunzipSync } from 'node:zlib';
+import { isProblem, Problem } from '../../base/problem';
+import { lastLines } from '../../base/text';
+import type { LoginNode } from '../../clusters/loginNode';
+import { MOST_SUMMARY_BYTES, parseSummary, whyUnreadable } from '../../profile/read';
+import type { Result } from '../../profile/result';
+import type { Summary } from '../../profile/summary';
+import { readOutputScript, readPackedScript } from '../../supervisor/resultFiles';
+
+const MOST_TEXT_BYTES = 10e6;
+
+export const unpack = (packed: string): string =>
+  gunzipSync(Buffer.from(packed, 'base64'), { maxOutputLength: MOST_SUMMARY_BYTES }).toString();
+
+const megabytes = (bytes: number): string => `${Math.ceil(bytes / 1e6)} MB`;
+
+/** `script` prints a size, and then the packed file unless it cannot or will not. */
+async function readPacked(
+  loginNode: LoginNode,
+  script: string,
+  signal: AbortSignal,
+): Promise<{ size: number; packed: string; detail: string }> {
+  const { status, stdout, stderr } = await loginNode.run(script, signal);
+  const [size, packed = ''] = stdout.split('\n');
+  return { size: Number(size), packed: status === 0 ? packed : '', detail: lastLines(stderr) };
+}
+
+export async function readPackedSummary(
+  loginNode: LoginNode,
+  { path, summaryDirectory }: Result,
+  signal: AbortSignal,
+  file = 'summary.tsv',
+): Promise<string> {
+  const { size, packed, detail } = await readPacked(
+    loginNode,
+    readPackedScript(summaryDirectory, file, MOST_SUMMARY_BYTES),
+    signal,
+  );
+  if (packed !== '') return packed;
+  const tooLarge = `its summary has ${megabytes(size)}, and the limit is ${megabytes(MOST_SUMMARY_BYTES)}. Profile fewer ranks`;
+  throw new Problem('result-unreadable', {
+    place: loginNode.name,
+    path,
+    detail: size > MOST_SUMMARY_BYTES ? tooLarge : detail,
+  });
+}
+
+/** A result in format 1 has them in a file of their own. Its tables open without that. */
+export async function readPackedStacks(
+  loginNode: LoginNode,
+  result: Result,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  return readPackedSummary(loginNode, result, signal, 'stacks.tsv').catch((error: unknown) => {
+    if (!isProblem(error, 'result-unreadable')) throw error;
+    loginNode.log.warn(error.message);
+    return undefined;
+  });
+}
+
+/** `vendored` names directories whose code is not the user's own. */
+export function summaryIn(packed: string, place: string, { path }: Result, vendored: readonly string[]): Summary {
+  const text = unpack(packed);
+  const summary = parseSummary(text, vendored);
+  if (!summary) throw new Problem('result-unreadable', { place, path, detail: whyUnreadable(text) ?? '' });
+  return summary;
+}
+
+export async function readSummary(
+  loginNode: LoginNode,
+  result: Result,
+  signal: AbortSignal,
+  vendored: readonly string[] = [],
+): Promise<Summary> {
+  return summaryIn(await readPackedSummary(loginNode, result, signal), loginNode.name, result, vendored);
+}
+
+/** Of a long output, the end. */
+export async function readOutput(loginNode: LoginNode, { path }: Result, signal: AbortSignal): Promise<string> {
+  const { size, packed, detail } = await readPacked(loginNode, readOutputScript(path, MOST_TEXT_BYTES), signal);
+  if (packed === '') throw new Problem('result-unreadable', { place: loginNode.name, path, detail });
+  const cut = `[These are the last ${megabytes(MOST_TEXT_BYTES)} of ${megabytes(size)}. All of it is in ${path}/output.log.]\n`;
+  return `${size > MOST_TEXT_BYTES ? cut : ''}${stripVTControlCharacters(unpack(packed))}`;
+}
+
+export async function readSource(loginNode: LoginNode, path: string, signal: AbortSignal): Promise<string> {
+  const script = readPackedScript(posix.dirname(path), posix.basename(path), MOST_TEXT_BYTES);
+  const { size, packed, detail } = await readPacked(loginNode, script, signal);
+  if (packed !== '') return unpack(packed);
+  const tooLarge = `it has ${megabytes(size)}, and the limit is ${megabytes(MOST_TEXT_BYTES)}`;
+  throw new Problem('source-unreadable', {
+    place: loginNode.name,
+    path,
+    detail: size > MOST_TEXT_BYTES ? tooLarge : detail,
+  });
+}

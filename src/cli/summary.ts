@@ -1,0 +1,90 @@
+// A result's answer, for a terminal.
+import { joinFacts } from '../base/words';
+import { CallTree } from '../profile/callTree';
+import { figuresOf } from '../profile/figures';
+import {
+  costOf,
+  describeActivities,
+  describeCallee,
+  formatSeconds,
+  formatShare,
+  placeOf,
+  titleOf,
+  titleOfCall,
+} from '../profile/format';
+import { describeAdvice, formatNanoseconds, type Span } from '../profile/gpu';
+import { lineIn, type SourceLine, type Summary } from '../profile/summary';
+import { CPU_TIME, SECONDS } from '../profile/tables';
+import type { Output } from './output';
+
+const SHOWN_ROWS = 10;
+const SHOWN_ADVICE = 3;
+const COST_WIDTH = 11;
+
+interface Step extends Partial<SourceLine> {
+  readonly name: string;
+  readonly seconds: number;
+  readonly totalSeconds: number;
+  readonly totalShare: number;
+}
+
+/** From the outermost call. It is empty for a result that has no stacks in its tables. */
+export function hotPathOf(summary: Summary): Step[] {
+  const { costs, metric } = figuresOf(summary);
+  if (!costs || !summary.hasStacks) return [];
+  const seconds = metric.unit === SECONDS ? metric.total : 0;
+  return new CallTree(costs, 'topDown').hotPath().map((call) => ({
+    name: titleOf(call.function),
+    ...costs.sourceOf(call.places),
+    seconds: call.self * seconds,
+    totalSeconds: call.total * seconds,
+    totalShare: call.total,
+  }));
+}
+
+/** For a person only. */
+export function printSummary(summary: Summary, output: Output): void {
+  if (output.isJson) return;
+  const { functions, kernels, ranges, calls, lines, advice, mpiCalls, findings, notes, time } = summary;
+  const [metric = { ...CPU_TIME, total: 0 }] = summary.metrics;
+  const row = (cost: string, share: number, what: string): string =>
+    `${cost.padStart(COST_WIDTH)} ${formatShare(share).padStart(6)}  ${what}`;
+  const spanRow = ({ nanoseconds, share, name, count }: Span): string =>
+    row(formatNanoseconds(nanoseconds), share, `${name} × ${count}`);
+  const first = <Row extends { share: number }>(rows: readonly Row[]): Row[] =>
+    rows.filter(({ share }) => share > 0).slice(0, SHOWN_ROWS);
+
+  const sections = {
+    'Wall time':
+      time && summary.seconds > 0
+        ? [`${formatSeconds(time.wallSeconds).padStart(COST_WIDTH)}  ${describeActivities(time)}`]
+        : [],
+    Findings: findings.map(({ text }) => `  ${text}`),
+    'Hot path': hotPathOf(summary).map((step, depth) => {
+      const [share, line] = [step.totalShare, lineIn(step)];
+      return row(
+        costOf(metric, { share }),
+        share,
+        `${' '.repeat(depth)}${joinFacts([step.name, line && placeOf(line)])}`,
+      );
+    }),
+    Lines: first(lines).flatMap((line) => [
+      row(costOf(metric, line), line.share, joinFacts([`${line.file}:${line.line}`, describeCallee(line)])),
+      ...(line.text === '' ? [] : [`${' '.repeat(row('', 0, '').length + 2)}${line.text}`]),
+    ]),
+    Functions: first(functions).map((each) =>
+      row(costOf(metric, each), each.share, `${each.name} (${each.module}${each.isWaiting ? ', waiting' : ''})`),
+    ),
+    Kernels: first(kernels).map(spanRow),
+    'NVTX ranges': first(ranges).map(spanRow),
+    'OS calls': first(calls).map(spanRow),
+    'MPI calls': first(mpiCalls).map((call) => row(costOf(metric, call), call.share, titleOfCall(call))),
+    Advice: advice.slice(0, SHOWN_ADVICE).map((each) => `  ${describeAdvice(each)}: ${each.text}`),
+  };
+  const text = Object.entries(sections)
+    .flatMap(([title, rows]) => (rows.length > 0 ? [title, ...rows] : []))
+    .concat(notes)
+    // A source line may hold what a terminal would obey.
+    .map((line) => line.replace(/\p{Cc}/gu, '\uFFFD'));
+  if (text.length > 0) output.line({}, text.join('\n'));
+}

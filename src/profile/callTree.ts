@@ -1,0 +1,135 @@
+// Call stacks merged by function, from the callers down or from the callees up.
+import { addAt, getOrAdd, largest, sumOf } from '../base/collections';
+import type { Costs } from './costs';
+import { isMain } from './names';
+import type { FunctionKey, Place } from './places';
+import { UNKNOWN } from './tables';
+
+export type Direction = 'topDown' | 'bottomUp';
+
+/** A function, as it is reached by one path. */
+export interface Call {
+  readonly function: FunctionKey;
+  readonly places: readonly Place[];
+  /** Where each place's cost is taken: at the place itself or, from the bottom up, where the path has started. */
+  readonly origins: readonly Place[];
+  /** Shares of the metric. */
+  readonly self: number;
+  readonly total: number;
+}
+
+/** The hot path goes on while the next call has this much of the one before. */
+const HOT_SHARE = 0.25;
+
+/** In a library without symbols, a dozen frames in a row may have no name. They count as one. */
+const isRepeat = ({ parent, frame, function: key }: Place): boolean =>
+  parent?.function === key && frame.symbol.raw === UNKNOWN;
+
+const withoutRepeats = (place: Place): Place =>
+  place.parent && isRepeat(place) ? withoutRepeats(place.parent) : place;
+
+/** What starts `main` is the same in every program, and would only push the tree to the right. */
+const callerOf = ({ parent, frame }: Place): Place | undefined =>
+  !parent || (!parent.line && isMain(frame.symbol)) ? undefined : withoutRepeats(parent);
+
+export class CallTree {
+  private readonly self: Float64Array;
+  private readonly total: Float64Array;
+  /** Of the places that have a cost: those with no caller, and each one's first callee and next sibling. */
+  private readonly outermost: Place[] = [];
+  private readonly firstCallee: Int32Array;
+  private readonly nextSibling: Int32Array;
+
+  /** With `isWanted`, it has only the stacks that pass through such a function. */
+  constructor(
+    readonly costs: Costs,
+    readonly direction: Direction,
+    isWanted?: (key: FunctionKey) => boolean,
+  ) {
+    const { all, functions } = costs.places;
+    this.self = costs.self.slice();
+    if (isWanted) {
+      const [wanted, isUnder] = [functions.map(isWanted), new Uint8Array(all.length)];
+      for (const { index, parent, function: key } of all)
+        if (wanted[key.index] || (parent && isUnder[parent.index])) isUnder[index] = 1;
+      this.self = costs.self.map((value, index) => (isUnder[index] ? value : 0));
+    }
+    this.total = this.self.slice();
+    this.firstCallee = new Int32Array(all.length).fill(-1);
+    this.nextSibling = new Int32Array(all.length);
+    for (let index = all.length - 1; index >= 0; index--) {
+      const [place, total] = [all[index], this.total[index]];
+      if (!place || !total) continue;
+      const caller = callerOf(place);
+      if (caller && isRepeat(place)) {
+        for (const sums of [this.self, this.total]) {
+          addAt(sums, caller.index, total);
+          sums[index] = 0;
+        }
+      } else if (caller) {
+        addAt(this.total, caller.index, total);
+        this.nextSibling[index] = this.firstCallee[caller.index] ?? -1;
+        this.firstCallee[caller.index] = index;
+      } else this.outermost.push(place);
+    }
+  }
+
+  /** The share of the stacks that it has. */
+  get share(): number {
+    return sumOf(this.outermost, ({ index }) => this.total[index] ?? 0) / this.costs.sum || 0;
+  }
+
+  /** What its calls are ranked by. */
+  readonly weightOf = (call: Call): number => (this.direction === 'topDown' ? call.total : call.self);
+
+  /** In no order. Without `parent`, they are the roots. */
+  childrenOf(parent?: Call): Call[] {
+    const { all, functions } = this.costs.places;
+    if (!parent && this.direction === 'bottomUp')
+      return functions.map((key) => this.callOf(key, key.places, key.places)).filter(({ total }) => total > 0);
+
+    const groups = new Map<FunctionKey, { places: Place[]; origins: Place[] }>();
+    function add(place: Place | undefined, origin = place): void {
+      if (!place || !origin) return;
+      const group = getOrAdd(groups, place.function, () => ({ places: [], origins: [] }));
+      group.places.push(place);
+      group.origins.push(origin);
+    }
+    if (!parent) for (const place of this.outermost) add(place);
+    for (const [position, place] of parent?.places.entries() ?? []) {
+      if (this.direction === 'bottomUp') add(callerOf(place), parent?.origins[position]);
+      else for (let at = this.firstCallee[place.index] ?? -1; at >= 0; at = this.nextSibling[at] ?? -1) add(all[at]);
+    }
+    return [...groups]
+      .map(([key, { places, origins }]) => this.callOf(key, places, origins))
+      .filter(({ total }) => total > 0);
+  }
+
+  /** From the top down it ends where it leaves the user's code, since the inside of a library seldom helps. */
+  hotPath(roots = this.childrenOf()): Call[] {
+    const path: Call[] = [];
+    for (let call = largest(roots, this.weightOf); call;) {
+      path.push(call);
+      const next = largest(this.childrenOf(call), this.weightOf);
+      call = next && this.weightOf(next) >= HOT_SHARE * this.weightOf(call) ? next : undefined;
+    }
+    const lastOwn = path.findLastIndex(({ places }) => places.some(({ isOwn }) => isOwn));
+    return this.direction === 'topDown' && lastOwn >= 0 ? path.slice(0, lastOwn + 2) : path;
+  }
+
+  private callOf(key: FunctionKey, places: readonly Place[], origins: readonly Place[]): Call {
+    let [self, total] = [0, 0];
+    for (const { index, repeatsFunction } of origins) {
+      self += this.self[index] ?? 0;
+      if (this.direction === 'topDown' || !repeatsFunction) total += this.total[index] ?? 0;
+    }
+    // A path that only an inner turn of a recursion takes has its self all the same.
+    return {
+      function: key,
+      places,
+      origins,
+      self: self / this.costs.sum,
+      total: Math.max(self, total) / this.costs.sum,
+    };
+  }
+}

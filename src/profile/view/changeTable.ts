@@ -1,0 +1,34 @@
+import type { Change } from '../compare';
+import { rowsIn } from '../figures';
+import { formatSeconds } from '../format';
+import { searchFor } from './cpuTables';
+import { formatGpuSeconds } from './gpuTables';
+import type { Table } from './table';
+
+export function changeTable(changes: readonly Change[], since: string, isForGpus: boolean): Table<Change> {
+  const format = isForGpus ? formatGpuSeconds : formatSeconds;
+  const longest = changes.reduce((most, { before, after }) => Math.max(most, before, after), 1e-9);
+  return {
+    kind: 'change',
+    noun: 'row',
+    caption: `Since ${since}. Both runs are compared whole, in ${isForGpus ? 'kernel' : 'CPU'} time.`,
+    rows: rowsIn(
+      changes,
+      ({ name }) => name,
+      ({ before, after }) => Math.max(before, after) / longest,
+    ),
+    hasNoise: true,
+    labelOf: ({ name, source }) => ({ name, link: typeof source === 'string' ? searchFor(source) : source }),
+    columns: [
+      {
+        key: 'changeSeconds',
+        heading: 'Change',
+        valueOf: ({ before, after }) => after - before,
+        orderOf: ({ before, after }) => Math.abs(after - before),
+        format: (change) => `${change > 0 ? '+' : ''}${format(change)}`,
+      },
+      { key: 'beforeSeconds', heading: 'Before', valueOf: (row) => row.before, format },
+      { key: 'seconds', heading: 'Now', valueOf: (row) => row.after, format },
+    ],
+  };
+}

@@ -1,0 +1,182 @@
+// Makes what a result's page draws from what the user has chosen. It runs in the extension, and in an exported page.
+import { lazily } from '../../base/collections';
+import { sentence } from '../../base/words';
+import type { Direction } from '../callTree';
+import { compare } from '../compare';
+import { Costs } from '../costs';
+import { figuresOf, metricsOf, type Figures } from '../figures';
+import { nameOfMetric } from '../format';
+import { readFoldedStacks } from '../readTables';
+import { PlacedProfile, Selection, type Filter } from '../selection';
+import { hasLines, type Summary } from '../summary';
+import { CPU_TIME } from '../tables';
+import { breakdownOf, describeFilter, statementsOf } from './answer';
+import { changeTable } from './changeTable';
+import { functionTable, lineTable, mpiTable, rankTable, regionTable, threadTable } from './cpuTables';
+import { csvRowsOf, csvRowsOfTree, toCsv, toSpeedscope, type CsvRow } from './export';
+import { adviceTable, kernelTable, spanTable } from './gpuTables';
+import type { View, ViewState } from './model';
+import { flameGraphOf, treeOf } from './stacks';
+import { gridOf, type Table } from './table';
+import { filterOf, timelineFor } from './timeline';
+
+export interface Viewed {
+  readonly summary: Summary;
+  /** The text of stacks.tsv, for a result in format 1. */
+  readonly foldedStacks: string | undefined;
+  readonly baseline: { readonly summary: Summary; readonly title: string } | undefined;
+  readonly isForGpus: boolean;
+}
+
+interface Tab {
+  readonly id: string;
+  readonly title: string;
+  readonly draw: (state: ViewState) => View['content'];
+  readonly csvRows: (state: ViewState, isChosen: boolean) => CsvRow[];
+}
+
+/** Keeps the last value, since most changes of the state leave it as it is. */
+function rememberingLast<Value>(
+  keyOf: (state: ViewState) => unknown,
+  make: (state: ViewState) => Value,
+): (state: ViewState) => Value {
+  let last: { key: string; value: Value } | undefined;
+  return (state) => {
+    const key = JSON.stringify(keyOf(state));
+    if (last?.key !== key) last = { key, value: make(state) };
+    return last.value;
+  };
+}
+
+export class ProfileView {
+  /** Those of the whole run, in its usual metric. */
+  readonly whole = lazily(() => figuresOf(this.viewed.summary));
+  private readonly statements = lazily(() => statementsOf(this.viewed.summary, this.whole()));
+  private readonly tabs = lazily(() => this.makeTabs());
+
+  private readonly foldedCosts = lazily(() => {
+    const source = new PlacedProfile(readFoldedStacks(this.viewed.foldedStacks ?? ''), []);
+    return new Costs(new Selection(source), CPU_TIME);
+  });
+
+  readonly figures = rememberingLast(
+    ({ range, ranks, threads, metric }) => [range, ranks, threads, metric],
+    (state): Figures => {
+      const filter = this.filter(state);
+      const isWhole = describeFilter(filter) === '' && ['', this.whole().metric.name].includes(state.metric);
+      return isWhole ? this.whole() : figuresOf(this.viewed.summary, filter, state.metric);
+    },
+  );
+
+  private readonly timeline = rememberingLast(
+    ({ ranks, threads }) => [ranks, threads],
+    (state) => this.viewed.summary.tables && timelineFor(this.viewed.summary.tables, state),
+  );
+
+  constructor(readonly viewed: Viewed) {}
+
+  /** Whether it can be exported for speedscope. */
+  get hasProfile(): boolean {
+    return this.viewed.summary.tables !== undefined || this.viewed.foldedStacks !== undefined;
+  }
+
+  filter(state: ViewState): Filter {
+    return filterOf(this.viewed.summary.tables, state);
+  }
+
+  render(state: ViewState): View {
+    const { summary } = this.viewed;
+    const figures = this.figures(state);
+    const chosen = this.chosenTab(state);
+    return {
+      state,
+      answer: {
+        ...this.statements(),
+        breakdown: summary.seconds > 0 ? breakdownOf(figures, this.filter(state)) : undefined,
+      },
+      timeline: this.timeline(state),
+      metrics: metricsOf(summary).map((metric) => ({
+        id: metric.name,
+        title: sentence(nameOfMetric(metric)),
+        isChosen: metric.name === figures.metric.name,
+      })),
+      tabs: this.tabs().map(({ id, title }) => ({ id, title, isChosen: id === chosen?.id })),
+      content: chosen?.draw(state),
+    };
+  }
+
+  toCsv(state: ViewState): string {
+    const { time } = this.figures(state).wall();
+    const filter = describeFilter(this.filter(state));
+    return toCsv([
+      ...this.tabs().flatMap((tab) => tab.csvRows(state, tab === this.chosenTab(state))),
+      ...Object.entries(time && this.viewed.summary.seconds > 0 ? time.activities : {}).map(([name, seconds]) => ({
+        kind: 'wall',
+        name,
+        seconds,
+        share: seconds / (time?.wallSeconds ?? 1) || 0,
+      })),
+      { kind: 'metric', name: nameOfMetric(this.figures(state).metric) },
+      ...(filter === '' ? [] : [{ kind: 'filter', name: filter }]),
+    ]);
+  }
+
+  toSpeedscope(name: string, state: ViewState): string {
+    return JSON.stringify(toSpeedscope(name, this.costs(state)));
+  }
+
+  private costs(state: ViewState): Costs {
+    return this.figures(state).costs ?? this.foldedCosts();
+  }
+
+  private chosenTab({ tab }: ViewState): Tab | undefined {
+    return this.tabs().find(({ id }) => id === tab) ?? this.tabs()[0];
+  }
+
+  /** Those that the whole run has something for, so that they stay in place under a filter. */
+  private makeTabs(): Tab[] {
+    const { summary, baseline, isForGpus } = this.viewed;
+    const { tables, kernels, advice, ranges, calls, mpiCalls, regions, ranks, threads } = summary;
+    const table = <Row>(id: string, title: string, make: (figures: Figures, state: ViewState) => Table<Row>): Tab => ({
+      id,
+      title,
+      draw: (state) => gridOf(make(this.figures(state), state), state),
+      csvRows: (state) => csvRowsOf(make(this.figures(state), state), state),
+    });
+    const tree = (id: Direction, title: string): Tab => ({
+      id,
+      title,
+      draw: (state) => treeOf(this.costs(state), id, state),
+      csvRows: (state, isChosen) =>
+        isChosen ? csvRowsOfTree(id, treeOf(this.costs(state), id, state).rows, this.costs(state)) : [],
+    });
+    const flameGraph: Tab = {
+      id: 'flameGraph',
+      title: 'Flame graph',
+      draw: (state) => flameGraphOf(this.costs(state), state),
+      csvRows: () => [],
+    };
+    const changes = lazily(() => (baseline ? compare(baseline.summary, summary) : []));
+
+    const all = [
+      baseline &&
+        (summary.seconds > 0 || isForGpus) &&
+        table('change', 'Change', () => changeTable(changes(), baseline.title, isForGpus)),
+      kernels.length > 0 && table('kernels', 'Kernels', () => kernelTable(kernels)),
+      ...(summary.hasStacks && this.hasProfile
+        ? [tree('topDown', 'Call tree'), tree('bottomUp', 'Bottom-up'), flameGraph]
+        : []),
+      (tables !== undefined || summary.functions.length > 0) &&
+        table('functions', 'Functions', (figures) => functionTable(figures, summary)),
+      hasLines(summary) && table('lines', 'Lines', (figures) => lineTable(figures, summary)),
+      advice.length > 0 && table('advice', 'Advice', () => adviceTable(advice)),
+      ranges.length > 0 && table('ranges', 'NVTX ranges', () => spanTable('range', ranges)),
+      calls.length > 0 && table('calls', 'OS calls', () => spanTable('call', calls)),
+      mpiCalls.length > 0 && table('mpi', 'MPI calls', mpiTable),
+      regions.length > 0 && table('regions', 'OpenMP regions', regionTable),
+      ranks.length > 1 && table('ranks', 'Ranks', (figures) => rankTable(figures, summary)),
+      threads.length > 1 && table('threads', 'Threads', (figures, state) => threadTable(figures, summary, state)),
+    ];
+    return all.filter((tab) => typeof tab === 'object');
+  }
+}

@@ -1,0 +1,154 @@
+// Turns a list of rows into the few that are worth showing: searched, sorted, and with the noise folded into one.
+import { sumOf } from '../../base/collections';
+import { counted, sentence } from '../../base/words';
+import type { Rows } from '../summary';
+import type { Choice, Grid, GridRow, Link, ViewState } from './model';
+
+/** A row with less than this is noise, unless the rows above it add up to too little. */
+export const LEAST_SHARE = 0.005;
+export const ENOUGH_SHARE = 0.9;
+const MOST_ROWS = 50;
+const MORE_ROWS = 200;
+
+export type Value = number | string | undefined;
+
+export interface Column<Row> {
+  /** Its name in a CSV file. */
+  readonly key: string;
+  readonly heading: string;
+  readonly valueOf: (row: Row) => Value;
+  /** What it is sorted by, if not its value. */
+  readonly orderOf?: (row: Row) => number;
+  readonly format?: (value: number) => string;
+  /** Its value for folded rows that have this share together. */
+  readonly ofShare?: (share: number) => number;
+  /** Sorted by this, a table shows the rows whose total is large, and not their self. */
+  readonly isTotal?: boolean;
+}
+
+export interface RowLabel {
+  readonly name: string;
+  readonly detail?: string | undefined;
+  readonly link?: Link | undefined;
+  readonly onChoose?: Choice | undefined;
+  /** What a CSV file says in the place of the name, and besides it. */
+  readonly csv?: Readonly<Record<string, Value>>;
+}
+
+export interface Table<Row> {
+  /** What a row is, which is also its kind in a CSV file. */
+  readonly kind: string;
+  readonly noun: string;
+  readonly caption?: string;
+  readonly rows: Rows<Row>;
+  /** Its shares are parts of one whole, so light rows are noise. Otherwise they only scale the bars. */
+  readonly hasNoise: boolean;
+  readonly isProse?: boolean;
+  readonly labelOf: (row: Row) => RowLabel;
+  /** The first is the one that it is usually sorted by, largest first. */
+  readonly columns: readonly Column<Row>[];
+}
+
+export function matcherFor({ search }: ViewState): ((words: string) => boolean) | undefined {
+  const wanted = search.trim().toLowerCase();
+  return wanted === '' ? undefined : (words) => words.toLowerCase().includes(wanted);
+}
+
+/** The indexes of the rows that match the search, and have a cost where rows can have none. */
+export function indexesIn<Row>({ rows, hasNoise }: Table<Row>, state: ViewState): number[] {
+  const isMatch = matcherFor(state);
+  const indexes: number[] = [];
+  for (let index = 0; index < rows.length; index++)
+    if ((!hasNoise || rows.totalShareAt(index) > 0) && (isMatch?.(rows.wordsAt(index)) ?? true)) indexes.push(index);
+  return indexes;
+}
+
+/** The heaviest items first, and the others in no order. `enough` is the weight that must be shown if that takes few rows. */
+export function fold<Item>(
+  items: readonly Item[],
+  weightOf: (item: Item) => number,
+  enough: number,
+  extra = 0,
+): { shown: Item[]; folded: Item[] } {
+  // Sorting numbers alone is several times quicker than sorting the items.
+  const weights = Float64Array.from(items, weightOf);
+  const sorted = weights.toSorted().reverse();
+  let [count, sum] = [0, 0];
+  for (const weight of sorted.subarray(0, MOST_ROWS)) {
+    if (weight < LEAST_SHARE && (sum >= enough || (weight === 0 && enough < Infinity))) break;
+    [count, sum] = [count + 1, sum + weight];
+  }
+  count += extra;
+  // One folded row would take the room that it saves.
+  if (count === items.length - 1) count++;
+
+  const least = count > 0 ? (sorted[count - 1] ?? 0) : Infinity;
+  let ties = sorted.subarray(0, count).filter((weight) => weight === least).length;
+  const [shown, folded]: [Item[], Item[]] = [[], []];
+  for (const [index, item] of items.entries()) {
+    const weight = weights[index] ?? 0;
+    (weight > least || (weight === least && ties-- > 0) ? shown : folded).push(item);
+  }
+  return { shown: shown.sort((a, b) => weightOf(b) - weightOf(a)), folded };
+}
+
+export function foldedRow(id: string, count: number, noun: string, { extraRows }: ViewState): Omit<GridRow, 'cells'> {
+  return {
+    id: `${id} folded`,
+    name: counted(count, `more ${noun}`),
+    share: 0,
+    isFolded: true,
+    onChoose: { extraRows: { [id]: (extraRows[id] ?? 0) + MORE_ROWS } },
+  };
+}
+
+export const cellOf = <Row>({ format = String }: Column<Row>, value: Value): string =>
+  typeof value === 'number' ? format(value) : (value ?? '');
+
+function compareValues(a: Value, b: Value): number {
+  if (typeof a === 'string' && typeof b === 'string') return a.localeCompare(b, 'en', { numeric: true });
+  return Number(a ?? 0) - Number(b ?? 0);
+}
+
+export function gridOf<Row>(table: Table<Row>, state: ViewState): Grid {
+  const { kind, noun, rows, hasNoise, labelOf } = table;
+  const heading = sentence(noun);
+  const nameColumn: Column<Row> = { key: 'name', heading, valueOf: (row) => labelOf(row).name };
+  const columns = [nameColumn, ...table.columns];
+  const chosen = columns.find(({ key }) => key === state.sort?.column);
+  const sorted = chosen ?? table.columns[0] ?? nameColumn;
+  const isAscending = chosen !== undefined && state.sort?.isAscending === true;
+  const weightAt = sorted.isTotal ? rows.totalShareAt : rows.shareAt;
+  const orderOf = sorted.orderOf ?? sorted.valueOf;
+  const sort = (indexes: readonly number[]): { index: number; row: Row }[] =>
+    indexes
+      .map((index) => ({ index, row: rows.at(index) }))
+      .sort((a, b) => (isAscending ? 1 : -1) * compareValues(orderOf(a.row), orderOf(b.row)));
+
+  const indexes = indexesIn(table, state);
+  const extra = state.extraRows[kind] ?? 0;
+  // What was searched for is no noise.
+  const parts = hasNoise ? fold(indexes, weightAt, matcherFor(state) ? Infinity : ENOUGH_SHARE, extra) : undefined;
+  const shown = parts ? sort(parts.shown) : sort(indexes).slice(0, MOST_ROWS + extra);
+  const gridRows = shown.map(({ index, row }): GridRow => {
+    const { csv: _csv, ...label } = labelOf(row);
+    const cells = table.columns.map((column) => cellOf(column, column.valueOf(row)));
+    return { id: String(index), ...label, share: weightAt(index), cells };
+  });
+  if (indexes.length > shown.length) {
+    const share = parts && sumOf(parts.folded, rows.shareAt);
+    const cells = table.columns.map((column) => cellOf(column, share === undefined ? '' : column.ofShare?.(share)));
+    gridRows.push({ ...foldedRow(kind, indexes.length - shown.length, noun, state), cells });
+  }
+
+  return {
+    kind: table.isProse ? 'prose' : 'table',
+    caption: table.caption ?? '',
+    columns: columns.map((column) => ({
+      heading: column.heading,
+      ...(column === sorted && { order: isAscending ? 'ascending' : 'descending' }),
+      onSort: { sort: { column: column.key, isAscending: column === sorted ? !isAscending : column === nameColumn } },
+    })),
+    rows: gridRows,
+  };
+}

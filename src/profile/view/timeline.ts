@@ -1,0 +1,133 @@
+// The lanes of a result's timeline, and the filter that picking them makes.
+import { largest, sumOf } from '../../base/collections';
+import { describeActivities } from '../format';
+import { ACTIVITIES } from '../places';
+import { Selection, threadIdOf, type Filter, type PlacedProfile } from '../selection';
+import { lanesOf, type Activities, type Lane } from '../time';
+import { nameOfThread } from './cpuTables';
+import type { Timeline, TimelineLane, ViewState } from './model';
+
+const BUCKETS = 120;
+/** With more, neighbours share a lane. */
+const MOST_LANES = 16;
+/** A thread with less of the busiest one's time is a helper, and gets no lane of its own. */
+const LEAST_THREAD_SHARE = 0.01;
+
+const ranksOf = ({ runs }: PlacedProfile): number[] => [...new Set(runs.map(({ run }) => run.rank))];
+
+/** The ranks that a text such as 0-3,7 picks, or why it picks none. */
+function readRanks(text: string, known: readonly number[]): { ranks?: number[]; mistake?: string } {
+  const words = text
+    .replace(/\s*[-–]\s*/g, '-')
+    .split(/[\s,;]+/)
+    .filter(Boolean);
+  if (words.length === 0) return {};
+  if (!words.every((word) => /^\d+(-\d+)?$/.test(word))) return { mistake: 'Give ranks as in 0-3,7.' };
+  const ranges = words.map((word) => word.split('-').map(Number));
+  const ranks = known.filter((rank) => ranges.some((ends) => rank >= Math.min(...ends) && rank <= Math.max(...ends)));
+  return ranks.length > 0 ? { ranks } : { mistake: `This result has ranks ${writeRanks(known)}.` };
+}
+
+function writeRanks(ranks: readonly number[]): string {
+  const parts = ranks.map((rank, index) => {
+    const [follows, isFollowed] = [ranks[index - 1] === rank - 1, ranks[index + 1] === rank + 1];
+    return follows ? (isFollowed ? '' : `-${rank}`) : `,${rank}`;
+  });
+  return parts.join('').slice(1);
+}
+
+export function filterOf(source: PlacedProfile | undefined, { range, ranks, threads }: ViewState): Filter {
+  if (!source) return {};
+  const picked = readRanks(ranks, ranksOf(source)).ranks;
+  return {
+    range: range ?? undefined,
+    ranks: picked && new Set(picked),
+    threads: threads.length > 0 ? new Set(threads) : undefined,
+  };
+}
+
+function inBands(members: readonly number[]): number[][] {
+  const size = Math.ceil(members.length / MOST_LANES);
+  return Array.from({ length: Math.ceil(members.length / size) }, (_, band) =>
+    members.slice(band * size, (band + 1) * size),
+  );
+}
+
+/** With `band` added, or taken away if all of it is there. */
+function toggled(picked: readonly number[], band: readonly number[]): number[] {
+  const others = picked.filter((member) => !band.includes(member));
+  return others.length === picked.length - band.length ? others : [...others, ...band].sort((a, b) => a - b);
+}
+
+/** `capacity` is the seconds that fill a bucket. Where threads have spent more, they share its height. */
+function drawingOf(lane: Lane, capacity: number): Pick<TimelineLane, 'layers' | 'description'> {
+  const present = ACTIVITIES.filter((activity) => lane[activity]);
+  const upTo = (count: number, bucket: number): number =>
+    sumOf(present.slice(0, count), (activity) => lane[activity]?.[bucket] ?? 0);
+  const layers = present.map((activity, index) => ({
+    activity,
+    heights: Array.from({ length: BUCKETS }, (_, bucket) =>
+      Math.round((100 * upTo(index + 1, bucket)) / Math.max(capacity, upTo(present.length, bucket))),
+    ),
+  }));
+  const activities = Object.fromEntries(
+    ACTIVITIES.map((name) => [name, sumOf(lane[name] ?? [], Number)]),
+  ) as Activities;
+  const wallSeconds = Math.max(capacity * BUCKETS, sumOf(Object.values(activities), Number));
+  return { layers: layers.reverse(), description: describeActivities({ activities, wallSeconds }) };
+}
+
+const bandOfEach = (bands: readonly number[][]): Map<number, number> =>
+  new Map(bands.flatMap((band, index) => band.map((member) => [member, index])));
+
+/** While there are too many for a lane each, picking some shows those alone, and so in more detail. */
+function rankLanes(
+  source: PlacedProfile,
+  all: readonly number[],
+  picked: readonly number[] | undefined,
+): TimelineLane[] {
+  const isCrowded = all.length > MOST_LANES;
+  const shown = (isCrowded ? picked : undefined) ?? all;
+  const bands = inBands(shown);
+  const bandOf = bandOfEach(bands);
+  const lanes = lanesOf(new Selection(source, { ranks: new Set(shown) }), BUCKETS, ({ rank }) => bandOf.get(rank) ?? 0);
+  return bands.map((band, index) => ({
+    label: band.length > 1 ? `Ranks ${band[0]}–${band.at(-1)}` : `Rank ${band[0]}`,
+    ...drawingOf(lanes.get(index) ?? {}, (band.length * source.seconds) / BUCKETS),
+    isPicked: picked && band.every((rank) => picked.includes(rank)),
+    onPick: { ranks: writeRanks(isCrowded && bands.length > 1 ? band : toggled(picked ?? [], band)), threads: [] },
+  }));
+}
+
+function threadLanes(source: PlacedProfile, rank: number, picked: readonly number[]): TimelineLane[] {
+  const selection = new Selection(source, { ranks: new Set([rank]) });
+  const threads = selection.runs.flatMap(({ run }) => run.threads);
+  const least = LEAST_THREAD_SHARE * (largest(threads, ({ seconds }) => seconds)?.seconds ?? 0);
+  const busy = new Set(threads.filter(({ id, seconds }) => id !== 0 && seconds >= least).map(({ id }) => id));
+  const others = [...new Set([0, ...threads.map(({ id }) => id)])].filter((id) => !busy.has(id));
+  if (busy.size < 2) return [];
+
+  const bands = [...inBands([...busy].sort((a, b) => a - b)), others];
+  const bandOf = bandOfEach(bands);
+  const lanes = lanesOf(selection, BUCKETS, (run, index) => bandOf.get(threadIdOf(run, index)) ?? 0);
+  return bands
+    .map((band, index) => ({
+      label: band === others || band.length === 1 ? nameOfThread(band[0] ?? 0) : `Threads ${band[0]}–${band.at(-1)}`,
+      ...drawingOf(lanes.get(index) ?? {}, ((band === others ? 1 : band.length) * source.seconds) / BUCKETS),
+      isPicked: picked.length > 0 ? band.some((id) => picked.includes(id)) : undefined,
+      onPick: { threads: toggled(picked, band) },
+    }))
+    .filter(({ description }, index) => description !== '' || bands[index] !== others);
+}
+
+/** One rank, whether it is the only one or the only one picked, shows its threads. */
+export function timelineFor(source: PlacedProfile, state: Pick<ViewState, 'ranks' | 'threads'>): Timeline | undefined {
+  const all = ranksOf(source);
+  const { ranks: picked, mistake } = readRanks(state.ranks, all);
+  const [only, another] = picked ?? all;
+  const threads = only !== undefined && another === undefined ? threadLanes(source, only, state.threads) : [];
+  const ranks = all.length > 1 || threads.length === 0 ? rankLanes(source, all, picked) : [];
+  const lanes = [...ranks, ...threads];
+  if (lanes.every(({ layers }) => layers.length === 0) && !picked) return undefined;
+  return { seconds: source.seconds, lanes, hasRanks: all.length > 1, ranksMistake: mistake };
+}

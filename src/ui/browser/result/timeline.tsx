@@ -1,0 +1,161 @@
+import type { TargetedPointerEvent, VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { NO_FILTER, type Timeline, type TimelineLane, type ViewState } from '../../../profile/view/model';
+import type { Host } from './host';
+
+interface Props {
+  readonly timeline: Timeline;
+  readonly state: ViewState;
+  readonly host: Host;
+}
+
+type Range = readonly [number, number];
+
+/** Of the timeline's width. A shorter drag is a click, which clears the range. */
+const LEAST_DRAG = 0.005;
+const MOST_TICKS = 6;
+
+const percent = (part: number): string => `${100 * part}%`;
+const rounded = (seconds: number): number => Number(seconds.toFixed(3));
+
+function outlineOf(heights: readonly number[]): string {
+  const points = heights.map(
+    (height, bucket) => `${((100 * bucket) / (heights.length - 1)).toFixed(1)}% ${100 - height}%`,
+  );
+  return `polygon(0 100%, ${points.join()}, 100% 100%)`;
+}
+
+function ticksOf(seconds: number): number[] {
+  const power = 10 ** Math.floor(Math.log10(seconds / MOST_TICKS));
+  const step = power * ([1, 2, 5].find((factor) => factor * power * MOST_TICKS >= seconds) ?? 10);
+  return Array.from({ length: Math.ceil((0.93 * seconds) / step) }, (_, index) =>
+    Number((index * step).toPrecision(3)),
+  );
+}
+
+function Lane({ lane: { label, description, isPicked, layers } }: { lane: TimelineLane }): VNode {
+  const words = `${label}: ${description}`;
+  return (
+    <div class={isPicked === false ? 'lane dimmed' : 'lane'} role="img" aria-label={words} title={words}>
+      {layers.map(({ activity, heights }) => (
+        <div key={activity} class={`activity ${activity}`} style={{ clipPath: outlineOf(heights) }} />
+      ))}
+    </div>
+  );
+}
+
+/** Dragging over its children chooses a range. */
+function Plot({ timeline: { seconds }, state: { range }, host, children }: Props & { children: VNode[] }): VNode {
+  const [drag, setDrag] = useState<Range>();
+  function timeAt({ currentTarget, clientX }: TargetedPointerEvent<HTMLElement>): number {
+    const { left, width } = currentTarget.getBoundingClientRect();
+    return rounded(seconds * Math.min(1, Math.max(0, (clientX - left) / width)));
+  }
+  function start(event: TargetedPointerEvent<HTMLElement>): void {
+    if (event.button !== 0) return;
+    event.currentTarget.setPointerCapture(event.pointerId);
+    setDrag([timeAt(event), timeAt(event)]);
+  }
+  function end(event: TargetedPointerEvent<HTMLElement>): void {
+    if (!drag) return;
+    const [from, to] = [Math.min(drag[0], timeAt(event)), Math.max(drag[0], timeAt(event))];
+    setDrag(undefined);
+    host.choose({ range: to - from < LEAST_DRAG * seconds ? null : [from, to] });
+  }
+
+  const shown = drag ?? range;
+  return (
+    <div
+      class="plot"
+      onPointerDown={start}
+      onPointerMove={(event) => drag && setDrag([drag[0], timeAt(event)])}
+      onPointerUp={end}
+      onPointerCancel={() => setDrag(undefined)}
+    >
+      {children}
+      {shown && (
+        <div
+          class="range"
+          style={{ left: percent(Math.min(...shown) / seconds), right: percent(1 - Math.max(...shown) / seconds) }}
+        />
+      )}
+    </div>
+  );
+}
+
+/** The same filter, for the keyboard. */
+function Fields({ timeline: { seconds, hasRanks, ranksMistake }, state, host }: Props): VNode {
+  const whole = [0, rounded(seconds)] as const;
+  const range = state.range ?? whole;
+  function field(label: string, end: 0 | 1): VNode {
+    function onChange(typed: number): void {
+      const ends = range.with(end, Number.isNaN(typed) ? whole[end] : Math.min(whole[1], Math.max(0, typed)));
+      const [from, to] = [Math.min(...ends), Math.max(...ends)];
+      host.choose({ range: from === to || to - from === whole[1] ? null : [from, to] });
+    }
+    return (
+      <label>
+        {label}
+        <input
+          type="number"
+          step="any"
+          value={range[end]}
+          onChange={({ currentTarget }) => onChange(currentTarget.valueAsNumber)}
+        />
+        s
+      </label>
+    );
+  }
+  const isFiltered = state.range !== null || state.ranks !== '' || state.threads.length > 0;
+  return (
+    <div class="controls">
+      {field('From', 0)}
+      {field('to', 1)}
+      {hasRanks && (
+        <label>
+          Ranks
+          <input
+            placeholder="all"
+            value={state.ranks}
+            aria-invalid={ranksMistake !== undefined}
+            onChange={({ currentTarget }) => host.choose({ ranks: currentTarget.value, threads: [] })}
+          />
+        </label>
+      )}
+      {isFiltered ? (
+        <button onClick={() => host.choose(NO_FILTER)}>Clear Filter</button>
+      ) : (
+        <span class="hint">Drag a range or pick a lane to filter.</span>
+      )}
+      <span role="alert">{ranksMistake}</span>
+    </div>
+  );
+}
+
+export function TimelinePart(props: Props): VNode {
+  const { timeline, host } = props;
+  return (
+    <section aria-label="Timeline">
+      <div class={timeline.lanes.length > 8 ? 'timeline crowded' : 'timeline'}>
+        <div class="labels">
+          {timeline.lanes.map(({ label, isPicked, onPick }) => (
+            <button key={label} aria-pressed={isPicked === true} onClick={() => host.choose(onPick)}>
+              {label}
+            </button>
+          ))}
+        </div>
+        <Plot {...props}>
+          {timeline.lanes.map((lane) => (
+            <Lane key={lane.label} lane={lane} />
+          ))}
+        </Plot>
+        <div class="axis" aria-hidden="true">
+          {ticksOf(timeline.seconds).map((tick) => (
+            <span style={{ left: percent(tick / timeline.seconds) }}>{tick} s</span>
+          ))}
+        </div>
+      </div>
+      <Fields {...props} />
+    </section>
+  );
+}

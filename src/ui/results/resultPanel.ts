@@ -1,0 +1,108 @@
+import * as vscode from 'vscode';
+import type { ClusterList } from '../../app/clusters/clusterList';
+import type { Shown, ShownResult } from '../../app/results/shownResult';
+import type { Logger } from '../../base/environment';
+import { NO_FILTER } from '../../profile/view/model';
+import { RESULT_VIEW_TYPE } from '../kit/commandList';
+import { showProblem } from '../kit/problems';
+import { runCommand } from '../kit/target';
+import { createPanel, refillPanel, type Page } from '../kit/webview';
+import { exportResult } from './export';
+import { headerFor } from './header';
+import type { FromResultPage, ResultPage } from './messages';
+import { clusterOf, type Sources } from './sources';
+
+const PAGE: Page = { styles: ['dist/result.css'], scripts: [{ path: 'dist/result.js' }] };
+
+interface Deps {
+  readonly shown: ShownResult;
+  readonly clusters: ClusterList;
+  readonly extensionUri: vscode.Uri;
+  readonly log: Logger;
+}
+
+/** The window's result view. One panel serves, so that fifty runs leave one tab. */
+export class ResultPanel implements vscode.Disposable {
+  private panel: vscode.WebviewPanel | undefined;
+  private readonly listeners: vscode.Disposable;
+
+  constructor(
+    private readonly deps: Deps,
+    private readonly sources: Sources,
+  ) {
+    this.listeners = vscode.Disposable.from(
+      deps.shown.onDidChange(() => this.post()),
+      // The focus stays in the editor, where the next edit is made.
+      deps.shown.onDidOpen(() => (this.panel ?? this.create()).reveal(undefined, true)),
+      vscode.window.registerWebviewPanelSerializer(RESULT_VIEW_TYPE, {
+        deserializeWebviewPanel: (panel) => this.restore(panel),
+      }),
+    );
+  }
+
+  /** The panel stays, so that VS Code restores it. */
+  dispose(): void {
+    this.listeners.dispose();
+  }
+
+  private post(): void {
+    const { current } = this.deps.shown;
+    if (!current) this.panel?.dispose();
+    else if (this.panel) {
+      const page: ResultPage = { header: headerFor(current), view: current.view.render(current.state) };
+      void this.panel.webview.postMessage(page);
+    }
+  }
+
+  private create(): vscode.WebviewPanel {
+    // A restored tab gets its panel only once it comes into view.
+    const hidden = vscode.window.tabGroups.all
+      .flatMap(({ tabs }) => tabs)
+      .filter(({ input }) => input instanceof vscode.TabInputWebview && input.viewType.endsWith(RESULT_VIEW_TYPE));
+    const viewColumn = hidden[0]?.group.viewColumn ?? vscode.ViewColumn.Beside;
+    const panel = createPanel(
+      this.deps.extensionUri,
+      RESULT_VIEW_TYPE,
+      'Profile',
+      { viewColumn, preserveFocus: true },
+      PAGE,
+    );
+    void vscode.window.tabGroups.close(hidden, true);
+    return this.adopt(panel);
+  }
+
+  private async restore(panel: vscode.WebviewPanel): Promise<void> {
+    const { shown, extensionUri } = this.deps;
+    await shown.restored;
+    if (this.panel || !shown.current) panel.dispose();
+    else this.adopt(refillPanel(panel, extensionUri, PAGE));
+  }
+
+  private adopt(panel: vscode.WebviewPanel): vscode.WebviewPanel {
+    const { shown, clusters, log } = this.deps;
+    panel.webview.onDidReceiveMessage((message: FromResultPage) => {
+      const { current } = shown;
+      if (current)
+        this.receive(message, current).catch((error: unknown) =>
+          showProblem(error, log, clusters.named(current.place)),
+        );
+    });
+    panel.onDidDispose(() => {
+      this.panel = undefined;
+      // Nothing would show that the marks are filtered.
+      shown.choose(NO_FILTER);
+    });
+    return (this.panel = panel);
+  }
+
+  private async receive(message: FromResultPage, current: Shown): Promise<void> {
+    const { shown, clusters, extensionUri } = this.deps;
+    const { One, Two } = vscode.ViewColumn;
+    if (message.type === 'started') this.post();
+    else if (message.type === 'choose') shown.choose(message.choice);
+    else if (message.type === 'follow')
+      await this.sources.open(message.link, this.panel?.viewColumn === One ? Two : One);
+    else if (message.action === 'export') await exportResult(current, extensionUri);
+    else await runCommand(message.action, { cluster: clusterOf(clusters, current), result: current.report.result });
+  }
+}
