@@ -10,6 +10,7 @@ const BENCHMARKS = [
   'recording',
   'summary',
   'ranks',
+  'view',
   'results',
   'nodes',
 ];

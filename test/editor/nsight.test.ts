@@ -20,7 +20,7 @@ describe('Nsight, in VS Code', () => {
     },
     { files: { 'sharedBankConflicts.cu': readFileSync(`${SAMPLE}/sharedBankConflicts.cu`) } },
   );
-  const { section, cells, showsHeat } = resultView(editor);
+  const { rows, names, cells, openTab, showsHeat } = resultView(editor);
   const terminal = () => editor.page.locator('.xterm-rows');
 
   before(() => {
@@ -51,11 +51,12 @@ describe('Nsight, in VS Code', () => {
     await editor.command('Remote Profiler: Open Result');
     await editor.pick('transposeCoalesced');
     await editor.dialog('Reserve a node to summarise it?').getByRole('button', { name: 'Reserve' }).click();
-    await shows(section('Advice').locator('th').first(), /^Up to 93\.7% off transposeCoalesced/);
-    assert.deepEqual((await cells('Kernels', 'transposeCoalesced')).slice(0, 5), [
-      ...['1.42 ms', '100.0%', '1', '256×256', '32×8'],
-    ]);
-    await section('Lines').getByRole('button').first().click();
+    assert.deepEqual((await cells('transposeCoalesced')).slice(0, 5), ['1.42 ms', '100.0%', '1', '256×256', '32×8']);
+    await openTab('Advice');
+    await shows(names().first(), /^Up to 93\.7% off transposeCoalesced/);
+    await editor.screenshot('ncu advice');
+    await openTab('Lines');
+    await rows().first().getByRole('button').click();
     await showsHeat(/^tile\[threadIdx\.y.* "\d+ stall samples · /);
     await editor.screenshot('ncu');
   });

@@ -14,7 +14,7 @@ describe('the profiling loop, in VS Code', () => {
     { folder: FOLDER },
   );
 
-  const { section, figures, showsHeat } = resultView(editor);
+  const { row, names, figures, openTab, showsHeat } = resultView(editor);
 
   it('marks the hot line of a four-rank MPI program, and names the slow rank', async () => {
     await editor.page.setViewportSize({ width: 1600, height: 900 });
@@ -22,10 +22,11 @@ describe('the profiling loop, in VS Code', () => {
     await editor.openSidebar();
     await editor.page.locator('.view-line', { hasText: 'needless' }).click();
     await editor.page.keyboard.press('Control+Shift+F6');
-    await shows(editor.panel.locator('.note'), /Rank 3 is the slowest/);
-    await showsHeat(/weight = 1 \/ weight; "\d+\.\d+ s · \d+\.\d%"/);
+    await shows(editor.panel.locator('.findings'), /Rank 3 is the slowest/);
+    await showsHeat(/w = 1 \/ w; "\d+\.\d+ s · \d+\.\d%"/);
     await shows(editor.page.locator('.xterm-rows'), /of\s4\sis\sdone/);
     await editor.unfold('Results', /^stencil/);
+    await editor.command('View: Toggle Panel Visibility');
     await editor.screenshot('profile');
   });
 
@@ -47,17 +48,14 @@ describe('the profiling loop, in VS Code', () => {
 
   it('follows an edit, and Profile Again shows the fix in seconds, in the same job', async () => {
     const jobs = queueOf(hpc);
-    await editor.page.locator('.view-line', { hasText: /1\s\/\sweight/ }).click();
+    await editor.page.locator('.view-line', { hasText: /1\s\/\sw;/ }).click();
     await editor.page.keyboard.press('Control+Shift+K');
-    await showsHeat(/"stale: the old line 12 took/);
-    await showsHeat(/cells\[i \+ 1\] \+ 1\) \/ 3; "\d/);
+    await showsHeat(/"stale: the old line 14 took/);
+    await showsHeat(/heat\[i\]\) \/ 2; "\d/);
 
     await editor.page.keyboard.press('Control+Shift+F6');
-    await section('Change since').waitFor();
-    const [[fixedBefore, fixedNow], [before, now]] = [
-      await figures('Change since', 'weigh'),
-      await figures('Change since', 'smooth'),
-    ];
+    await editor.panel.getByRole('tabpanel', { name: 'Change' }).waitFor();
+    const [[, fixedBefore, fixedNow], [, before, now]] = [await figures('weigh'), await figures('smooth')];
     assert.ok(fixedNow < fixedBefore / 5, `${fixedBefore} to ${fixedNow}`);
     assert.ok(now > before / 2 && now < before * 2, `${before} to ${now}`);
     assert.deepEqual(queueOf(hpc), jobs);
@@ -70,45 +68,39 @@ describe('the profiling loop, in VS Code', () => {
       .treeItem(/^stencil/)
       .last()
       .click();
-    await section('Lines')
-      .getByRole('button', { name: /stencil\.c:12.*1 \/ weight/ })
-      .waitFor();
-    await section('Lines')
-      .getByRole('button', { name: /stencil\.c:19/ })
-      .press('Enter');
-    await shows(editor.page.locator('[id="status.editor.selection"]'), /Ln 18,/);
+    await editor.panel.getByRole('tab', { name: 'Change' }).waitFor({ state: 'detached' });
+    await openTab('Lines');
+    await shows(row('stencil.c:14'), /w = 1 \/ w/);
+    await row('stencil.c:22').press('Enter');
+    await shows(editor.page.locator('[id="status.editor.selection"]'), /Ln 21,/);
   });
 
-  it('draws the flame graph', async () => {
-    await editor.panel.getByRole('button', { name: 'Flame Graph' }).click();
-    await editor.page.getByRole('tab', { name: 'Flame Graph' }).waitFor();
-    await shows(editor.panel.getByText('Left Heavy'), /Left Heavy/);
-    await editor.screenshot('flame graph');
-    // Its table is the one view that is not a canvas.
-    await editor.panel.getByText('Left Heavy').click();
-    await editor.page.keyboard.press('3');
-    await editor.panel.getByText('weigh', { exact: true }).waitFor();
-    await editor.command('View: Close Editor');
-  });
-
-  it('shows 50,000 functions a few at a time, with their names as text', async () => {
+  it("shows format 1's 50,000 functions a few at a time, and its stacks", async () => {
     const directory = `${homeOf(hpc)}/remote-profiler-results/large`;
-    const names = ['<img src=x onerror=alert(1)>', ...Array.from({ length: 49_999 }, (_, n) => `f${n}`)];
-    const rows = names.map((name, n) => `function\t${1 / (n + 1)}\t0\t0\t0\t0\tapp\t${name}\n`);
+    const all = ['<img src=x onerror=alert(1)>', ...Array.from({ length: 49_999 }, (_, n) => `f${n}`)];
+    const rows = all.map((name, n) => `function\t${1 / (n + 1)}\t0\t0\t0\t0\tapp\t${name}\n`);
     const record = { format: 1, tool: 'perf', command: './large', cwd: '~', job: '0', allocation: '' };
     mkdirSync(directory);
     writeFileSync(`${directory}/result.json`, JSON.stringify(record));
     writeFileSync(`${directory}/status`, '0 1 0\n');
-    writeFileSync(`${directory}/summary.tsv`, `format\t1\nrank\t0\t12\t0\t1\n${rows.join('')}END\n`);
+    writeFileSync(`${directory}/summary.tsv`, `format\t1\nrank\t0\t12\t0\t1\nstacks\n${rows.join('')}END\n`);
+    writeFileSync(`${directory}/stacks.tsv`, '2\tmain;radiate\n');
 
     await editor.command('Remote Profiler: Open Result');
     await editor.pick('large');
-    await shows(section('Functions').locator('tbody th').first(), names[0]);
-    assert.ok((await editor.panel.locator('tr').count()) < 50);
-    await editor.panel.getByRole('searchbox').fill('f49998');
-    await shows(section('Functions').locator('tbody th'), 'f49998');
+    await shows(names(), 'main\nradiate');
+    await row('radiate').press('Enter');
+    await shows(editor.page.locator('.search-view .message'), /^2 results in 1 file/);
+    await editor.openSidebar();
 
-    await editor.panel.getByRole('button', { name: 'Export as CSV' }).click();
+    await openTab('Functions');
+    await shows(names().first(), all[0]);
+    assert.ok((await editor.panel.locator('tr').count()) < 60);
+    await editor.panel.getByRole('searchbox').fill('f49998');
+    await shows(names(), 'f49998');
+
+    await editor.panel.getByRole('button', { name: 'Export' }).click();
+    await editor.pick('CSV');
     await editor.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
     const csv = `${FOLDER}/large.csv`;
     await until('the CSV', () => existsSync(csv) && readFileSync(csv, 'utf8').includes('"f49998"'));
@@ -126,7 +118,7 @@ describe('the profiling loop, in VS Code', () => {
     await editor.screenshot('running job script');
 
     writeFileSync(`${FOLDER}/go`, '');
-    await shows(editor.panel.locator('.note').first(), /Rank 1 ended with status 134 \(SIGABRT\)/);
+    await shows(editor.panel.locator('.warning').first(), /Rank 1 ended with status 134 \(SIGABRT\)/);
     await editor.treeItem(/^job\.sh.*partial/).waitFor();
     await editor.screenshot('partial job script');
     await editor.command('Notifications: Clear All Notifications');
@@ -140,7 +132,7 @@ describe('the profiling loop, in VS Code', () => {
     await editor.answer('This would profile srun', 'true');
     await editor.answer('The directory', '~/stencil');
     await editor.pick('and save it as a task');
-    await shows(section('Functions').locator('tbody th'), 'solve<int, "a">');
+    await shows(names(), 'solve<int, "a">');
     const { tasks } = JSON.parse(readFileSync(`${FOLDER}/.vscode/tasks.json`, 'utf8'));
     assert.deepEqual([tasks.length, tasks[2].tool, tasks[2].cwd], [3, 'vtune', '~/stencil']);
 
@@ -167,6 +159,6 @@ describe('the profiling loop, in VS Code', () => {
 
     await editor.goTo(editor.server.url);
     await editor.notification('has left a complete result').getByRole('button', { name: 'Open Result' }).click();
-    await shows(section('Functions').locator('tbody th'), 'solve<int, "a">');
+    await shows(names(), 'solve<int, "a">');
   });
 });

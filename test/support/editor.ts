@@ -192,10 +192,10 @@ export class Editor {
     await this.goTo(this.server.url);
   }
 
-  async screenshot(name) {
+  async screenshot(name, page = this.page) {
     mkdirSync(SCREENSHOTS, { recursive: true });
     const path = join(SCREENSHOTS, `${name.replace(/\W+/g, '-')}.png`);
-    await this.page.screenshot({ path });
+    await page.screenshot({ path });
     return path;
   }
 }

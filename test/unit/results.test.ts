@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { joinCommand } from '../../src/app/profiling/command';
-import { reasonOf } from '../../src/app/results/problems';
+import { describeTime, labellerFor } from '../../src/app/results/describe';
+import { problemOf, reasonOf } from '../../src/app/results/problems';
 import { compare } from '../../src/profile/compare';
 import { parseSummary, whyUnreadable } from '../../src/profile/read';
 import { parseResults, predecessorOf } from '../../src/profile/result';
@@ -85,6 +86,35 @@ describe('a list of results', () => {
     assert.equal(endOf('interrupted 1 0 walltime'), 'partial: its job reached its walltime');
     assert.equal(endOf('interrupted 1 0 terminated', '', 'it was pre-empted'), 'partial: it was pre-empted');
     assert.match(endOf('failed 0 0', 'build-failed '), /^failed: The build/);
+  });
+
+  it('says once with which status a rank has failed', () => {
+    const summary = parseSummary(textOf([['exit', 1, 134]]));
+    const messageFor = (status) => problemOf(parseResults(line(1, `${status} 1 0`), [])[0], summary, 'hpc').message;
+    assert.deepEqual(messageFor(134).match(/status \d+/g), ['status 134']);
+    assert.deepEqual(messageFor(9).match(/status \d+/g), ['status 9', 'status 134']);
+  });
+
+  it('labels each by its name, or by what its command has that the others lack', () => {
+    const commands = [
+      'srun -n 4 {profiler} ./a small.in',
+      'srun -n 8 {profiler} ./a small.in',
+      'srun -n 8 ./a small.in',
+    ];
+    const lines = commands.map((command, index) => line(`20260101-120000-a-perf-${index}`, '0 1 0', command));
+    const results = parseResults(
+      [lines[0], lines[1], lines[2].replace('/s', '/t'), 'name\t/t\tthe fix'].join('\n'),
+      [],
+    );
+    assert.deepEqual(results.slice(0, 2).map(labellerFor(results.slice(0, 2))), ['a -n 4', 'a -n 8']);
+    assert.deepEqual([labellerFor([results[0]])(results[0]), labellerFor(results)(results[2])], ['a', 'the fix']);
+  });
+
+  it('gives the seconds of today, and the date of any other day', () => {
+    const made = new Date(2026, 4, 17, 9, 41, 23);
+    assert.match(describeTime(made.getTime(), made), /^09.41.23$/);
+    assert.match(describeTime(made.getTime(), new Date(2026, 4, 18)), /17.*09.41$/);
+    assert.match(describeTime(made.getTime(), new Date(2027, 4, 17)), /2026/);
   });
 
   it('finds the summary of one that was collected by hand where the last release has put it', () => {

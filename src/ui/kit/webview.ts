@@ -68,6 +68,7 @@ function fillPanel(
 <html lang="en">
 <head>
 <meta charset="utf-8">
+<title>Remote Profiler</title>
 <meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">
 ${styles.map((path) => `<link rel="stylesheet" href="${url(path)}">`).join('\n')}
 </head>
