@@ -30,6 +30,18 @@ export function sumOf<T>(items: Iterable<T>, valueOf: (item: T) => number): numb
   return sum;
 }
 
+/** The `count` items with the highest values, in order. It sorts only those that could be among them. */
+export function heaviest<T>(items: readonly T[], valueOf: (item: T) => number, count: number): T[] {
+  const top = (list: T[]): T[] => list.sort((a, b) => valueOf(b) - valueOf(a)).slice(0, count);
+  let [found, least]: [T[], number] = [[], -Infinity];
+  for (const item of items) {
+    if (valueOf(item) <= least || found.push(item) < 2 * count) continue;
+    found = top(found);
+    least = valueOf(itemAt(found, count - 1));
+  }
+  return top(found);
+}
+
 /** The first of those with the highest value. */
 export function largest<T>(items: Iterable<T>, valueOf: (item: T) => number): T | undefined {
   let found: T | undefined;

@@ -5,7 +5,7 @@ import { assertCollected, summarise } from '../app/results/summarise';
 import { Problem } from '../base/problem';
 import { isUnderWay } from '../profile/result';
 import { isEmpty } from '../profile/summary';
-import { timelineOf } from '../profile/time';
+import { timelineOf } from '../profile/lanes';
 import type { Context, Flags } from './context';
 import { hotPathOf, printSummary } from './summary';
 import { workOptions } from './work';

@@ -1,6 +1,6 @@
 // Call stacks merged by function, from the callers down or from the callees up.
-import { addAt, getOrAdd, largest, sumOf } from '../base/collections';
-import type { Costs } from './costs';
+import { addAt, getOrAdd, itemAt, largest, sumOf } from '../base/collections';
+import { functionOf, outermostFunctionOf, parentOf, sumsByRow, type Costs } from './costs';
 import { isMain } from './names';
 import type { FunctionKey, Place } from './places';
 import { UNKNOWN } from './tables';
@@ -32,6 +32,9 @@ const withoutRepeats = (place: Place): Place =>
 const callerOf = ({ parent, frame }: Place): Place | undefined =>
   !parent || (!parent.line && isMain(frame.symbol)) ? undefined : withoutRepeats(parent);
 
+const callerIndexOf = (place: Place): number => callerOf(place)?.index ?? -1;
+const repeatsOf = (place: Place): number => Number(isRepeat(place));
+
 export class CallTree {
   private readonly self: Float64Array;
   private readonly total: Float64Array;
@@ -48,29 +51,34 @@ export class CallTree {
   ) {
     const { all, functions } = costs.places;
     this.self = costs.self.slice();
+    const [callers, repeats] = [costs.places.column(callerIndexOf), costs.places.column(repeatsOf)];
     if (isWanted) {
       const [wanted, isUnder] = [functions.map(isWanted), new Uint8Array(all.length)];
-      for (const { index, parent, function: key } of all)
-        if (wanted[key.index] || (parent && isUnder[parent.index])) isUnder[index] = 1;
-      this.self = costs.self.map((value, index) => (isUnder[index] ? value : 0));
+      const [parents, keys] = [costs.places.column(parentOf), costs.places.column(functionOf)];
+      for (let index = 0; index < all.length; index++) {
+        const parent = parents[index] ?? -1;
+        if (wanted[keys[index] ?? 0] || (parent >= 0 && isUnder[parent])) isUnder[index] = 1;
+        else this.self[index] = 0;
+      }
     }
     this.total = this.self.slice();
     this.firstCallee = new Int32Array(all.length).fill(-1);
     this.nextSibling = new Int32Array(all.length);
     for (let index = all.length - 1; index >= 0; index--) {
-      const [place, total] = [all[index], this.total[index]];
-      if (!place || !total) continue;
-      const caller = callerOf(place);
-      if (caller && isRepeat(place)) {
+      const caller = callers[index] ?? -1;
+      const total = this.total[index];
+      if (!total) continue;
+      if (caller < 0) this.outermost.push(itemAt(all, index));
+      else if (repeats[index]) {
         for (const sums of [this.self, this.total]) {
-          addAt(sums, caller.index, total);
+          addAt(sums, caller, total);
           sums[index] = 0;
         }
-      } else if (caller) {
-        addAt(this.total, caller.index, total);
-        this.nextSibling[index] = this.firstCallee[caller.index] ?? -1;
-        this.firstCallee[caller.index] = index;
-      } else this.outermost.push(place);
+      } else {
+        addAt(this.total, caller, total);
+        this.nextSibling[index] = this.firstCallee[caller] ?? -1;
+        this.firstCallee[caller] = index;
+      }
     }
   }
 
@@ -84,10 +92,8 @@ export class CallTree {
 
   /** In no order. Without `parent`, they are the roots. */
   childrenOf(parent?: Call): Call[] {
-    const { all, functions } = this.costs.places;
-    if (!parent && this.direction === 'bottomUp')
-      return functions.map((key) => this.callOf(key, key.places, key.places)).filter(({ total }) => total > 0);
-
+    if (!parent && this.direction === 'bottomUp') return this.allFunctions();
+    const { all } = this.costs.places;
     const groups = new Map<FunctionKey, { places: Place[]; origins: Place[] }>();
     function add(place: Place | undefined, origin = place): void {
       if (!place || !origin) return;
@@ -115,6 +121,25 @@ export class CallTree {
     }
     const lastOwn = path.findLastIndex(({ places }) => places.some(({ isOwn }) => isOwn));
     return this.direction === 'topDown' && lastOwn >= 0 ? path.slice(0, lastOwn + 2) : path;
+  }
+
+  private allFunctions(): Call[] {
+    const { places, sum } = this.costs;
+    const selves = sumsByRow(this.self, places.column(functionOf), places.functions.length);
+    const totals = sumsByRow(this.total, places.column(outermostFunctionOf), places.functions.length);
+    const calls: Call[] = [];
+    for (const key of places.functions) {
+      const total = (totals[key.index] ?? 0) / sum;
+      if (total > 0)
+        calls.push({
+          function: key,
+          places: key.places,
+          origins: key.places,
+          self: (selves[key.index] ?? 0) / sum,
+          total,
+        });
+    }
+    return calls;
   }
 
   private callOf(key: FunctionKey, places: readonly Place[], origins: readonly Place[]): Call {

@@ -17,6 +17,22 @@ const sumAt = (places: readonly Place[], values: Float64Array): number =>
 /** The row that a place's value goes to, or -1. */
 type RowOf = (place: Place) => number;
 
+export const parentOf: RowOf = ({ parent }) => parent?.index ?? -1;
+export const functionOf: RowOf = (place) => place.function.index;
+const symbolFunctionOf: RowOf = (place) => functionOf(symbolOf(place));
+export const outermostFunctionOf: RowOf = (place) => (place.repeatsFunction ? -1 : functionOf(place));
+const lineOf: RowOf = ({ line }) => line?.index ?? -1;
+const outermostLineOf: RowOf = (place) => (place.isOwn && !place.repeatsLine ? lineOf(place) : -1);
+
+export function sumsByRow(values: Float64Array, rows: Int32Array, count: number): Float64Array {
+  const sums = new Float64Array(count);
+  for (let index = 0; index < rows.length; index++) {
+    const row = rows[index] ?? -1;
+    if (row >= 0) addAt(sums, row, values[index] ?? 0);
+  }
+  return sums;
+}
+
 export class Costs {
   /** For each place, without and with the places below it. */
   readonly self: Float64Array;
@@ -46,12 +62,15 @@ export class Costs {
   ) {
     this.places = selection.source.places;
     this.self = selection.byPlace(this.isCharged);
-    this.sum = this.self.reduce((sum, value) => sum + value, 0);
     this.total = this.self.slice();
-    for (let index = this.total.length - 1; index > 0; index--) {
-      const parent = this.places.all[index]?.parent;
-      if (parent) addAt(this.total, parent.index, this.total[index] ?? 0);
+    const parents = this.places.column(parentOf);
+    let sum = 0;
+    for (let index = parents.length - 1; index >= 0; index--) {
+      const parent = parents[index] ?? -1;
+      if (parent >= 0) addAt(this.total, parent, this.total[index] ?? 0);
+      sum += this.self[index] ?? 0;
     }
+    this.sum = sum;
   }
 
   private readonly isCharged = (metric: Metric): boolean =>
@@ -62,32 +81,34 @@ export class Costs {
         : metric === this.metric;
 
   /** A function's cost is that of its symbol, with what is inlined into it, as perf has it. */
-  readonly symbols = lazily(() => this.functionsBy(symbolOf));
-  /** A function's cost is its self, so each sample is in one row only. */
-  readonly functions = lazily(() => this.functionsBy((place) => place));
+  readonly symbols = lazily(() => {
+    const owned = new Map<FunctionKey, Place[]>();
+    for (const place of this.places.all) getOrAdd(owned, symbolOf(place).function, () => []).push(place);
+    return this.functionsBy(symbolFunctionOf, (key) => owned.get(key) ?? []);
+  });
 
-  readonly lines = lazily((): Rows<LineTime> => {
-    const { lines } = this.places;
-    const lineOf: RowOf = ({ line }) => line?.index ?? -1;
-    const outermostOf: RowOf = (place) => (place.isOwn && !place.repeatsLine ? lineOf(place) : -1);
-    return this.rows(lines, lineOf, outermostOf, {
+  /** A function's cost is its self, so each sample is in one row only. */
+  readonly functions = lazily(() => this.functionsBy(functionOf, ({ places }) => places));
+
+  readonly lines = lazily((): Rows<LineTime> =>
+    this.rows(this.places.lines, lineOf, outermostLineOf, {
       wordsOf: ({ file, line }) => `${file.path}:${line} ${textOf(file, line).text}`,
       rowOf: (key, cost) => this.lineRow(key, cost),
-    });
-  });
+    }),
+  );
 
   readonly mpiCalls = lazily((): MpiCall[] => {
     const calls = new Map<string, { name: string; line: LineKey | undefined; index: number; places: Place[] }>();
-    const indexes = new Map<Place, number>();
+    const indexes = new Int32Array(this.self.length).fill(-1);
     for (const place of this.places.all) {
       const { mpiCall: name, line } = place;
       if (name === undefined || !this.self[place.index]) continue;
       const call = getOrAdd(calls, `${name} ${line?.index}`, () => ({ name, line, index: calls.size, places: [] }));
       call.places.push(place);
-      indexes.set(place, call.index);
+      indexes[place.index] = call.index;
     }
     if (calls.size === 0) return [];
-    const spreadAt = this.spreads(calls.size, (place) => indexes.get(place) ?? -1);
+    const spreadAt = this.spreads(calls.size, indexes);
     const rows = [...calls.values()].map(({ name, line, index, places }) => ({
       name,
       ...(line && { file: line.file.path, line: line.line, text: textOf(line.file, line.line).text }),
@@ -123,18 +144,10 @@ export class Costs {
     return heaviestBy(({ line }) => line) ?? heaviestBy(({ frame }) => (frame.file?.realPath ? frame : undefined));
   }
 
-  private functionsBy(ownerOf: (place: Place) => Place): Rows<FunctionTime> {
-    const { functions, all } = this.places;
-    const ownerIndexOf: RowOf = (place) => ownerOf(place).function.index;
-    const inlined = new Map<FunctionKey, Place[]>();
-    for (const place of all)
-      if (ownerOf(place) !== place) getOrAdd(inlined, ownerOf(place).function, () => []).push(place);
-    return this.rows(functions, ownerIndexOf, (place) => (place.repeatsFunction ? -1 : place.function.index), {
+  private functionsBy(selfRowOf: RowOf, placesOf: (key: FunctionKey) => readonly Place[]): Rows<FunctionTime> {
+    return this.rows(this.places.functions, selfRowOf, outermostFunctionOf, {
       wordsOf: ({ name, module }) => `${name} ${module}`,
-      rowOf: (key, cost) => {
-        const owned = key.places.filter((place) => ownerOf(place) === place).concat(inlined.get(key) ?? []);
-        return this.functionRow(key, owned, cost);
-      },
+      rowOf: (key, cost) => this.functionRow(key, placesOf(key), cost),
     });
   }
 
@@ -145,13 +158,10 @@ export class Costs {
     totalRowOf: RowOf,
     { wordsOf, rowOf }: { wordsOf: (key: Key) => string; rowOf: (key: Key, cost: Cost) => Row },
   ): Rows<Row> {
-    const [selves, totals] = [new Float64Array(keys.length), new Float64Array(keys.length)];
-    for (const place of this.places.all) {
-      const [selfRow, totalRow] = [selfRowOf(place), totalRowOf(place)];
-      if (selfRow >= 0) addAt(selves, selfRow, this.self[place.index] ?? 0);
-      if (totalRow >= 0) addAt(totals, totalRow, this.total[place.index] ?? 0);
-    }
-    const spreads = lazily(() => this.spreads(keys.length, selfRowOf));
+    const selfRows = this.places.column(selfRowOf);
+    const selves = sumsByRow(this.self, selfRows, keys.length);
+    const totals = sumsByRow(this.total, this.places.column(totalRowOf), keys.length);
+    const spreads = lazily(() => this.spreads(keys.length, selfRows));
     return {
       length: keys.length,
       shareAt: (index) => (selves[index] ?? 0) / this.sum || 0,
@@ -175,10 +185,9 @@ export class Costs {
     };
   }
 
-  private spreads(rows: number, rowOf: RowOf): (row: number) => Spread {
+  private spreads(rows: number, rowsByPlace: Int32Array): (row: number) => Spread {
     if (this.metric.unit !== SECONDS) return () => NO_SPREAD;
     const { selection } = this;
-    const rowsByPlace = this.places.all.map(rowOf);
     const spreads = new Spreads(rows, selection.ranks);
     for (const selected of selection.runs) {
       const { rank } = selected.run;

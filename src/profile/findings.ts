@@ -6,7 +6,7 @@ import { formatSeconds, formatShare, placeOf, titleOfCall } from './format';
 import { symbolOf, type LineKey, type Place } from './places';
 import type { Selection } from './selection';
 import { workOf, type Finding, type Summary, type Time } from './summary';
-import { SECONDS, type Module, type Profile } from './tables';
+import { isTime, type Module, type Profile } from './tables';
 
 const LEAST_SAMPLES = 30;
 const IMBALANCE = 0.2;
@@ -85,7 +85,7 @@ function threadImbalance({ regions, time, tick }: Evidence): Finding | undefined
 /** Adds up the time by what `keyOf` makes of its places, and leaves out those for which it has nothing. */
 function sumBy<Key>({ selection }: Evidence, keyOf: (place: Place) => Key | undefined): Map<Key, number> {
   const sums = new Map<Key, number>();
-  const seconds = selection.byPlace(({ unit }) => unit === SECONDS);
+  const seconds = selection.byPlace(isTime);
   for (const place of selection.source.places.all) {
     const time = seconds[place.index];
     const key = time ? keyOf(place) : undefined;

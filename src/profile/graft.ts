@@ -1,7 +1,8 @@
 // An OpenMP worker's stack ends where its thread began. This leads it back to the line that started its region.
 import { addTo, getOrAdd, sumOf } from '../base/collections';
 import { isRegion } from './names';
-import { framesOf, Samples, type Frame, type Profile, type Stack, type SymbolNames } from './tables';
+import { SamplesBuilder } from './samplesBuilder';
+import { framesOf, type Frame, type Profile, type Samples, type Stack, type SymbolNames } from './tables';
 
 const WORKER_START = /gomp_thread_start|__kmp_launch_/;
 const MOST_CALLERS = 8;
@@ -62,12 +63,13 @@ export function graftWorkers(profile: Profile): Profile {
     });
   }
 
-  function graft({ thread, stack, metric, value, spans, spansFrom, spansTo }: Samples): Samples {
-    const grafted = new Samples(spans);
+  const grafted = new SamplesBuilder();
+  function graft({ thread, stack, metric, value, spans, spansEnd }: Samples): Samples {
     for (const [index, number] of stack.entries()) {
       function add(to: number, share: number): void {
-        const part = (value[index] ?? 0) * share;
-        grafted.add(thread[index] ?? -1, to, metric[index] ?? 0, part, spansFrom[index] ?? 0, spansTo[index] ?? 0);
+        for (let at = spansEnd[index - 1] ?? 0; at < (spansEnd[index] ?? 0); at += 3)
+          grafted.addSpan(spans[at] ?? 0, spans[at + 1] ?? 0, spans[at + 2] ?? 0);
+        grafted.add(thread[index] ?? -1, to, metric[index] ?? 0, (value[index] ?? 0) * share);
       }
       const own = stacks[number];
       const region = regionOf(own);
@@ -77,7 +79,7 @@ export function graftWorkers(profile: Profile): Profile {
         for (const [caller, weight] of shares) add(moved(own, region.stack, caller).index, weight / total || 0);
       } else add(number, 1);
     }
-    return grafted;
+    return grafted.take();
   }
   return { ...profile, stacks, runs: profile.runs.map((run) => ({ ...run, samples: graft(run.samples) })) };
 }

@@ -9,16 +9,19 @@ export type Activity = (typeof ACTIVITIES)[number];
 
 export const KERNEL = '[kernel]';
 
+interface Unsampled {
+  readonly activity: Activity;
+  readonly frame: Frame;
+}
+
 /** Time that was worked out, and not sampled, is put in a function of its own under the stack where it was spent. */
 const UNSAMPLED = new Map(
-  (['kernel', 'blocked', 'preempted', 'unseen'] as const).map(
-    (activity): [string, { activity: Activity; frame: Frame }] => {
-      const name = `[${activity === 'preempted' ? 'pre-empted' : activity}]`;
-      const module = { path: '', name, state: 'plain', isProgram: false, isInImage: false };
-      const symbol = { raw: name, name, signature: name };
-      return [activity, { activity, frame: { index: -1, module, symbol, file: undefined, line: 0, isInlined: false } }];
-    },
-  ),
+  (['kernel', 'blocked', 'preempted', 'unseen'] as const).map((activity): [string, Unsampled] => {
+    const name = `[${activity === 'preempted' ? 'pre-empted' : activity}]`;
+    const module = { path: '', name, state: 'plain', isProgram: false, isInImage: false };
+    const symbol = { raw: name, name, signature: name };
+    return [activity, { activity, frame: { index: -1, module, symbol, file: undefined, line: 0, isInlined: false } }];
+  }),
 );
 
 const MPI_MODULE = /^(lib(mpi|mca_|open-pal|open-rte|uc[mpst][._]|fabric|psm|pmi)|mca_)/;
@@ -40,7 +43,7 @@ const POLLING = /poll|sched_yield|asynccancel/;
 interface Key {
   /** Among those of its kind. */
   readonly index: number;
-  readonly places: Place[];
+  places: Place[];
 }
 
 export interface FunctionKey extends Key {
@@ -95,6 +98,12 @@ interface Library {
 
 export const symbolOf = (place: Place): Place => place.symbol ?? place;
 
+/** Most have one place only, and pushing to an empty array makes room for many. */
+function addPlace(key: Key, place: Place): void {
+  if (key.places.length === 0) key.places = [place];
+  else key.places.push(place);
+}
+
 function isAnyOf(innermost: Place | undefined, isIt: (place: Place) => boolean): boolean {
   for (let place = innermost; place; place = place.parent) if (isIt(place)) return true;
   return false;
@@ -108,6 +117,7 @@ export class Places {
   readonly ownFiles: ReadonlySet<SourceFile>;
   private readonly libraries = new Map<string, Library>();
   private readonly linesByFile = new Map<string, Map<number, LineKey>>();
+  private readonly columns = new Map<unknown, Int32Array>();
   private readonly names: readonly string[];
   /** For each activity that is not sampled, its place under each stack. */
   private readonly unsampled = new Map<Activity, Map<number, Place>>();
@@ -122,14 +132,25 @@ export class Places {
   }
 
   /** The index of each sample's place. */
-  ofSamples({ samples }: Run): number[] {
+  ofSamples({ samples }: Run): Int32Array {
     const kinds = this.profile.metrics.map(({ name, unit }) => (unit === SECONDS ? UNSAMPLED.get(name) : undefined));
-    return samples.stack.map((stack, index) => {
+    const places = samples.stack.slice();
+    for (let index = 0; index < places.length; index++) {
+      const stack = places[index] ?? -1;
       const kind = kinds[samples.metric[index] ?? 0] ?? (stack < 0 ? UNSAMPLED.get('kernel') : undefined);
-      if (!kind) return stack;
-      const known = getOrAdd(this.unsampled, kind.activity, () => new Map<number, Place>());
-      return getOrAdd(known, stack, () => this.enter(this.all[stack], kind.frame, kind.activity)).index;
-    });
+      if (kind) places[index] = this.unsampledUnder(stack, kind).index;
+    }
+    return places;
+  }
+
+  /** A number for each place. It is kept for `numberOf`, since going through it is much quicker than through the places. */
+  column(numberOf: (place: Place) => number): Int32Array {
+    return getOrAdd(this.columns, numberOf, () => new Int32Array(this.all.map(numberOf)));
+  }
+
+  private unsampledUnder(stack: number, { activity, frame }: Unsampled): Place {
+    const known = getOrAdd(this.unsampled, activity, () => new Map<number, Place>());
+    return getOrAdd(known, stack, () => this.enter(this.all[stack], frame, activity));
   }
 
   private libraryOf({ name }: Module): Library {
@@ -213,7 +234,9 @@ export class Places {
     };
     if (!place.region && isRegion(symbol)) place.region = place;
     place.activity = unsampled && unsampled !== 'kernel' ? unsampled : activityOnCpu(place);
-    for (const list of [this.all, key.places, line?.places]) list?.push(place);
+    this.all.push(place);
+    addPlace(key, place);
+    if (line) addPlace(line, place);
     return place;
   }
 }

@@ -1,7 +1,8 @@
 // Reads a summary's tables. docs/result-format.md describes the rows.
 import { posix } from 'node:path';
 import { getOrAdd } from '../base/collections';
-import { Samples, SECONDS, UNKNOWN } from './tables';
+import { SamplesBuilder } from './samplesBuilder';
+import { SECONDS, UNKNOWN } from './tables';
 import type { Frame, LineText, Metric, Module, Profile, Run, SourceFile, Stack, SymbolNames, Unit } from './tables';
 
 const MICROSECOND = 1e-6;
@@ -41,13 +42,12 @@ function readRun([
   threads,
   peak,
   stacks = '',
-]: string[]): Run {
+]: string[]): Omit<Run, 'samples'> {
   return {
     ...{ rank: numberIn(rank), size: numberIn(size), node, cpus, began: numberIn(began), stacks },
     ...{ wallSeconds: numberIn(wall) * MICROSECOND, bucketSeconds: numberIn(bucket) * MICROSECOND },
     ...{ ticks: numberIn(ticks), sampledThreads: numberIn(threads), peakBytes: numberIn(peak) * 1024 || undefined },
     threads: [],
-    samples: new Samples(),
   };
 }
 
@@ -85,16 +85,22 @@ export function readTables(text: string): { profile: Profile; otherRows: string[
   const numbers = new NumberReader(text);
   let [directory, home] = ['/', '/'];
 
+  const samples = new SamplesBuilder();
+  let run: Omit<Run, 'samples'> | undefined;
+
   function readSample(end: number): void {
-    const samples = runs.at(-1)?.samples;
     const thread = numbers.next() - 1;
     const stack = numbers.next() - 1;
     const metric = metricIndexes[numbers.next() - 1];
-    if (!samples || metric === undefined) return;
+    if (!run || metric === undefined) return;
     const value = numbers.next() * (metrics[metric]?.unit === SECONDS ? MICROSECOND : 1);
-    const spansFrom = samples.spans.length;
-    while (numbers.position < end) samples.spans.push(numbers.next());
-    samples.add(thread, stack < stacks.length ? stack : -1, metric, value, spansFrom, samples.spans.length);
+    while (numbers.position < end) samples.addSpan(numbers.next(), numbers.next(), numbers.next());
+    samples.add(thread, stack < stacks.length ? stack : -1, metric, value);
+  }
+
+  function endRun(next?: typeof run): void {
+    if (run) runs.push({ ...run, samples: samples.take() });
+    run = next;
   }
 
   function readStack(): void {
@@ -127,7 +133,7 @@ export function readTables(text: string): { profile: Profile; otherRows: string[
       const [seconds = 0, asleepSeconds = 0, preemptedSeconds = 0] = row
         .slice(2)
         .map((time) => numberIn(time) * MICROSECOND);
-      runs.at(-1)?.threads.push({ id: numberIn(first), seconds, asleepSeconds, preemptedSeconds });
+      run?.threads.push({ id: numberIn(first), seconds, asleepSeconds, preemptedSeconds });
     } else if (kind === 'metric') {
       const metric = readMetric(first);
       const known = metrics.findIndex(({ name }) => name === metric.name);
@@ -143,7 +149,7 @@ export function readTables(text: string): { profile: Profile; otherRows: string[
     else if (kind === 'file')
       files.push({ path: posix.normalize(first), realPath: second, age: third, texts: new Map() });
     else if (kind === 'unit') units.push({ module: first, name: second, producer: third });
-    else if (kind === 'run') runs.push(readRun(row));
+    else if (kind === 'run') endRun(readRun(row));
     else if (kind === 'limit') limits.set(first, second);
     else if (kind === 'directory') [directory, home] = [first, second];
     else otherRows.push(row);
@@ -157,6 +163,7 @@ export function readTables(text: string): { profile: Profile; otherRows: string[
     else if (kind === 'source') readSource(end);
     else readRow(text.slice(start, end).split('\t'));
   }
+  endRun();
   runs.sort((a, b) => a.rank - b.rank);
   return { profile: { directory, home, metrics, files, frames, stacks, units, runs, limits }, otherRows };
 }
@@ -164,7 +171,7 @@ export function readTables(text: string): { profile: Profile; otherRows: string[
 /** Format 1 keeps its stacks apart, in lines of SECONDS and ROOT;…;LEAF. They make one run, of which nothing else is known. */
 export function readFoldedStacks(text: string): Profile {
   const stacks = new Map<string, Stack>();
-  const run = readRun([]);
+  const samples = new SamplesBuilder();
   function stackOf(parent: Stack | undefined, name: string): Stack {
     const symbol = { raw: name, name, signature: name };
     const frame = { index: stacks.size, module: NO_MODULE, symbol, file: undefined, line: 0, isInlined: false };
@@ -172,12 +179,12 @@ export function readFoldedStacks(text: string): Profile {
   }
   for (const [seconds, names] of text.split('\n').map((line) => line.split('\t'))) {
     const stack = names?.split(';').reduce(stackOf, undefined);
-    if (stack) run.samples.add(-1, stack.index, 0, numberIn(seconds), 0, 0);
+    if (stack) samples.add(-1, stack.index, 0, numberIn(seconds));
   }
   return {
     ...readTables('metric\tuser\n').profile,
     frames: [...stacks.values()].map(({ frame }) => frame),
     stacks: [...stacks.values()],
-    runs: [run],
+    runs: [{ ...readRun([]), samples: samples.take() }],
   };
 }

@@ -2,7 +2,11 @@
 import { addAt } from '../base/collections';
 import { graftWorkers } from './graft';
 import { Places, type Place } from './places';
-import type { Metric, Profile, Run } from './tables';
+import type { Metric, Profile, Run, Samples } from './tables';
+
+/** Of a bucket. A span that has no length, or lies past its run's end, gets this much, so that its time is not lost. */
+export const SLIVER = 1e-3;
+const ROUNDING = 1e-9;
 
 /** What is left out lets all through. */
 export interface Filter {
@@ -18,12 +22,12 @@ interface PlacedRun {
   /** In seconds from the first rank's start. */
   readonly start: number;
   /** The index of each sample's place. */
-  readonly places: readonly number[];
+  readonly places: Int32Array;
 }
 
 export interface SelectedRun extends PlacedRun {
   /** As much of each sample as is selected. */
-  readonly values: ArrayLike<number>;
+  readonly values: Float64Array;
   /** The selected stretch of the run, in seconds from the first rank's start. */
   readonly from: number;
   readonly to: number;
@@ -37,7 +41,7 @@ export class PlacedProfile {
   /** From the first rank's start to the last one's end. */
   readonly seconds: number;
   /** Places that time counts alike in are of one kind. Looking that up is much quicker than reaching each sample's place. */
-  readonly kinds: { readonly kindOf: readonly number[]; readonly examples: readonly Place[] };
+  readonly kinds: { readonly kindOf: Int32Array; readonly examples: readonly Place[] };
 
   /** `vendored` names directories whose code is not the user's own. */
   constructor(extracted: Profile, vendored: readonly string[]) {
@@ -59,7 +63,7 @@ function kindsOf(places: readonly Place[]): PlacedProfile['kinds'] {
     );
     return kind < 0 ? examples.push(place) - 1 : kind;
   });
-  return { kindOf, examples };
+  return { kindOf: new Int32Array(kindOf), examples };
 }
 
 /** A rank that runs alone waits for nobody. */
@@ -71,47 +75,30 @@ export function threadIdOf({ threads, samples }: Run, index: number): number {
   return (threads.length === 1 ? threads[0] : threads[samples.thread[index] ?? -1])?.id ?? 0;
 }
 
-/** Calls `visit` for each stretch of time over which a part of a sample is spread, in seconds from the first rank's start. */
-export function eachSpan(
-  { run: { samples, bucketSeconds, wallSeconds }, start }: PlacedRun,
-  index: number,
-  visit: (from: number, to: number, share: number) => void,
-): void {
-  const { spans } = samples;
-  const first = samples.spansFrom[index] ?? 0;
-  const end = samples.spansTo[index] ?? 0;
-  let total = 0;
-  for (let at = first; at + 2 < end; at += 3) total += spans[at + 2] ?? 0;
-  for (let at = first; total > 0 && at + 2 < end; at += 3) {
-    const bucket = spans[at] ?? 0;
-    visit(
-      start + Math.min(bucket * bucketSeconds, wallSeconds),
-      start + Math.min((bucket + (spans[at + 1] ?? 0)) * bucketSeconds, wallSeconds),
-      (spans[at + 2] ?? 0) / total,
-    );
+/** How much of each sample lies in a range, which is in buckets. */
+function valuesIn({ value, spans, spansEnd }: Samples, from: number, to: number, lastBucket: number): Float64Array {
+  const values = new Float64Array(value.length);
+  for (let index = 0, at = 0; index < values.length; index++) {
+    let share = 0;
+    for (const end = spansEnd[index] ?? 0; at < end; at += 3) {
+      const first = Math.min(spans[at] ?? 0, lastBucket - SLIVER);
+      const last = Math.min(first + Math.max(spans[at + 1] ?? 0, SLIVER), lastBucket);
+      const overlap = Math.min(to, last) - Math.max(from, first);
+      if (overlap > ROUNDING) share += ((spans[at + 2] ?? 0) * overlap) / (last - first);
+    }
+    values[index] = share * (value[index] ?? 0);
   }
+  return values;
 }
 
-function selectIn(placed: PlacedRun, { range, threads }: Filter): SelectedRun {
-  const { run, start } = placed;
-  const [from, to] = range ?? [0, Infinity];
-  const stretch = { from: Math.max(from, start), to: Math.min(to, start + run.wallSeconds) };
-  if (!range && !threads) return { ...placed, ...stretch, values: run.samples.value };
-
-  const values = new Float64Array(run.samples.length);
-  let inRange = 0;
-  function addSpan(spanFrom: number, spanTo: number, share: number): void {
-    if (spanFrom >= from && spanTo <= to) inRange += share;
-    else if (spanFrom < to && spanTo > from)
-      inRange += (share * (Math.min(to, spanTo) - Math.max(from, spanFrom))) / (spanTo - spanFrom);
-  }
-  for (let index = 0; index < values.length; index++) {
-    if (threads && !threads.has(threadIdOf(run, index))) continue;
-    inRange = range ? 0 : 1;
-    if (range) eachSpan(placed, index, addSpan);
-    values[index] = inRange * (run.samples.value[index] ?? 0);
-  }
-  return { ...placed, ...stretch, values };
+function selectIn({ run, start, places }: PlacedRun, { range, threads }: Filter): SelectedRun {
+  const { samples, wallSeconds, bucketSeconds } = run;
+  const [from, to] = [Math.max(range?.[0] ?? 0, start), Math.min(range?.[1] ?? Infinity, start + wallSeconds)];
+  const inRange = range
+    ? valuesIn(samples, (from - start) / bucketSeconds, (to - start) / bucketSeconds, wallSeconds / bucketSeconds)
+    : samples.value;
+  const values = threads ? inRange.map((value, index) => (threads.has(threadIdOf(run, index)) ? value : 0)) : inRange;
+  return { run, start, places, from, to, values };
 }
 
 export class Selection {
@@ -148,7 +135,22 @@ export class Selection {
   /** The sum of these metrics at each place, without the places below it. */
   byPlace(isWanted: (metric: Metric) => boolean, runs = this.runs): Float64Array {
     const sums = new Float64Array(this.source.places.all.length);
-    for (const run of runs) this.eachSample(run, isWanted, (place, value) => addAt(sums, place, value));
+    for (const run of runs) this.addUp(run, isWanted, sums);
     return sums;
+  }
+
+  /** Adds each sample to its place's sum or, with `rows`, to that of its place's row. It is `eachSample` without the calls. */
+  addUp(
+    { run, places, values }: SelectedRun,
+    isWanted: (metric: Metric) => boolean,
+    sums: Float64Array,
+    rows?: Int32Array,
+  ): void {
+    const wanted = this.source.profile.metrics.map(isWanted);
+    const { metric } = run.samples;
+    for (let index = 0; index < places.length; index++) {
+      const place = places[index] ?? 0;
+      if (wanted[metric[index] ?? 0]) addAt(sums, rows ? (rows[place] ?? 0) : place, values[index] ?? 0);
+    }
   }
 }

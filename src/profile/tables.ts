@@ -73,31 +73,17 @@ export interface Thread {
  * A sample is all that one thread has spent of one metric in one stack. A profile may have half a million, so each field
  * is a column of numbers. Those that refer to a thread, a stack or a metric hold its index, or -1 for none.
  */
-export class Samples {
+export interface Samples {
+  readonly length: number;
   /** -1 where several threads share it. */
-  readonly thread: number[] = [];
-  readonly stack: number[] = [];
-  readonly metric: number[] = [];
-  readonly value: number[] = [];
-  /** Where its numbers start and end in `spans`. */
-  readonly spansFrom: number[] = [];
-  readonly spansTo: number[] = [];
-
-  /** `spans` say when a sample was spent. Each is three numbers: a first bucket, how many, and its weight in the sample. */
-  constructor(readonly spans: number[] = []) {}
-
-  get length(): number {
-    return this.value.length;
-  }
-
-  add(thread: number, stack: number, metric: number, value: number, spansFrom: number, spansTo: number): void {
-    this.thread.push(thread);
-    this.stack.push(stack);
-    this.metric.push(metric);
-    this.value.push(value);
-    this.spansFrom.push(spansFrom);
-    this.spansTo.push(spansTo);
-  }
+  readonly thread: Int32Array;
+  readonly stack: Int32Array;
+  readonly metric: Int32Array;
+  readonly value: Float64Array;
+  /** When the samples were spent. A span is three numbers: a first bucket, how many, and its share of the sample. */
+  readonly spans: Float32Array;
+  /** A sample's spans end here, where those of the next one begin. */
+  readonly spansEnd: Int32Array;
 }
 
 /** One rank's run of one program. */
@@ -152,6 +138,7 @@ export const UNKNOWN = '[unknown]';
 /** Stands for frames that were left out to bound the profile's size. */
 export const FOLDED = '[folded]';
 
+export const isTime = ({ unit }: Metric): boolean => unit === SECONDS;
 export const isCpuTime = ({ name, unit }: Metric): boolean =>
   unit === SECONDS && (name === 'user' || name === 'kernel');
 

@@ -1,7 +1,7 @@
 // The extractor on made-up output of `perf script`, in which every time is known exactly.
 import assert from 'node:assert/strict';
 import { mkdirSync } from 'node:fs';
-import { timelineOf } from '../../src/profile/time';
+import { timelineOf } from '../../src/profile/lanes';
 import { AWKS } from '../support/awks';
 import { assertBetween, assertNear, functionNamed } from '../support/figures';
 import { useLocalNodes } from '../support/localNode';

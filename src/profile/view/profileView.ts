@@ -6,6 +6,7 @@ import { compare } from '../compare';
 import { Costs } from '../costs';
 import { figuresOf, metricsOf, type Figures } from '../figures';
 import { nameOfMetric } from '../format';
+import type { Lanes } from '../lanes';
 import { readFoldedStacks } from '../readTables';
 import { PlacedProfile, Selection, type Filter } from '../selection';
 import { hasLines, type Summary } from '../summary';
@@ -18,7 +19,7 @@ import { adviceTable, kernelTable, spanTable } from './gpuTables';
 import type { View, ViewState } from './model';
 import { flameGraphOf, treeOf } from './stacks';
 import { gridOf, type Table } from './table';
-import { filterOf, timelineFor } from './timeline';
+import { filterOf, lanesOfRanks, timelineFor } from './timeline';
 
 export interface Viewed {
   readonly summary: Summary;
@@ -68,9 +69,13 @@ export class ProfileView {
     },
   );
 
+  private lanes: Lanes | undefined;
   private readonly timeline = rememberingLast(
     ({ ranks, threads }) => [ranks, threads],
-    (state) => this.viewed.summary.tables && timelineFor(this.viewed.summary.tables, state),
+    (state) => {
+      const { tables } = this.viewed.summary;
+      return tables && timelineFor(tables, (this.lanes ??= lanesOfRanks(tables)), state);
+    },
   );
 
   constructor(readonly viewed: Viewed) {}

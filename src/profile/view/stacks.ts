@@ -6,7 +6,7 @@ import type { Costs } from '../costs';
 import { formatAmount, formatShare, placeOf, titleOf } from '../format';
 import { costColumns, searchFor } from './cpuTables';
 import type { FlameFrame, FlameGraph, Grid, GridRow, Link, ViewState } from './model';
-import { cellOf, ENOUGH_SHARE, fold, foldedRow, matcherFor, type Column } from './table';
+import { cellOf, ENOUGH_SHARE, foldedRow, matcherFor, withoutNoise, type Column } from './table';
 
 /** Of the graph's width. A narrower frame could not be clicked, and shows once its caller is zoomed in on. */
 const LEAST_WIDTH = 0.004;
@@ -45,7 +45,7 @@ export function treeOf(costs: Costs, direction: Direction, state: ViewState): Gr
   function addRows(calls: readonly Call[], parentId: string, depth: number, isParentHot: boolean): void {
     const weight = sumOf(calls, tree.weightOf);
     const enough = isMatch && depth === 0 ? Infinity : ENOUGH_SHARE * weight;
-    const { shown, folded } = fold(calls, tree.weightOf, enough, state.extraRows[parentId]);
+    const shown = withoutNoise(calls, tree.weightOf, enough, state.extraRows[parentId]);
     for (const call of shown) {
       const { self, total, places } = call;
       const id = idOf(parentId, call);
@@ -74,13 +74,15 @@ export function treeOf(costs: Costs, direction: Direction, state: ViewState): Gr
       });
       if (isOpen) addRows(children, id, depth + 1, isHot);
     }
-    if (folded.length === 0) return;
-    const shares = { self: sumOf(folded, ({ self }) => self), total: sumOf(folded, ({ total }) => total) };
+    if (shown.length === calls.length) return;
+    const restOf = (shareOf: (call: Call) => number): number =>
+      Math.max(0, sumOf(calls, shareOf) - sumOf(shown, shareOf));
+    const shares = { self: restOf(({ self }) => self), total: restOf(({ total }) => total) };
     // Roots from the bottom up call each other, so their totals do not add up.
     const cells = cellsOf(shares).map((cell, index) =>
       !isTopDown && depth === 0 && columns[index]?.isTotal ? '' : cell,
     );
-    rows.push({ ...foldedRow(parentId, folded.length, 'function', state), ...shares, cells, depth });
+    rows.push({ ...foldedRow(parentId, calls.length - shown.length, 'function', state), ...shares, cells, depth });
   }
   addRows(roots, direction, 0, true);
 

@@ -1,5 +1,5 @@
 // Turns a list of rows into the few that are worth showing: searched, sorted, and with the noise folded into one.
-import { sumOf } from '../../base/collections';
+import { heaviest, sumOf } from '../../base/collections';
 import { counted, sentence } from '../../base/words';
 import type { Rows } from '../summary';
 import type { Choice, Grid, GridRow, Link, ViewState } from './model';
@@ -63,33 +63,21 @@ export function indexesIn<Row>({ rows, hasNoise }: Table<Row>, state: ViewState)
   return indexes;
 }
 
-/** The heaviest items first, and the others in no order. `enough` is the weight that must be shown if that takes few rows. */
-export function fold<Item>(
+/** The items that are no noise, the heaviest first. Lighter ones follow until their weights add up to `enough`. */
+export function withoutNoise<Item>(
   items: readonly Item[],
   weightOf: (item: Item) => number,
   enough: number,
   extra = 0,
-): { shown: Item[]; folded: Item[] } {
-  // Sorting numbers alone is several times quicker than sorting the items.
-  const weights = Float64Array.from(items, weightOf);
-  const sorted = weights.toSorted().reverse();
+): Item[] {
+  const candidates = heaviest(items, weightOf, MOST_ROWS + extra + 1);
   let [count, sum] = [0, 0];
-  for (const weight of sorted.subarray(0, MOST_ROWS)) {
+  for (const weight of candidates.slice(0, MOST_ROWS).map(weightOf)) {
     if (weight < LEAST_SHARE && (sum >= enough || (weight === 0 && enough < Infinity))) break;
     [count, sum] = [count + 1, sum + weight];
   }
-  count += extra;
   // One folded row would take the room that it saves.
-  if (count === items.length - 1) count++;
-
-  const least = count > 0 ? (sorted[count - 1] ?? 0) : Infinity;
-  let ties = sorted.subarray(0, count).filter((weight) => weight === least).length;
-  const [shown, folded]: [Item[], Item[]] = [[], []];
-  for (const [index, item] of items.entries()) {
-    const weight = weights[index] ?? 0;
-    (weight > least || (weight === least && ties-- > 0) ? shown : folded).push(item);
-  }
-  return { shown: shown.sort((a, b) => weightOf(b) - weightOf(a)), folded };
+  return candidates.slice(0, count + extra === items.length - 1 ? undefined : count + extra);
 }
 
 export function foldedRow(id: string, count: number, noun: string, { extraRows }: ViewState): Omit<GridRow, 'cells'> {
@@ -128,16 +116,18 @@ export function gridOf<Row>(table: Table<Row>, state: ViewState): Grid {
   const indexes = indexesIn(table, state);
   const extra = state.extraRows[kind] ?? 0;
   // What was searched for is no noise.
-  const parts = hasNoise ? fold(indexes, weightAt, matcherFor(state) ? Infinity : ENOUGH_SHARE, extra) : undefined;
-  const shown = parts ? sort(parts.shown) : sort(indexes).slice(0, MOST_ROWS + extra);
+  const enough = matcherFor(state) ? Infinity : ENOUGH_SHARE;
+  const shown = hasNoise
+    ? sort(withoutNoise(indexes, weightAt, enough, extra))
+    : sort(indexes).slice(0, MOST_ROWS + extra);
   const gridRows = shown.map(({ index, row }): GridRow => {
     const { csv: _csv, ...label } = labelOf(row);
     const cells = table.columns.map((column) => cellOf(column, column.valueOf(row)));
     return { id: String(index), ...label, share: weightAt(index), cells };
   });
   if (indexes.length > shown.length) {
-    const share = parts && sumOf(parts.folded, rows.shareAt);
-    const cells = table.columns.map((column) => cellOf(column, share === undefined ? '' : column.ofShare?.(share)));
+    const share = Math.max(0, sumOf(indexes, rows.shareAt) - sumOf(shown, ({ index }) => rows.shareAt(index)));
+    const cells = table.columns.map((column) => cellOf(column, hasNoise ? column.ofShare?.(share) : ''));
     gridRows.push({ ...foldedRow(kind, indexes.length - shown.length, noun, state), cells });
   }
 

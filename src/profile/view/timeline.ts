@@ -1,9 +1,10 @@
 // The lanes of a result's timeline, and the filter that picking them makes.
 import { largest, sumOf } from '../../base/collections';
 import { describeActivities } from '../format';
+import { Lanes, rankOf, type Lane } from '../lanes';
 import { ACTIVITIES } from '../places';
-import { Selection, threadIdOf, type Filter, type PlacedProfile } from '../selection';
-import { lanesOf, type Activities, type Lane } from '../time';
+import { threadIdOf, type Filter, type PlacedProfile } from '../selection';
+import type { Activities } from '../time';
 import { nameOfThread } from './cpuTables';
 import type { Timeline, TimelineLane, ViewState } from './model';
 
@@ -62,13 +63,14 @@ function toggled(picked: readonly number[], band: readonly number[]): number[] {
 /** `capacity` is the seconds that fill a bucket. Where threads have spent more, they share its height. */
 function drawingOf(lane: Lane, capacity: number): Pick<TimelineLane, 'layers' | 'description'> {
   const present = ACTIVITIES.filter((activity) => lane[activity]);
-  const upTo = (count: number, bucket: number): number =>
-    sumOf(present.slice(0, count), (activity) => lane[activity]?.[bucket] ?? 0);
-  const layers = present.map((activity, index) => ({
+  const tops = Array<number>(BUCKETS).fill(0);
+  const stacked = present.map((activity) => ({
     activity,
-    heights: Array.from({ length: BUCKETS }, (_, bucket) =>
-      Math.round((100 * upTo(index + 1, bucket)) / Math.max(capacity, upTo(present.length, bucket))),
-    ),
+    reach: tops.map((top, bucket) => (tops[bucket] = top + (lane[activity]?.[bucket] ?? 0))),
+  }));
+  const layers = stacked.map(({ activity, reach }) => ({
+    activity,
+    heights: reach.map((seconds, bucket) => Math.round((100 * seconds) / Math.max(capacity, tops[bucket] ?? 0))),
   }));
   const activities = Object.fromEntries(
     ACTIVITIES.map((name) => [name, sumOf(lane[name] ?? [], Number)]),
@@ -77,43 +79,36 @@ function drawingOf(lane: Lane, capacity: number): Pick<TimelineLane, 'layers' | 
   return { layers: layers.reverse(), description: describeActivities({ activities, wallSeconds }) };
 }
 
-const bandOfEach = (bands: readonly number[][]): Map<number, number> =>
-  new Map(bands.flatMap((band, index) => band.map((member) => [member, index])));
+export const lanesOfRanks = (source: PlacedProfile): Lanes => new Lanes(source, BUCKETS, rankOf);
 
 /** While there are too many for a lane each, picking some shows those alone, and so in more detail. */
-function rankLanes(
-  source: PlacedProfile,
-  all: readonly number[],
-  picked: readonly number[] | undefined,
-): TimelineLane[] {
+function rankLanes(source: PlacedProfile, lanes: Lanes, picked: readonly number[] | undefined): TimelineLane[] {
+  const all = ranksOf(source);
   const isCrowded = all.length > MOST_LANES;
-  const shown = (isCrowded ? picked : undefined) ?? all;
-  const bands = inBands(shown);
-  const bandOf = bandOfEach(bands);
-  const lanes = lanesOf(new Selection(source, { ranks: new Set(shown) }), BUCKETS, ({ rank }) => bandOf.get(rank) ?? 0);
-  return bands.map((band, index) => ({
+  const bands = inBands((isCrowded ? picked : undefined) ?? all);
+  const isPicked = new Set(picked);
+  return bands.map((band) => ({
     label: band.length > 1 ? `Ranks ${band[0]}–${band.at(-1)}` : `Rank ${band[0]}`,
-    ...drawingOf(lanes.get(index) ?? {}, (band.length * source.seconds) / BUCKETS),
-    isPicked: picked && band.every((rank) => picked.includes(rank)),
+    ...drawingOf(lanes.of(band), (band.length * source.seconds) / BUCKETS),
+    isPicked: picked && band.every((rank) => isPicked.has(rank)),
     onPick: { ranks: writeRanks(isCrowded && bands.length > 1 ? band : toggled(picked ?? [], band)), threads: [] },
   }));
 }
 
 function threadLanes(source: PlacedProfile, rank: number, picked: readonly number[]): TimelineLane[] {
-  const selection = new Selection(source, { ranks: new Set([rank]) });
-  const threads = selection.runs.flatMap(({ run }) => run.threads);
+  const runs = source.runs.filter(({ run }) => run.rank === rank);
+  const threads = runs.flatMap(({ run }) => run.threads);
   const least = LEAST_THREAD_SHARE * (largest(threads, ({ seconds }) => seconds)?.seconds ?? 0);
   const busy = new Set(threads.filter(({ id, seconds }) => id !== 0 && seconds >= least).map(({ id }) => id));
   const others = [...new Set([0, ...threads.map(({ id }) => id)])].filter((id) => !busy.has(id));
   if (busy.size < 2) return [];
 
   const bands = [...inBands([...busy].sort((a, b) => a - b)), others];
-  const bandOf = bandOfEach(bands);
-  const lanes = lanesOf(selection, BUCKETS, (run, index) => bandOf.get(threadIdOf(run, index)) ?? 0);
+  const lanes = new Lanes(source, BUCKETS, threadIdOf, runs);
   return bands
-    .map((band, index) => ({
+    .map((band) => ({
       label: band === others || band.length === 1 ? nameOfThread(band[0] ?? 0) : `Threads ${band[0]}–${band.at(-1)}`,
-      ...drawingOf(lanes.get(index) ?? {}, ((band === others ? 1 : band.length) * source.seconds) / BUCKETS),
+      ...drawingOf(lanes.of(band), ((band === others ? 1 : band.length) * source.seconds) / BUCKETS),
       isPicked: picked.length > 0 ? band.some((id) => picked.includes(id)) : undefined,
       onPick: { threads: toggled(picked, band) },
     }))
@@ -121,12 +116,16 @@ function threadLanes(source: PlacedProfile, rank: number, picked: readonly numbe
 }
 
 /** One rank, whether it is the only one or the only one picked, shows its threads. */
-export function timelineFor(source: PlacedProfile, state: Pick<ViewState, 'ranks' | 'threads'>): Timeline | undefined {
+export function timelineFor(
+  source: PlacedProfile,
+  ofRanks: Lanes,
+  state: Pick<ViewState, 'ranks' | 'threads'>,
+): Timeline | undefined {
   const all = ranksOf(source);
   const { ranks: picked, mistake } = readRanks(state.ranks, all);
   const [only, another] = picked ?? all;
   const threads = only !== undefined && another === undefined ? threadLanes(source, only, state.threads) : [];
-  const ranks = all.length > 1 || threads.length === 0 ? rankLanes(source, all, picked) : [];
+  const ranks = all.length > 1 || threads.length === 0 ? rankLanes(source, ofRanks, picked) : [];
   const lanes = [...ranks, ...threads];
   if (lanes.every(({ layers }) => layers.length === 0) && !picked) return undefined;
   return { seconds: source.seconds, lanes, hasRanks: all.length > 1, ranksMistake: mistake };

@@ -1,0 +1,94 @@
+// What ranks and threads were doing along the run, from the first rank's start to the last one's end.
+import { addAt, getOrAdd } from '../base/collections';
+import { ACTIVITIES, type Activity, type Place } from './places';
+import { SLIVER, type PlacedProfile } from './selection';
+import { isTime, type Run } from './tables';
+
+/** For each activity that a lane has, the seconds in each bucket, added up over its threads. */
+export type Lane = Partial<Record<Activity, number[]>>;
+
+/** Fewer seconds than this are an error of rounding. */
+const NOTHING = 1e-9;
+
+const activityIndexOf = ({ activity }: Place): number => ACTIVITIES.indexOf(activity);
+
+/** Each member, a rank or a thread, keeps by how much each bucket differs from the one before. So a long span costs no more than a short one. */
+export class Lanes {
+  private readonly steps = new Map<number, Float64Array>();
+  /** The room for one activity. */
+  private readonly width: number;
+
+  /** `memberOf` gets a sample's run and index. */
+  constructor(
+    source: PlacedProfile,
+    private readonly buckets: number,
+    memberOf: (run: Run, index: number) => number,
+    runs = source.runs,
+  ) {
+    this.width = buckets + 2;
+    const perSecond = buckets / source.seconds;
+    const activities = source.places.column(activityIndexOf);
+    const wanted = source.profile.metrics.map(isTime);
+    const newSteps = (): Float64Array => new Float64Array(ACTIVITIES.length * this.width);
+
+    for (const { run, start, places } of Number.isFinite(perSecond) ? runs : []) {
+      const { metric, value, spans, spansEnd } = run.samples;
+      const [offset, scale] = [start * perSecond, run.bucketSeconds * perSecond];
+      const end = Math.min(buckets, offset + run.wallSeconds * perSecond);
+      for (let index = 0; index < places.length; index++) {
+        if (!wanted[metric[index] ?? 0]) continue;
+        const steps = getOrAdd(this.steps, memberOf(run, index), newSteps);
+        const row = (activities[places[index] ?? 0] ?? 0) * this.width;
+        for (let at = index > 0 ? (spansEnd[index - 1] ?? 0) : 0; at < (spansEnd[index] ?? 0); at += 3) {
+          const from = Math.max(0, Math.min(offset + (spans[at] ?? 0) * scale, end - SLIVER));
+          const to = Math.max(from + SLIVER, Math.min(from + (spans[at + 1] ?? 0) * scale, end));
+          const height = ((value[index] ?? 0) * (spans[at + 2] ?? 0)) / (to - from);
+          addStep(steps, row + from, height);
+          addStep(steps, row + to, -height);
+        }
+      }
+    }
+  }
+
+  get members(): number[] {
+    return [...this.steps.keys()];
+  }
+
+  /** These members together. */
+  of(members: readonly number[]): Lane {
+    const { buckets, width } = this;
+    const sums = new Float64Array(ACTIVITIES.length * width);
+    for (const steps of members.map((member) => this.steps.get(member)))
+      for (let at = 0; steps && at < steps.length; at++) addAt(sums, at, steps[at] ?? 0);
+
+    const lane: Lane = {};
+    for (const [row, activity] of ACTIVITIES.entries()) {
+      let level = 0;
+      const seconds = [...sums.subarray(row * width, row * width + buckets)].map((step) =>
+        (level += step) > NOTHING ? level : 0,
+      );
+      if (seconds.some(Boolean)) lane[activity] = seconds;
+    }
+    return lane;
+  }
+}
+
+/** The bucket that `at` falls in gets the part of the step that lies after it. */
+function addStep(steps: Float64Array, at: number, height: number): void {
+  const bucket = Math.floor(at);
+  addAt(steps, bucket, height * (bucket + 1 - at));
+  addAt(steps, bucket + 1, height * (at - bucket));
+}
+
+export const rankOf = ({ rank }: Run): number => rank;
+
+export function timelineOf(
+  source: PlacedProfile,
+  buckets: number,
+): { bucketSeconds: number; ranks: { rank: number; seconds: Lane }[] } {
+  const lanes = new Lanes(source, buckets, rankOf);
+  return {
+    bucketSeconds: source.seconds / buckets,
+    ranks: lanes.members.map((rank) => ({ rank, seconds: lanes.of([rank]) })),
+  };
+}
