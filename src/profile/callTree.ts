@@ -1,8 +1,8 @@
 // Call stacks merged by function, from the callers down or from the callees up.
-import { addAt, getOrAdd, itemAt, largest, sumOf } from '../base/collections';
-import { functionOf, outermostFunctionOf, parentOf, sumsByRow, type Costs } from './costs';
+import { addAt, getOrAdd, heaviest, itemAt, sumOf } from '../base/collections';
+import { functionOf, parentOf, type Costs } from './costs';
 import { isMain } from './names';
-import type { FunctionKey, Place } from './places';
+import { wordsOf, type FunctionKey, type Place } from './places';
 import { UNKNOWN } from './tables';
 
 export type Direction = 'topDown' | 'bottomUp';
@@ -16,6 +16,13 @@ export interface Call {
   /** Shares of the metric. */
   readonly self: number;
   readonly total: number;
+}
+
+/** The calls under another, or the roots. */
+export interface Calls extends Pick<Call, 'self' | 'total'> {
+  readonly count: number;
+  /** As many as were asked for, the heaviest first. */
+  readonly heaviest: readonly Call[];
 }
 
 /** The hot path goes on while the next call has this much of the one before. */
@@ -43,17 +50,17 @@ export class CallTree {
   private readonly firstCallee: Int32Array;
   private readonly nextSibling: Int32Array;
 
-  /** With `isWanted`, it has only the stacks that pass through such a function. */
+  /** With `isMatch`, it has only the stacks through a matching function or, from the bottom up, only such roots. */
   constructor(
     readonly costs: Costs,
     readonly direction: Direction,
-    isWanted?: (key: FunctionKey) => boolean,
+    private readonly isMatch?: (words: string) => boolean,
   ) {
     const { all, functions } = costs.places;
     this.self = costs.self.slice();
     const [callers, repeats] = [costs.places.column(callerIndexOf), costs.places.column(repeatsOf)];
-    if (isWanted) {
-      const [wanted, isUnder] = [functions.map(isWanted), new Uint8Array(all.length)];
+    if (isMatch && direction === 'topDown') {
+      const [wanted, isUnder] = [functions.map((key) => isMatch(wordsOf(key))), new Uint8Array(all.length)];
       const [parents, keys] = [costs.places.column(parentOf), costs.places.column(functionOf)];
       for (let index = 0; index < all.length; index++) {
         const parent = parents[index] ?? -1;
@@ -88,11 +95,18 @@ export class CallTree {
   }
 
   /** What its calls are ranked by. */
-  readonly weightOf = (call: Call): number => (this.direction === 'topDown' ? call.total : call.self);
+  readonly weightOf = ({ self, total }: Pick<Call, 'self' | 'total'>): number =>
+    this.direction === 'topDown' ? total : self;
 
-  /** In no order. Without `parent`, they are the roots. */
-  childrenOf(parent?: Call): Call[] {
-    if (!parent && this.direction === 'bottomUp') return this.allFunctions();
+  hasChildren({ places, origins }: Call): boolean {
+    return this.direction === 'topDown'
+      ? places.some(({ index }) => this.firstCallee[index] !== -1)
+      : places.some((place, position) => callerOf(place) && this.total[origins[position]?.index ?? 0]);
+  }
+
+  /** Without `parent`, they are the roots. */
+  childrenOf(parent: Call | undefined, most: number): Calls {
+    if (!parent && this.direction === 'bottomUp') return this.functions(most);
     const { all } = this.costs.places;
     const groups = new Map<FunctionKey, { places: Place[]; origins: Place[] }>();
     function add(place: Place | undefined, origin = place): void {
@@ -106,40 +120,43 @@ export class CallTree {
       if (this.direction === 'bottomUp') add(callerOf(place), parent?.origins[position]);
       else for (let at = this.firstCallee[place.index] ?? -1; at >= 0; at = this.nextSibling[at] ?? -1) add(all[at]);
     }
-    return [...groups]
+    const calls = [...groups]
       .map(([key, { places, origins }]) => this.callOf(key, places, origins))
       .filter(({ total }) => total > 0);
+    return {
+      count: calls.length,
+      self: sumOf(calls, ({ self }) => self),
+      total: sumOf(calls, ({ total }) => total),
+      heaviest: heaviest(calls, this.weightOf, most),
+    };
   }
 
   /** From the top down it ends where it leaves the user's code, since the inside of a library seldom helps. */
-  hotPath(roots = this.childrenOf()): Call[] {
+  hotPath(root = this.childrenOf(undefined, 1).heaviest[0]): Call[] {
     const path: Call[] = [];
-    for (let call = largest(roots, this.weightOf); call;) {
+    for (let call = root; call;) {
       path.push(call);
-      const next = largest(this.childrenOf(call), this.weightOf);
+      const [next] = this.childrenOf(call, 1).heaviest;
       call = next && this.weightOf(next) >= HOT_SHARE * this.weightOf(call) ? next : undefined;
     }
     const lastOwn = path.findLastIndex(({ places }) => places.some(({ isOwn }) => isOwn));
     return this.direction === 'topDown' && lastOwn >= 0 ? path.slice(0, lastOwn + 2) : path;
   }
 
-  private allFunctions(): Call[] {
-    const { places, sum } = this.costs;
-    const selves = sumsByRow(this.self, places.column(functionOf), places.functions.length);
-    const totals = sumsByRow(this.total, places.column(outermostFunctionOf), places.functions.length);
-    const calls: Call[] = [];
-    for (const key of places.functions) {
-      const total = (totals[key.index] ?? 0) / sum;
-      if (total > 0)
-        calls.push({
-          function: key,
-          places: key.places,
-          origins: key.places,
-          self: (selves[key.index] ?? 0) / sum,
-          total,
-        });
-    }
-    return calls;
+  /** Every function is a root from the bottom up, so only the heaviest are made. They call each other, and have no total together. */
+  private functions(most: number): Calls {
+    const { places } = this.costs;
+    const rows = this.costs.functions();
+    const indexes: number[] = [];
+    for (let index = 0; index < rows.length; index++)
+      if (rows.totalShareAt(index) > 0 && (this.isMatch?.(rows.wordsAt(index)) ?? true)) indexes.push(index);
+    const keys = heaviest(indexes, rows.shareAt, most).map((index) => itemAt(places.functions, index));
+    return {
+      count: indexes.length,
+      self: sumOf(indexes, rows.shareAt),
+      total: NaN,
+      heaviest: keys.map((key) => this.callOf(key, key.places, key.places)).filter(({ total }) => total > 0),
+    };
   }
 
   private callOf(key: FunctionKey, places: readonly Place[], origins: readonly Place[]): Call {

@@ -1,9 +1,9 @@
 // Charges the selected samples of one metric to functions, lines and MPI calls.
 import { addAt, addTo, getOrAdd, itemAt, largest, lazily, sumOf } from '../base/collections';
-import { KERNEL, symbolOf, type FunctionKey, type LineKey, type Place, type Places } from './places';
+import { KERNEL, symbolOf, wordsOf, type FunctionKey, type LineKey, type Place, type Places } from './places';
 import { textOf } from './readTables';
 import type { Selection } from './selection';
-import { NO_SPREAD, Spreads, type Spread } from './spread';
+import { NO_SPREAD, spreadsOf, type Spread } from './spread';
 import type { Callee, Cost, FunctionTime, LineTime, MpiCall, Rows, SourceLine } from './summary';
 import { ALL_TIME, CPU_TIME, isCpuTime, SECONDS, type Metric } from './tables';
 
@@ -20,11 +20,11 @@ type RowOf = (place: Place) => number;
 export const parentOf: RowOf = ({ parent }) => parent?.index ?? -1;
 export const functionOf: RowOf = (place) => place.function.index;
 const symbolFunctionOf: RowOf = (place) => functionOf(symbolOf(place));
-export const outermostFunctionOf: RowOf = (place) => (place.repeatsFunction ? -1 : functionOf(place));
+const outermostFunctionOf: RowOf = (place) => (place.repeatsFunction ? -1 : functionOf(place));
 const lineOf: RowOf = ({ line }) => line?.index ?? -1;
 const outermostLineOf: RowOf = (place) => (place.isOwn && !place.repeatsLine ? lineOf(place) : -1);
 
-export function sumsByRow(values: Float64Array, rows: Int32Array, count: number): Float64Array {
+function sumsByRow(values: Float64Array, rows: Int32Array, count: number): Float64Array {
   const sums = new Float64Array(count);
   for (let index = 0; index < rows.length; index++) {
     const row = rows[index] ?? -1;
@@ -91,10 +91,7 @@ export class Costs {
   readonly functions = lazily(() => this.functionsBy(functionOf, ({ places }) => places));
 
   readonly lines = lazily((): Rows<LineTime> =>
-    this.rows(this.places.lines, lineOf, outermostLineOf, {
-      wordsOf: ({ file, line }) => `${file.path}:${line} ${textOf(file, line).text}`,
-      rowOf: (key, cost) => this.lineRow(key, cost),
-    }),
+    this.rows(this.places.lines, lineOf, outermostLineOf, (key, cost) => this.lineRow(key, cost)),
   );
 
   readonly mpiCalls = lazily((): MpiCall[] => {
@@ -108,13 +105,13 @@ export class Costs {
       indexes[place.index] = call.index;
     }
     if (calls.size === 0) return [];
-    const spreadAt = this.spreads(calls.size, indexes);
+    const spreads = this.spreads(indexes, calls.size);
     const rows = [...calls.values()].map(({ name, line, index, places }) => ({
       name,
       ...(line && { file: line.file.path, line: line.line, text: textOf(line.file, line.line).text }),
       ...this.partOf(sumAt(places, this.self)),
       waitingSeconds: this.secondsOf(this.waitingAt(places)),
-      ...spreadAt(index),
+      ...(spreads[index] ?? NO_SPREAD),
     }));
     return rows.sort((a, b) => b.share - a.share);
   });
@@ -145,10 +142,9 @@ export class Costs {
   }
 
   private functionsBy(selfRowOf: RowOf, placesOf: (key: FunctionKey) => readonly Place[]): Rows<FunctionTime> {
-    return this.rows(this.places.functions, selfRowOf, outermostFunctionOf, {
-      wordsOf: ({ name, module }) => `${name} ${module}`,
-      rowOf: (key, cost) => this.functionRow(key, placesOf(key), cost),
-    });
+    return this.rows(this.places.functions, selfRowOf, outermostFunctionOf, (key, cost) =>
+      this.functionRow(key, placesOf(key), cost),
+    );
   }
 
   /** Only the shares are worked out for all rows. A table shows few, and a profile may have a hundred thousand. */
@@ -156,47 +152,46 @@ export class Costs {
     keys: readonly Key[],
     selfRowOf: RowOf,
     totalRowOf: RowOf,
-    { wordsOf, rowOf }: { wordsOf: (key: Key) => string; rowOf: (key: Key, cost: Cost) => Row },
+    rowOf: (key: Key, cost: Cost) => Row,
   ): Rows<Row> {
     const selfRows = this.places.column(selfRowOf);
     const selves = sumsByRow(this.self, selfRows, keys.length);
     const totals = sumsByRow(this.total, this.places.column(totalRowOf), keys.length);
-    const spreads = lazily(() => this.spreads(keys.length, selfRows));
     return {
       length: keys.length,
       shareAt: (index) => (selves[index] ?? 0) / this.sum || 0,
       totalShareAt: (index) => (totals[index] ?? 0) / this.sum || 0,
       wordsAt: (index) => wordsOf(itemAt(keys, index)),
-      at: (index) => {
-        const [{ seconds, share }, total] = [this.partOf(selves[index] ?? 0), this.partOf(totals[index] ?? 0)];
-        const { min, mean, max, slowestRank } = spreads()(index);
-        const cost = {
-          seconds,
-          share,
-          totalSeconds: total.seconds,
-          totalShare: total.share,
-          min,
-          mean,
-          max,
-          slowestRank,
-        };
-        return rowOf(itemAt(keys, index), cost);
+      make: (indexes) => {
+        const positions = new Int32Array(keys.length).fill(-1);
+        for (const [position, index] of indexes.entries()) positions[index] = position;
+        const rows = new Int32Array(selfRows.length);
+        for (let place = 0; place < rows.length; place++) {
+          const row = selfRows[place] ?? -1;
+          rows[place] = row < 0 ? -1 : (positions[row] ?? -1);
+        }
+        const spreads = this.spreads(rows, indexes.length);
+        return indexes.map((index, position) => {
+          const [{ seconds, share }, total] = [this.partOf(selves[index] ?? 0), this.partOf(totals[index] ?? 0)];
+          const { min, mean, max, slowestRank } = spreads[position] ?? NO_SPREAD;
+          const cost = {
+            seconds,
+            share,
+            totalSeconds: total.seconds,
+            totalShare: total.share,
+            min,
+            mean,
+            max,
+            slowestRank,
+          };
+          return rowOf(itemAt(keys, index), cost);
+        });
       },
     };
   }
 
-  private spreads(rows: number, rowsByPlace: Int32Array): (row: number) => Spread {
-    if (this.metric.unit !== SECONDS) return () => NO_SPREAD;
-    const { selection } = this;
-    const spreads = new Spreads(rows, selection.ranks);
-    for (const selected of selection.runs) {
-      const { rank } = selected.run;
-      selection.eachSample(selected, this.isCharged, (place, value) => {
-        const row = rowsByPlace[place] ?? -1;
-        if (row >= 0) spreads.add(row, rank, value);
-      });
-    }
-    return (row) => spreads.at(row);
+  private spreads(rows: Int32Array, count: number): Spread[] {
+    return this.metric.unit === SECONDS ? spreadsOf(this.selection, this.isCharged, rows, count) : [];
   }
 
   private functionRow(

@@ -39,7 +39,13 @@ export function rowsIn<Row>(
 ): Rows<Row> {
   const at = (index: number): Row => itemAt(list, index);
   const shareAt = (index: number): number => shareOf(at(index));
-  return { length: list.length, at, shareAt, totalShareAt: shareAt, wordsAt: (index) => wordsOf(at(index)) };
+  return {
+    length: list.length,
+    shareAt,
+    totalShareAt: shareAt,
+    wordsAt: (index) => wordsOf(at(index)).toLowerCase(),
+    make: (indexes) => indexes.map(at),
+  };
 }
 
 export function figuresOf(summary: Summary, filter: Filter = {}, metricName?: string): Figures {

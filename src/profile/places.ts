@@ -2,6 +2,7 @@
 import { getOrAdd } from '../base/collections';
 import { isRegion, mpiCallIn, nameFunctions } from './names';
 import { ownFilesOf } from './ownCode';
+import { textOf } from './readTables';
 import { FOLDED, SECONDS, UNKNOWN, type Frame, type Module, type Profile, type Run, type SourceFile } from './tables';
 
 export const ACTIVITIES = ['own', 'libraries', 'mpi', 'openmp', 'kernel', 'blocked', 'preempted', 'unseen'] as const;
@@ -44,6 +45,8 @@ interface Key {
   /** Among those of its kind. */
   readonly index: number;
   places: Place[];
+  /** What `wordsOf` has made of it. */
+  words?: string;
 }
 
 export interface FunctionKey extends Key {
@@ -97,6 +100,13 @@ interface Library {
 }
 
 export const symbolOf = (place: Place): Place => place.symbol ?? place;
+
+/** What a search looks through, in lower case. */
+export function wordsOf(key: FunctionKey | LineKey): string {
+  return (key.words ??= (
+    'name' in key ? `${key.name} ${key.module}` : `${key.file.path}:${key.line} ${textOf(key.file, key.line).text}`
+  ).toLowerCase());
+}
 
 /** Most have one place only, and pushing to an empty array makes room for many. */
 function addPlace(key: Key, place: Place): void {

@@ -1,6 +1,6 @@
 import { addTo, getOrAdd, largest, sumOf } from '../base/collections';
 import type { FunctionKey, LineKey } from './places';
-import { isWaitingIn, type SelectedRun, type Selection } from './selection';
+import { isWaitingIn, type PlacedProfile, type SelectedRun, type Selection } from './selection';
 import type { RegionTime } from './summary';
 import { isCpuTime, type Thread } from './tables';
 
@@ -11,30 +11,25 @@ interface Work {
   readonly preempted: Map<Thread | undefined, number>;
 }
 
-function regionsIn(selected: SelectedRun, selection: Selection): [FunctionKey, RegionTime][] {
-  const { run } = selected;
+function regionsIn({ run, places, values }: SelectedRun, source: PlacedProfile): [FunctionKey, RegionTime][] {
   const regions = new Map<FunctionKey, Work>();
   const team = new Set<Thread>();
-  const { places, profile } = selection.source;
-  selection.eachSample(
-    selected,
-    () => true,
-    (placeIndex, value, index) => {
-      const place = places.all[placeIndex];
-      if (!place?.region || isWaitingIn(run, place)) return;
-      const thread = run.threads[run.samples.thread[index] ?? -1];
-      const metric = profile.metrics[run.samples.metric[index] ?? 0];
-      const { function: key, parent, line } = place.region;
-      const work = getOrAdd(regions, key, (): Work => ({
-        line: parent?.line ?? line,
-        seconds: new Map(),
-        preempted: new Map(),
-      }));
-      if (metric && isCpuTime(metric)) addTo(work.seconds, thread, value);
-      else if (place.activity === 'preempted') addTo(work.preempted, thread, value);
-      if (thread) team.add(thread);
-    },
-  );
+  for (let index = 0; index < places.length; index++) {
+    const value = values[index];
+    const place = source.places.all[places[index] ?? 0];
+    if (!value || !place?.region || isWaitingIn(run, place)) continue;
+    const thread = run.threads[run.samples.thread[index] ?? -1];
+    const metric = source.profile.metrics[run.samples.metric[index] ?? 0];
+    const { function: key, parent, line } = place.region;
+    const work = getOrAdd(regions, key, (): Work => ({
+      line: parent?.line ?? line,
+      seconds: new Map(),
+      preempted: new Map(),
+    }));
+    if (metric && isCpuTime(metric)) addTo(work.seconds, thread, value);
+    else if (place.activity === 'preempted') addTo(work.preempted, thread, value);
+    if (thread) team.add(thread);
+  }
 
   const threads = Math.max(1, team.size);
   const meanOf = (times: Work['seconds']): number => sumOf(times.values(), Number) / threads;
@@ -65,7 +60,7 @@ function regionsIn(selected: SelectedRun, selection: Selection): [FunctionKey, R
 export function regionsOf(selection: Selection): RegionTime[] {
   if (!selection.source.places.all.some(({ region }) => region)) return [];
   const longest = new Map<FunctionKey, RegionTime>();
-  for (const [key, region] of selection.runs.flatMap((run) => regionsIn(run, selection))) {
+  for (const [key, region] of selection.runs.flatMap((run) => regionsIn(run, selection.source))) {
     if (region.busiestSeconds > (longest.get(key)?.busiestSeconds ?? 0)) longest.set(key, region);
   }
   return [...longest.values()].sort((a, b) => b.busiestSeconds - a.busiestSeconds);

@@ -75,16 +75,23 @@ export function threadIdOf({ threads, samples }: Run, index: number): number {
   return (threads.length === 1 ? threads[0] : threads[samples.thread[index] ?? -1])?.id ?? 0;
 }
 
+function partIn(first: number, last: number, from: number, to: number): number {
+  const overlap = Math.min(to, last) - Math.max(from, first);
+  return overlap > ROUNDING ? overlap / (last - first) : 0;
+}
+
 /** How much of each sample lies in a range, which is in buckets. */
 function valuesIn({ value, spans, spansEnd }: Samples, from: number, to: number, lastBucket: number): Float64Array {
   const values = new Float64Array(value.length);
+  const lastStart = lastBucket - SLIVER;
   for (let index = 0, at = 0; index < values.length; index++) {
     let share = 0;
     for (const end = spansEnd[index] ?? 0; at < end; at += 3) {
-      const first = Math.min(spans[at] ?? 0, lastBucket - SLIVER);
-      const last = Math.min(first + Math.max(spans[at + 1] ?? 0, SLIVER), lastBucket);
-      const overlap = Math.min(to, last) - Math.max(from, first);
-      if (overlap > ROUNDING) share += ((spans[at + 2] ?? 0) * overlap) / (last - first);
+      const first = Math.min(spans[at] ?? 0, lastStart);
+      if (first >= to - ROUNDING) continue;
+      const last = Math.min(first + (spans[at + 1] ?? 0), lastBucket);
+      if (first >= from && last <= to) share += spans[at + 2] ?? 0;
+      else if (last > from) share += partIn(first, last, from, to) * (spans[at + 2] ?? 0);
     }
     values[index] = share * (value[index] ?? 0);
   }
@@ -118,20 +125,6 @@ export class Selection {
     this.ranks = new Set(this.runs.flatMap(({ run }) => (run.ticks > 0 ? run.rank : []))).size;
   }
 
-  /** Calls `visit` for each selected sample of the wanted metrics, with the index of its place and its own. */
-  eachSample(
-    { run, places, values }: SelectedRun,
-    isWanted: (metric: Metric) => boolean,
-    visit: (place: number, value: number, index: number) => void,
-  ): void {
-    const wanted = this.source.profile.metrics.map(isWanted);
-    const { metric } = run.samples;
-    for (let index = 0; index < places.length; index++) {
-      const value = values[index] ?? 0;
-      if (value > 0 && wanted[metric[index] ?? 0]) visit(places[index] ?? 0, value, index);
-    }
-  }
-
   /** The sum of these metrics at each place, without the places below it. */
   byPlace(isWanted: (metric: Metric) => boolean, runs = this.runs): Float64Array {
     const sums = new Float64Array(this.source.places.all.length);
@@ -139,7 +132,7 @@ export class Selection {
     return sums;
   }
 
-  /** Adds each sample to its place's sum or, with `rows`, to that of its place's row. It is `eachSample` without the calls. */
+  /** Adds each sample to its place's sum or, with `rows`, to that of its place's row. */
   addUp(
     { run, places, values }: SelectedRun,
     isWanted: (metric: Metric) => boolean,

@@ -1,4 +1,6 @@
-import { addAt } from '../base/collections';
+import { addAt, itemAt } from '../base/collections';
+import type { Selection } from './selection';
+import type { Metric } from './tables';
 
 /** Seconds over the ranks. A rank that has none counts as 0. */
 export interface Spread {
@@ -10,51 +12,44 @@ export interface Spread {
 
 export const NO_SPREAD: Spread = { min: 0, mean: 0, max: 0, slowestRank: 0 };
 
-/** What is kept for each row. A row's fields lie side by side, since rows are visited in no order. */
-const [RANK, IN_RANK, RANKS, TOTAL, MIN, MAX, SLOWEST_RANK, FIELDS] = [0, 1, 2, 3, 4, 5, 6, 7];
+/** The spread of each of `count` rows. `rows` has the row that each place's time goes to, or -1. */
+export function spreadsOf(
+  selection: Selection,
+  isCharged: (metric: Metric) => boolean,
+  rows: Int32Array,
+  count: number,
+): Spread[] {
+  const sums = Array.from({ length: count }, () => ({ ranks: 0, total: 0, min: Infinity, max: 0, slowestRank: 0 }));
+  const inRank = new Float64Array(count);
+  let found: number[] = [];
 
-/** Adds up the values of many rows, which come rank by rank, with no memory for each rank. */
-export class Spreads {
-  private readonly fields: Float64Array;
-
-  constructor(
-    rows: number,
-    private readonly ranks: number,
-  ) {
-    this.fields = new Float64Array(rows * FIELDS);
-  }
-
-  add(row: number, rank: number, value: number): void {
-    const start = row * FIELDS;
-    if (this.fields[start + RANK] !== rank) this.endRank(start);
-    this.fields[start + RANK] = rank;
-    addAt(this.fields, start + IN_RANK, value);
-  }
-
-  at(row: number): Spread {
-    const start = row * FIELDS;
-    this.endRank(start);
-    const field = (offset: number): number => this.fields[start + offset] ?? 0;
-    const ranks = Math.max(1, this.ranks);
-    return {
-      min: field(RANKS) < ranks ? 0 : field(MIN),
-      mean: field(TOTAL) / ranks,
-      max: field(MAX),
-      slowestRank: field(SLOWEST_RANK),
-    };
-  }
-
-  private endRank(start: number): void {
-    const { fields } = this;
-    const value = fields[start + IN_RANK];
-    if (!value) return;
-    if (fields[start + RANKS] === 0 || value < (fields[start + MIN] ?? 0)) fields[start + MIN] = value;
-    if (value > (fields[start + MAX] ?? 0)) {
-      fields[start + MAX] = value;
-      fields[start + SLOWEST_RANK] = fields[start + RANK] ?? 0;
+  for (const [position, { run, places, values }] of selection.runs.entries()) {
+    const wanted = selection.source.profile.metrics.map(isCharged);
+    for (let index = 0; index < places.length; index++) {
+      const row = rows[places[index] ?? 0] ?? -1;
+      const value = row >= 0 && wanted[run.samples.metric[index] ?? 0] ? values[index] : 0;
+      if (!value) continue;
+      if (inRank[row] === 0) found.push(row);
+      addAt(inRank, row, value);
     }
-    addAt(fields, start + RANKS, 1);
-    addAt(fields, start + TOTAL, value);
-    fields[start + IN_RANK] = 0;
+    if (selection.runs[position + 1]?.run.rank === run.rank) continue;
+
+    for (const row of found) {
+      const sum = itemAt(sums, row);
+      const value = inRank[row] ?? 0;
+      inRank[row] = 0;
+      sum.ranks++;
+      sum.total += value;
+      sum.min = Math.min(sum.min, value);
+      if (value > sum.max) [sum.max, sum.slowestRank] = [value, run.rank];
+    }
+    found = [];
   }
+  const all = Math.max(1, selection.ranks);
+  return sums.map(({ ranks, total, min, max, slowestRank }) => ({
+    min: ranks < all ? 0 : min,
+    mean: total / all,
+    max,
+    slowestRank,
+  }));
 }

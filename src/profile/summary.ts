@@ -27,9 +27,9 @@ export interface Rows<Row> {
   readonly length: number;
   readonly shareAt: (index: number) => number;
   readonly totalShareAt: (index: number) => number;
-  /** What a search looks through. */
+  /** What a search looks through, in lower case. */
   readonly wordsAt: (index: number) => string;
-  readonly at: (index: number) => Row;
+  readonly make: (indexes: readonly number[]) => Row[];
 }
 
 export interface Cost extends Spread {
@@ -185,10 +185,10 @@ export const slowestFirst = (a: Work, b: Work): number => workOf(b) - workOf(a);
 
 /** Those with a total of at least `leastShare`, the largest first. */
 export function listOf<Row extends Cost>(rows: Rows<Row>, leastShare = 0): Row[] {
-  const list: Row[] = [];
-  for (let index = 0; index < rows.length; index++)
-    if (rows.totalShareAt(index) >= leastShare) list.push(rows.at(index));
-  return list
+  const indexes: number[] = [];
+  for (let index = 0; index < rows.length; index++) if (rows.totalShareAt(index) >= leastShare) indexes.push(index);
+  return rows
+    .make(indexes)
     .filter(({ totalShare, counts }) => totalShare > 0 || counts)
     .sort((a, b) => b.share - a.share || b.totalShare - a.totalShare);
 }

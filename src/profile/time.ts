@@ -82,16 +82,16 @@ export function timeOf(selection: Selection): { time: Time; ranks: RankTime[] } 
 export function threadsOf(selection: Selection): ThreadTime[] {
   const { source, filter } = selection;
   const { examples, kindOf } = source.kinds;
-  const threads = selection.runs.flatMap((selected) => {
-    const { run } = selected;
+  const isOnCpu = source.profile.metrics.map(isCpuTime);
+  const threads = selection.runs.flatMap(({ run, places, values }) => {
     const [inRange, waiting] = [new Float64Array(run.threads.length), new Float64Array(run.threads.length)];
-    selection.eachSample(selected, isCpuTime, (place, value, index) => {
+    const isWaiting = examples.map((place) => isWaitingIn(run, place));
+    for (let index = 0; index < places.length; index++) {
       const thread = run.threads.length === 1 ? 0 : (run.samples.thread[index] ?? -1);
-      const example = examples[kindOf[place] ?? 0];
-      if (thread < 0) return;
-      addAt(inRange, thread, value);
-      if (example && isWaitingIn(run, example)) addAt(waiting, thread, value);
-    });
+      if (thread < 0 || !isOnCpu[run.samples.metric[index] ?? 0]) continue;
+      addAt(inRange, thread, values[index] ?? 0);
+      if (isWaiting[kindOf[places[index] ?? 0] ?? 0]) addAt(waiting, thread, values[index] ?? 0);
+    }
     return run.threads.map((thread, index) => {
       const seconds = filter.range ? (inRange[index] ?? 0) : thread.seconds;
       return {

@@ -6,7 +6,7 @@ import { Editor } from '../support/editor';
 import { homeOf, SITES } from '../support/lab';
 import { resultView } from '../support/resultView';
 import { largeSummary } from './largeProfile';
-import { median, timed } from './measure';
+import { median } from './measure';
 
 const TURNS = 7;
 
@@ -18,6 +18,12 @@ function layOut(name, summary) {
   writeFileSync(`${directory}/status`, '0 10 0\n');
   writeFileSync(`${directory}/summary.tsv`, summary);
 }
+
+const CLICK_AND_TAB = `new Promise((resolve) => addEventListener('click', () => {
+  const clicked = Date.now();
+  new MutationObserver(() => document.querySelector('.tab') && resolve([clicked, Date.now()])).observe(document.body, { childList: true, subtree: true });
+}, { capture: true, once: true }))`;
+const FIRST_PAINT = `performance.timeOrigin + performance.getEntriesByName('first-contentful-paint')[0].startTime`;
 
 /** Runs in the page: from a change of a field to the frame after the one that shows its outcome. */
 const REDRAW = `([selector, value, event]) => new Promise((resolve) => {
@@ -31,30 +37,34 @@ const REDRAW = `([selector, value, event]) => new Promise((resolve) => {
 async function main() {
   const summary = largeSummary();
   layOut('large', summary);
-  layOut('tiny', 'format\t1\nrank\t0\t1\t0\t1\nfunction\t1\t1\t1\t0\t0\tapp\tf\nEND\n');
   console.log(`${(summary.length / 1e6).toFixed(0)} MB, or ${(gzipSync(summary).length / 1e6).toFixed(1)} MB packed`);
   const editor = new Editor();
   await editor.start({ 'remoteProfiler.clusters': [{ host: 'hpc' }] }, {});
   await editor.page.setViewportSize({ width: 1600, height: 1000 });
 
-  async function open(name) {
+  /** The view's tab comes as soon as the summary has been read. Playwright's own waits are too coarse for this. */
+  async function open() {
     await editor.command('Remote Profiler: Open Result');
-    await editor.choice(name).waitFor();
+    await editor.choice('large').waitFor();
     await delay(1500);
-    return timed(async () => {
-      await editor.pick(name);
-      await editor.panel.locator('h1', { hasText: name }).waitFor();
-    });
+    const times = editor.page.evaluate(CLICK_AND_TAB);
+    await editor.pick('large');
+    const [clicked, read] = await times;
+    await delay(3000);
+    const drawn = await (await frameOfView()).evaluate(FIRST_PAINT);
+    return { reading: read - clicked, view: drawn - read };
   }
+  const frameOfView = async () => (await editor.panel.locator('main').elementHandle()).ownerFrame();
   const openings = [];
   for (let turn = 0; turn < TURNS; turn++) {
-    await open('tiny');
-    openings.push(await open('large'));
+    if (turn > 0) await editor.command('View: Close All Editors');
+    openings.push(await open());
   }
-  console.log(`From the click to the view, with the download: ${median(openings).toFixed(0)} ms`);
+  const opening = (part) => median(openings.map((each) => each[part])).toFixed(0);
+  console.log(`Downloaded and read in ${opening('reading')} ms, and then the view opened in ${opening('view')} ms`);
   await editor.screenshot('1024 ranks');
 
-  const frame = await (await editor.panel.locator('main').elementHandle()).ownerFrame();
+  const frame = await frameOfView();
   const filters = {
     range: (turn) => ['[type=number]', 1 + turn / 2, 'change'],
     ranks: (turn) => ['[placeholder=all]', `${turn + 1}-1000`, 'change'],

@@ -32,8 +32,8 @@ function statementOf(finding: Pick<Finding, 'text' | 'file' | 'line'>): Statemen
 function hottestLineIn({ lines, metric }: Figures): Statement[] {
   const rows = lines();
   const index = largest(Array(rows.length).keys(), rows.shareAt);
-  if (index === undefined || rows.shareAt(index) < LEAST_SHARE) return [];
-  const hot = rows.at(index);
+  const [hot] = index === undefined ? [] : rows.make([index]);
+  if (!hot || hot.share < LEAST_SHARE) return [];
   const what = hot.stallSamples > 0 ? 'stall samples' : nameOfMetric(metric);
   const figures = [`with ${formatShare(hot.share)} of the ${what}`, describeCallee(hot)?.replace(/^/, 'mostly ')];
   return [statementOf({ ...hot, text: `The hottest line is ${placeOf(hot)}, ${figures.filter(Boolean).join(', ')}.` })];

@@ -22,13 +22,10 @@ const valuesOf = <Row>(columns: readonly Column<Row>[], row: Row): CsvRow =>
 /** With nothing folded. */
 export function csvRowsOf<Row>(table: Table<Row>, state: ViewState): CsvRow[] {
   const { kind, rows, columns, labelOf } = table;
-  return indexesIn(table, state)
-    .sort((a, b) => rows.shareAt(b) - rows.shareAt(a))
-    .map((index) => {
-      const row = rows.at(index);
-      const { name, csv } = labelOf(row);
-      return { kind, name, ...csv, ...valuesOf(columns, row) };
-    });
+  return rows.make(indexesIn(table, state).sort((a, b) => rows.shareAt(b) - rows.shareAt(a))).map((row) => {
+    const { name, csv } = labelOf(row);
+    return { kind, name, ...csv, ...valuesOf(columns, row) };
+  });
 }
 
 /** A row's place is the path that leads to it. */

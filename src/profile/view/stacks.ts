@@ -1,12 +1,13 @@
 // The two views of a call tree: rows that open, and a flame graph.
 import { sumOf } from '../../base/collections';
 import { joinFacts } from '../../base/words';
-import { CallTree, type Call, type Direction } from '../callTree';
+import { CallTree, type Call, type Calls, type Direction } from '../callTree';
 import type { Costs } from '../costs';
 import { formatAmount, formatShare, placeOf, titleOf } from '../format';
+import { wordsOf } from '../places';
 import { costColumns, searchFor } from './cpuTables';
 import type { FlameFrame, FlameGraph, Grid, GridRow, Link, ViewState } from './model';
-import { cellOf, ENOUGH_SHARE, foldedRow, matcherFor, withoutNoise, type Column } from './table';
+import { cellOf, ENOUGH_SHARE, foldedRow, matcherFor, MOST_ROWS, withoutNoise, type Column } from './table';
 
 /** Of the graph's width. A narrower frame could not be clicked, and shows once its caller is zoomed in on. */
 const LEAST_WIDTH = 0.004;
@@ -35,24 +36,24 @@ export type TreeRow = GridRow & Shares;
 export function treeOf(costs: Costs, direction: Direction, state: ViewState): Grid & { rows: TreeRow[] } {
   const isMatch = matcherFor(state);
   const isTopDown = direction === 'topDown';
-  const tree = new CallTree(costs, direction, isTopDown && isMatch ? (key) => isMatch(titleOf(key)) : undefined);
-  const roots = tree.childrenOf().filter((call) => isTopDown || (isMatch?.(titleOf(call.function)) ?? true));
-  const hotPath = tree.hotPath(roots);
+  const tree = new CallTree(costs, direction, isMatch);
+  const callsUnder = (parent: Call | undefined, id: string): Calls =>
+    tree.childrenOf(parent, MOST_ROWS + (state.extraRows[id] ?? 0) + 1);
+  const roots = callsUnder(undefined, direction);
+  const hotPath = roots.heaviest[0] ? tree.hotPath(roots.heaviest[0]) : [];
   const columns = treeColumns(costs);
   const cellsOf = (shares: Shares): string[] => columns.map((column) => cellOf(column, column.valueOf(shares)));
   const rows: TreeRow[] = [];
 
-  function addRows(calls: readonly Call[], parentId: string, depth: number, isParentHot: boolean): void {
-    const weight = sumOf(calls, tree.weightOf);
-    const enough = isMatch && depth === 0 ? Infinity : ENOUGH_SHARE * weight;
-    const shown = withoutNoise(calls, tree.weightOf, enough, state.extraRows[parentId]);
+  function addRows(calls: Calls, parentId: string, depth: number, isParentHot: boolean): void {
+    const enough = isMatch && depth === 0 ? Infinity : ENOUGH_SHARE * tree.weightOf(calls);
+    const shown = withoutNoise(calls.heaviest, tree.weightOf, enough, state.extraRows[parentId]);
     for (const call of shown) {
       const { self, total, places } = call;
       const id = idOf(parentId, call);
-      const children = tree.childrenOf(call);
       const isHot = isParentHot && hotPath[depth]?.function === call.function;
       const opensByItself = isHot && (depth < hotPath.length - 1 || depth === 0 || places.some(({ isOwn }) => isOwn));
-      const isOpen = children.length > 0 ? (state.open[id] ?? opensByItself) : undefined;
+      const isOpen = tree.hasChildren(call) ? (state.open[id] ?? opensByItself) : undefined;
       const link = linkOf(costs, call);
       const detail = joinFacts([
         places.every(({ symbol }) => symbol) && 'inlined',
@@ -72,17 +73,17 @@ export function treeOf(costs: Costs, direction: Direction, state: ViewState): Gr
         self,
         total,
       });
-      if (isOpen) addRows(children, id, depth + 1, isHot);
+      if (isOpen) addRows(callsUnder(call, id), id, depth + 1, isHot);
     }
-    if (shown.length === calls.length) return;
-    const restOf = (shareOf: (call: Call) => number): number =>
-      Math.max(0, sumOf(calls, shareOf) - sumOf(shown, shareOf));
-    const shares = { self: restOf(({ self }) => self), total: restOf(({ total }) => total) };
-    // Roots from the bottom up call each other, so their totals do not add up.
-    const cells = cellsOf(shares).map((cell, index) =>
-      !isTopDown && depth === 0 && columns[index]?.isTotal ? '' : cell,
-    );
-    rows.push({ ...foldedRow(parentId, calls.length - shown.length, 'function', state), ...shares, cells, depth });
+    if (shown.length === calls.count) return;
+    const restOf = (figure: keyof Shares): number => Math.max(0, calls[figure] - sumOf(shown, (call) => call[figure]));
+    const shares = { self: restOf('self'), total: restOf('total') };
+    rows.push({
+      ...foldedRow(parentId, calls.count - shown.length, 'function', state),
+      ...shares,
+      cells: cellsOf(shares),
+      depth,
+    });
   }
   addRows(roots, direction, 0, true);
 
@@ -117,19 +118,19 @@ export function flameGraphOf(costs: Costs, state: ViewState): FlameGraph {
       left,
       width,
       activity,
-      isMatch: isMatch?.(name) ?? false,
+      isMatch: isMatch?.(wordsOf(call.function)) ?? false,
       link,
     });
   }
 
   /** `whole` is the share that the graph's width stands for. */
   function addCallees(parent: Call | undefined, parentId: string, depth: number, start: number, whole: number): void {
-    const calls = tree.childrenOf(parent);
+    const calls = tree.childrenOf(parent, 1 / LEAST_WIDTH).heaviest;
     const zoomed = calls.find((call) => `${state.zoom}/`.startsWith(`${idOf(parentId, call)}/`));
     const scale = zoomed?.total ?? whole;
     const wide = zoomed ? [zoomed] : calls.filter(({ total }) => total >= LEAST_WIDTH * whole);
     let left = start;
-    for (const call of wide.sort((a, b) => b.total - a.total)) {
+    for (const call of wide) {
       addFrame(call, idOf(parentId, call), depth, left, call.total / scale);
       addCallees(call, idOf(parentId, call), depth + 1, left, scale);
       left += call.total / scale;
@@ -137,7 +138,7 @@ export function flameGraphOf(costs: Costs, state: ViewState): FlameGraph {
   }
   addCallees(undefined, '', 1, 0, 1);
 
-  const matching = isMatch && new CallTree(costs, 'topDown', (key) => isMatch(titleOf(key)));
+  const matching = isMatch && new CallTree(costs, 'topDown', isMatch);
   const caption = matching ? `The stacks through a matching function have ${figuresOf(matching.share)}.` : '';
   return { kind: 'flameGraph', caption, frames: costs.sum > 0 ? frames : [] };
 }

@@ -1,5 +1,5 @@
 // Turns a list of rows into the few that are worth showing: searched, sorted, and with the noise folded into one.
-import { heaviest, sumOf } from '../../base/collections';
+import { heaviest, itemAt, sumOf } from '../../base/collections';
 import { counted, sentence } from '../../base/words';
 import type { Rows } from '../summary';
 import type { Choice, Grid, GridRow, Link, ViewState } from './model';
@@ -7,7 +7,7 @@ import type { Choice, Grid, GridRow, Link, ViewState } from './model';
 /** A row with less than this is noise, unless the rows above it add up to too little. */
 export const LEAST_SHARE = 0.005;
 export const ENOUGH_SHARE = 0.9;
-const MOST_ROWS = 50;
+export const MOST_ROWS = 50;
 const MORE_ROWS = 200;
 
 export type Value = number | string | undefined;
@@ -49,9 +49,10 @@ export interface Table<Row> {
   readonly columns: readonly Column<Row>[];
 }
 
+/** It takes words in lower case. */
 export function matcherFor({ search }: ViewState): ((words: string) => boolean) | undefined {
   const wanted = search.trim().toLowerCase();
-  return wanted === '' ? undefined : (words) => words.toLowerCase().includes(wanted);
+  return wanted === '' ? undefined : (words) => words.includes(wanted);
 }
 
 /** The indexes of the rows that match the search, and have a cost where rows can have none. */
@@ -91,7 +92,7 @@ export function foldedRow(id: string, count: number, noun: string, { extraRows }
 }
 
 export const cellOf = <Row>({ format = String }: Column<Row>, value: Value): string =>
-  typeof value === 'number' ? format(value) : (value ?? '');
+  typeof value !== 'number' ? (value ?? '') : Number.isNaN(value) ? '' : format(value);
 
 function compareValues(a: Value, b: Value): number {
   if (typeof a === 'string' && typeof b === 'string') return a.localeCompare(b, 'en', { numeric: true });
@@ -109,8 +110,9 @@ export function gridOf<Row>(table: Table<Row>, state: ViewState): Grid {
   const weightAt = sorted.isTotal ? rows.totalShareAt : rows.shareAt;
   const orderOf = sorted.orderOf ?? sorted.valueOf;
   const sort = (indexes: readonly number[]): { index: number; row: Row }[] =>
-    indexes
-      .map((index) => ({ index, row: rows.at(index) }))
+    rows
+      .make(indexes)
+      .map((row, position) => ({ index: itemAt(indexes, position), row }))
       .sort((a, b) => (isAscending ? 1 : -1) * compareValues(orderOf(a.row), orderOf(b.row)));
 
   const indexes = indexesIn(table, state);
