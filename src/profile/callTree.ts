@@ -1,6 +1,6 @@
 // Call stacks merged by function, from the callers down or from the callees up.
-import { addAt, getOrAdd, heaviest, itemAt, sumOf } from '../base/collections';
-import { functionOf, parentOf, type Costs } from './costs';
+import { addAt, heaviest, itemAt, sumOf } from '../base/collections';
+import { functionOf, outermostFunctionOf, parentOf, type Costs } from './costs';
 import { isMain } from './names';
 import { wordsOf, type FunctionKey, type Place } from './places';
 import { UNKNOWN } from './tables';
@@ -11,8 +11,8 @@ export type Direction = 'topDown' | 'bottomUp';
 export interface Call {
   readonly function: FunctionKey;
   readonly places: readonly Place[];
-  /** Where each place's cost is taken: at the place itself or, from the bottom up, where the path has started. */
-  readonly origins: readonly Place[];
+  /** For each place, the index of the one whose cost it has: itself or, from the bottom up, where its path has started. */
+  readonly origins: readonly number[];
   /** Shares of the metric. */
   readonly self: number;
   readonly total: number;
@@ -46,9 +46,12 @@ export class CallTree {
   private readonly self: Float64Array;
   private readonly total: Float64Array;
   /** Of the places that have a cost: those with no caller, and each one's first callee and next sibling. */
-  private readonly outermost: Place[] = [];
+  private readonly outermost: number[] = [];
   private readonly firstCallee: Int32Array;
   private readonly nextSibling: Int32Array;
+  /** By function. They are zero between two calls of `childrenOf`. */
+  private readonly selves: Float64Array;
+  private readonly totals: Float64Array;
 
   /** With `isMatch`, it has only the stacks through a matching function or, from the bottom up, only such roots. */
   constructor(
@@ -58,6 +61,8 @@ export class CallTree {
   ) {
     const { all, functions } = costs.places;
     this.self = costs.self.slice();
+    this.selves = new Float64Array(functions.length);
+    this.totals = new Float64Array(functions.length);
     const [callers, repeats] = [costs.places.column(callerIndexOf), costs.places.column(repeatsOf)];
     if (isMatch && direction === 'topDown') {
       const [wanted, isUnder] = [functions.map((key) => isMatch(wordsOf(key))), new Uint8Array(all.length)];
@@ -75,7 +80,7 @@ export class CallTree {
       const caller = callers[index] ?? -1;
       const total = this.total[index];
       if (!total) continue;
-      if (caller < 0) this.outermost.push(itemAt(all, index));
+      if (caller < 0) this.outermost.push(index);
       else if (repeats[index]) {
         for (const sums of [this.self, this.total]) {
           addAt(sums, caller, total);
@@ -91,7 +96,7 @@ export class CallTree {
 
   /** The share of the stacks that it has. */
   get share(): number {
-    return sumOf(this.outermost, ({ index }) => this.total[index] ?? 0) / this.costs.sum || 0;
+    return sumOf(this.outermost, (index) => this.total[index] ?? 0) / this.costs.sum || 0;
   }
 
   /** What its calls are ranked by. */
@@ -101,34 +106,52 @@ export class CallTree {
   hasChildren({ places, origins }: Call): boolean {
     return this.direction === 'topDown'
       ? places.some(({ index }) => this.firstCallee[index] !== -1)
-      : places.some((place, position) => callerOf(place) && this.total[origins[position]?.index ?? 0]);
+      : places.some((place, position) => callerOf(place) && this.total[origins[position] ?? 0]);
   }
 
-  /** Without `parent`, they are the roots. */
+  /** Without `parent`, they are the roots. One may have thousands, so they are weighed before any is made. */
   childrenOf(parent: Call | undefined, most: number): Calls {
-    if (!parent && this.direction === 'bottomUp') return this.functions(most);
-    const { all } = this.costs.places;
-    const groups = new Map<FunctionKey, { places: Place[]; origins: Place[] }>();
-    function add(place: Place | undefined, origin = place): void {
-      if (!place || !origin) return;
-      const group = getOrAdd(groups, place.function, () => ({ places: [], origins: [] }));
-      group.places.push(place);
-      group.origins.push(origin);
-    }
-    if (!parent) for (const place of this.outermost) add(place);
-    for (const [position, place] of parent?.places.entries() ?? []) {
-      if (this.direction === 'bottomUp') add(callerOf(place), parent?.origins[position]);
-      else for (let at = this.firstCallee[place.index] ?? -1; at >= 0; at = this.nextSibling[at] ?? -1) add(all[at]);
-    }
-    const calls = [...groups]
-      .map(([key, { places, origins }]) => this.callOf(key, places, origins))
-      .filter(({ total }) => total > 0);
-    return {
-      count: calls.length,
-      self: sumOf(calls, ({ self }) => self),
-      total: sumOf(calls, ({ total }) => total),
-      heaviest: heaviest(calls, this.weightOf, most),
+    const { places, sum } = this.costs;
+    const [keys, outermost] = [places.column(functionOf), places.column(outermostFunctionOf)];
+    const { selves, totals } = this;
+    const found: number[] = [];
+    this.eachStep(parent, (place, origin) => {
+      const key = keys[place] ?? 0;
+      const self = this.self[origin] ?? 0;
+      const total = this.direction === 'topDown' || outermost[origin] !== -1 ? (this.total[origin] ?? 0) : 0;
+      if (self + total > 0 && !selves[key] && !totals[key]) found.push(key);
+      addAt(selves, key, self);
+      addAt(totals, key, total);
+    });
+
+    const selfOf = (key: number): number => (selves[key] ?? 0) / sum;
+    // A path that only an inner turn of a recursion takes has its self all the same.
+    const totalOf = (key: number): number => Math.max(selfOf(key), (totals[key] ?? 0) / sum);
+    const areRoots = !parent && this.direction === 'bottomUp';
+    const { isMatch } = this;
+    const wanted = areRoots && isMatch ? found.filter((key) => isMatch(wordsOf(itemAt(places.functions, key)))) : found;
+    const calls = heaviest(wanted, this.direction === 'topDown' ? totalOf : selfOf, most).map((key) => ({
+      function: itemAt(places.functions, key),
+      places: [] as Place[],
+      origins: [] as number[],
+      self: selfOf(key),
+      total: totalOf(key),
+    }));
+    // Roots from the bottom up call each other, and so have no total together.
+    const figures = {
+      count: wanted.length,
+      self: sumOf(wanted, selfOf),
+      total: areRoots ? NaN : sumOf(wanted, totalOf),
     };
+    for (const key of found) selves[key] = totals[key] = 0;
+
+    const byKey = new Map(calls.map((call) => [call.function.index, call]));
+    this.eachStep(parent, (place, origin) => {
+      const call = byKey.get(keys[place] ?? 0);
+      call?.places.push(itemAt(places.all, place));
+      call?.origins.push(origin);
+    });
+    return { ...figures, heaviest: calls };
   }
 
   /** From the top down it ends where it leaves the user's code, since the inside of a library seldom helps. */
@@ -143,35 +166,19 @@ export class CallTree {
     return this.direction === 'topDown' && lastOwn >= 0 ? path.slice(0, lastOwn + 2) : path;
   }
 
-  /** Every function is a root from the bottom up, so only the heaviest are made. They call each other, and have no total together. */
-  private functions(most: number): Calls {
-    const { places } = this.costs;
-    const rows = this.costs.functions();
-    const indexes: number[] = [];
-    for (let index = 0; index < rows.length; index++)
-      if (rows.totalShareAt(index) > 0 && (this.isMatch?.(rows.wordsAt(index)) ?? true)) indexes.push(index);
-    const keys = heaviest(indexes, rows.shareAt, most).map((index) => itemAt(places.functions, index));
-    return {
-      count: indexes.length,
-      self: sumOf(indexes, rows.shareAt),
-      total: NaN,
-      heaviest: keys.map((key) => this.callOf(key, key.places, key.places)).filter(({ total }) => total > 0),
-    };
-  }
-
-  private callOf(key: FunctionKey, places: readonly Place[], origins: readonly Place[]): Call {
-    let [self, total] = [0, 0];
-    for (const { index, repeatsFunction } of origins) {
-      self += this.self[index] ?? 0;
-      if (this.direction === 'topDown' || !repeatsFunction) total += this.total[index] ?? 0;
-    }
-    // A path that only an inner turn of a recursion takes has its self all the same.
-    return {
-      function: key,
-      places,
-      origins,
-      self: self / this.costs.sum,
-      total: Math.max(self, total) / this.costs.sum,
-    };
+  /** Calls `visit` with the index of each place that is one step on from `call`, and that of its origin. */
+  private eachStep(call: Call | undefined, visit: (place: number, origin: number) => void): void {
+    const { firstCallee, nextSibling, total } = this;
+    if (this.direction === 'topDown') {
+      if (!call) for (const place of this.outermost) visit(place, place);
+      for (const origin of call?.origins ?? [])
+        for (let place = firstCallee[origin] ?? -1; place >= 0; place = nextSibling[place] ?? -1) visit(place, place);
+    } else if (call) {
+      const callers = this.costs.places.column(callerIndexOf);
+      for (const [position, { index }] of call.places.entries()) {
+        const caller = callers[index] ?? -1;
+        if (caller >= 0) visit(caller, call.origins[position] ?? 0);
+      }
+    } else for (let place = 0; place < total.length; place++) if (total[place]) visit(place, place);
   }
 }

@@ -20,7 +20,7 @@ type RowOf = (place: Place) => number;
 export const parentOf: RowOf = ({ parent }) => parent?.index ?? -1;
 export const functionOf: RowOf = (place) => place.function.index;
 const symbolFunctionOf: RowOf = (place) => functionOf(symbolOf(place));
-const outermostFunctionOf: RowOf = (place) => (place.repeatsFunction ? -1 : functionOf(place));
+export const outermostFunctionOf: RowOf = (place) => (place.repeatsFunction ? -1 : functionOf(place));
 const lineOf: RowOf = ({ line }) => line?.index ?? -1;
 const outermostLineOf: RowOf = (place) => (place.isOwn && !place.repeatsLine ? lineOf(place) : -1);
 

@@ -1,8 +1,8 @@
 // What ranks and threads were doing along the run, from the first rank's start to the last one's end.
 import { addAt, getOrAdd } from '../base/collections';
-import { ACTIVITIES, type Activity, type Place } from './places';
+import { ACTIVITIES, type Activity } from './places';
 import { SLIVER, type PlacedProfile } from './selection';
-import { isTime, type Run } from './tables';
+import type { Run } from './tables';
 
 /** For each activity that a lane has, the seconds in each bucket, added up over its threads. */
 export type Lane = Partial<Record<Activity, number[]>>;
@@ -10,13 +10,12 @@ export type Lane = Partial<Record<Activity, number[]>>;
 /** Fewer seconds than this are an error of rounding. */
 const NOTHING = 1e-9;
 
-const activityIndexOf = ({ activity }: Place): number => ACTIVITIES.indexOf(activity);
-
 /** Each member, a rank or a thread, keeps by how much each bucket differs from the one before. So a long span costs no more than a short one. */
 export class Lanes {
   private readonly steps = new Map<number, Float64Array>();
   /** The room for one activity. */
   private readonly width: number;
+  private readonly activities: readonly Activity[];
 
   /** `memberOf` gets a sample's run and index. */
   constructor(
@@ -26,19 +25,19 @@ export class Lanes {
     runs = source.runs,
   ) {
     this.width = buckets + 2;
+    this.activities = ACTIVITIES.filter((name) => source.kinds.some(({ activity }) => activity === name));
     const perSecond = buckets / source.seconds;
-    const activities = source.places.column(activityIndexOf);
-    const wanted = source.profile.metrics.map(isTime);
-    const newSteps = (): Float64Array => new Float64Array(ACTIVITIES.length * this.width);
+    const rows = source.kinds.map(({ activity }) => this.activities.indexOf(activity) * this.width);
+    const newSteps = (): Float64Array => new Float64Array(this.activities.length * this.width);
 
-    for (const { run, start, places } of Number.isFinite(perSecond) ? runs : []) {
-      const { metric, value, spans, spansEnd } = run.samples;
+    for (const { run, start, kinds } of Number.isFinite(perSecond) ? runs : []) {
+      const { value, spans, spansEnd } = run.samples;
       const [offset, scale] = [start * perSecond, run.bucketSeconds * perSecond];
       const end = Math.min(buckets, offset + run.wallSeconds * perSecond);
-      for (let index = 0; index < places.length; index++) {
-        if (!wanted[metric[index] ?? 0]) continue;
+      for (let index = 0; index < kinds.length; index++) {
+        const row = rows[kinds[index] ?? -1];
+        if (row === undefined) continue;
         const steps = getOrAdd(this.steps, memberOf(run, index), newSteps);
-        const row = (activities[places[index] ?? 0] ?? 0) * this.width;
         for (let at = index > 0 ? (spansEnd[index - 1] ?? 0) : 0; at < (spansEnd[index] ?? 0); at += 3) {
           const from = Math.max(0, Math.min(offset + (spans[at] ?? 0) * scale, end - SLIVER));
           const to = Math.max(from + SLIVER, Math.min(from + (spans[at + 1] ?? 0) * scale, end));
@@ -57,12 +56,12 @@ export class Lanes {
   /** These members together. */
   of(members: readonly number[]): Lane {
     const { buckets, width } = this;
-    const sums = new Float64Array(ACTIVITIES.length * width);
+    const sums = new Float64Array(this.activities.length * width);
     for (const steps of members.map((member) => this.steps.get(member)))
       for (let at = 0; steps && at < steps.length; at++) addAt(sums, at, steps[at] ?? 0);
 
     const lane: Lane = {};
-    for (const [row, activity] of ACTIVITIES.entries()) {
+    for (const [row, activity] of this.activities.entries()) {
       let level = 0;
       const seconds = [...sums.subarray(row * width, row * width + buckets)].map((step) =>
         (level += step) > NOTHING ? level : 0,

@@ -99,6 +99,8 @@ interface Library {
   readonly functions: Map<string, FunctionKey>;
 }
 
+export const isOnCpu = ({ isSampled, isInKernel }: Place): boolean => isSampled || isInKernel;
+
 export const symbolOf = (place: Place): Place => place.symbol ?? place;
 
 /** What a search looks through, in lower case. */

@@ -2,7 +2,7 @@
 import { addAt } from '../base/collections';
 import { graftWorkers } from './graft';
 import { Places, type Place } from './places';
-import type { Metric, Profile, Run, Samples } from './tables';
+import { isTime, type Metric, type Profile, type Run, type Samples } from './tables';
 
 /** Of a bucket. A span that has no length, or lies past its run's end, gets this much, so that its time is not lost. */
 export const SLIVER = 1e-3;
@@ -23,6 +23,8 @@ interface PlacedRun {
   readonly start: number;
   /** The index of each sample's place. */
   readonly places: Int32Array;
+  /** The index of each sample's kind, or -1 for one that is no time. */
+  readonly kinds: Int8Array;
 }
 
 export interface SelectedRun extends PlacedRun {
@@ -40,30 +42,34 @@ export class PlacedProfile {
   readonly runs: readonly PlacedRun[];
   /** From the first rank's start to the last one's end. */
   readonly seconds: number;
-  /** Places that time counts alike in are of one kind. Looking that up is much quicker than reaching each sample's place. */
-  readonly kinds: { readonly kindOf: Int32Array; readonly examples: readonly Place[] };
+  /** One place of each kind. Places are of a kind if time counts alike in them, so most sums need no more than that. */
+  readonly kinds: Place[] = [];
 
   /** `vendored` names directories whose code is not the user's own. */
   constructor(extracted: Profile, vendored: readonly string[]) {
     this.profile = graftWorkers(extracted);
     this.places = new Places(this.profile, vendored);
-    const first = this.profile.runs.reduce((earliest, { began }) => Math.min(earliest, began), Infinity);
-    this.runs = this.profile.runs.map((run) => ({ run, start: run.began - first, places: this.places.ofSamples(run) }));
+    const { runs, metrics } = this.profile;
+    const first = runs.reduce((earliest, { began }) => Math.min(earliest, began), Infinity);
+    const placed = runs.map((run) => ({ run, start: run.began - first, places: this.places.ofSamples(run) }));
+    const kindOf = this.places.column((place) => this.kindOf(place));
+    const areTime = metrics.map(isTime);
+    this.runs = placed.map(({ run, start, places }) => {
+      const kinds = new Int8Array(places.length);
+      for (let index = 0; index < kinds.length; index++)
+        kinds[index] = areTime[run.samples.metric[index] ?? 0] ? (kindOf[places[index] ?? 0] ?? 0) : -1;
+      return { run, start, places, kinds };
+    });
     this.seconds = this.runs.reduce((last, { start, run }) => Math.max(last, start + run.wallSeconds), 0);
-    this.kinds = kindsOf(this.places.all);
   }
-}
 
-function kindsOf(places: readonly Place[]): PlacedProfile['kinds'] {
-  const examples: Place[] = [];
-  const kindOf = places.map((place) => {
+  private kindOf(place: Place): number {
     const { activity, isWaiting, isInKernel } = place;
-    const kind = examples.findIndex(
+    const kind = this.kinds.findIndex(
       (each) => each.activity === activity && each.isWaiting === isWaiting && each.isInKernel === isInKernel,
     );
-    return kind < 0 ? examples.push(place) - 1 : kind;
-  });
-  return { kindOf: new Int32Array(kindOf), examples };
+    return kind < 0 ? this.kinds.push(place) - 1 : kind;
+  }
 }
 
 /** A rank that runs alone waits for nobody. */
@@ -98,14 +104,14 @@ function valuesIn({ value, spans, spansEnd }: Samples, from: number, to: number,
   return values;
 }
 
-function selectIn({ run, start, places }: PlacedRun, { range, threads }: Filter): SelectedRun {
+function selectIn({ run, start, places, kinds }: PlacedRun, { range, threads }: Filter): SelectedRun {
   const { samples, wallSeconds, bucketSeconds } = run;
   const [from, to] = [Math.max(range?.[0] ?? 0, start), Math.min(range?.[1] ?? Infinity, start + wallSeconds)];
   const inRange = range
     ? valuesIn(samples, (from - start) / bucketSeconds, (to - start) / bucketSeconds, wallSeconds / bucketSeconds)
     : samples.value;
   const values = threads ? inRange.map((value, index) => (threads.has(threadIdOf(run, index)) ? value : 0)) : inRange;
-  return { run, start, places, from, to, values };
+  return { run, start, places, kinds, from, to, values };
 }
 
 export class Selection {
@@ -128,22 +134,12 @@ export class Selection {
   /** The sum of these metrics at each place, without the places below it. */
   byPlace(isWanted: (metric: Metric) => boolean, runs = this.runs): Float64Array {
     const sums = new Float64Array(this.source.places.all.length);
-    for (const run of runs) this.addUp(run, isWanted, sums);
-    return sums;
-  }
-
-  /** Adds each sample to its place's sum or, with `rows`, to that of its place's row. */
-  addUp(
-    { run, places, values }: SelectedRun,
-    isWanted: (metric: Metric) => boolean,
-    sums: Float64Array,
-    rows?: Int32Array,
-  ): void {
     const wanted = this.source.profile.metrics.map(isWanted);
-    const { metric } = run.samples;
-    for (let index = 0; index < places.length; index++) {
-      const place = places[index] ?? 0;
-      if (wanted[metric[index] ?? 0]) addAt(sums, rows ? (rows[place] ?? 0) : place, values[index] ?? 0);
+    for (const { run, places, values } of runs) {
+      const { metric } = run.samples;
+      for (let index = 0; index < places.length; index++)
+        if (wanted[metric[index] ?? 0]) addAt(sums, places[index] ?? 0, values[index] ?? 0);
     }
+    return sums;
   }
 }

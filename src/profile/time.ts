@@ -1,9 +1,8 @@
 // Where the selected time has gone: in all, and in each rank and thread.
 import { addAt, sumOf } from '../base/collections';
-import { ACTIVITIES, type Activity } from './places';
+import { ACTIVITIES, isOnCpu, type Activity } from './places';
 import { isWaitingIn, type SelectedRun, type Selection } from './selection';
 import { slowestFirst, type RankTime, type ThreadTime, type Time } from './summary';
-import { isCpuTime, isTime } from './tables';
 
 export type Activities = Record<Activity, number>;
 
@@ -41,18 +40,20 @@ export function timeOf(selection: Selection): { time: Time; ranks: RankTime[] } 
   const time = { wallSeconds, userSeconds: 0, systemSeconds: 0, blockedSeconds: 0, preemptedSeconds: 0 };
   const activities = { ...NO_ACTIVITIES };
   const ranks = new Map<number, RankTime>();
-  const { examples, kindOf } = source.kinds;
-  const byKind = new Float64Array(examples.length);
+  const byKind = new Float64Array(source.kinds.length);
 
-  for (const selected of runs) {
-    const { run, from, to } = selected;
-    selection.addUp(selected, isTime, byKind.fill(0), kindOf);
+  for (const { run, kinds, values, from, to } of runs) {
+    byKind.fill(0);
+    for (let index = 0; index < kinds.length; index++) {
+      const kind = kinds[index] ?? -1;
+      if (kind >= 0) addAt(byKind, kind, values[index] ?? 0);
+    }
     const ofThreads = { ...NO_ACTIVITIES };
     let [seconds, waitingSeconds] = [0, 0];
-    for (const [kind, place] of examples.entries()) {
+    for (const [kind, place] of source.kinds.entries()) {
       const value = byKind[kind] ?? 0;
       ofThreads[place.activity] += value;
-      if (!place.isSampled && !place.isInKernel) continue;
+      if (!isOnCpu(place)) continue;
       seconds += value;
       if (isWaitingIn(run, place)) waitingSeconds += value;
       time[place.isInKernel ? 'systemSeconds' : 'userSeconds'] += value;
@@ -81,16 +82,17 @@ export function timeOf(selection: Selection): { time: Time; ranks: RankTime[] } 
 /** Those that have had CPU time, slowest first. The time in which one did not run is known only for the whole run. */
 export function threadsOf(selection: Selection): ThreadTime[] {
   const { source, filter } = selection;
-  const { examples, kindOf } = source.kinds;
-  const isOnCpu = source.profile.metrics.map(isCpuTime);
-  const threads = selection.runs.flatMap(({ run, places, values }) => {
+  const areOnCpu = source.kinds.map(isOnCpu);
+  const threads = selection.runs.flatMap(({ run, kinds, values }) => {
     const [inRange, waiting] = [new Float64Array(run.threads.length), new Float64Array(run.threads.length)];
-    const isWaiting = examples.map((place) => isWaitingIn(run, place));
-    for (let index = 0; index < places.length; index++) {
-      const thread = run.threads.length === 1 ? 0 : (run.samples.thread[index] ?? -1);
-      if (thread < 0 || !isOnCpu[run.samples.metric[index] ?? 0]) continue;
+    const areWaiting = source.kinds.map((place) => isWaitingIn(run, place));
+    const owners = run.threads.length > 1 ? run.samples.thread : undefined;
+    for (let index = 0; run.threads.length > 0 && index < kinds.length; index++) {
+      const kind = kinds[index] ?? -1;
+      const thread = owners?.[index] ?? 0;
+      if (thread < 0 || kind < 0 || !areOnCpu[kind]) continue;
       addAt(inRange, thread, values[index] ?? 0);
-      if (isWaiting[kindOf[places[index] ?? 0] ?? 0]) addAt(waiting, thread, values[index] ?? 0);
+      if (areWaiting[kind]) addAt(waiting, thread, values[index] ?? 0);
     }
     return run.threads.map((thread, index) => {
       const seconds = filter.range ? (inRange[index] ?? 0) : thread.seconds;

@@ -162,7 +162,7 @@ describe('a table', () => {
   });
 
   it('shows some rows where all are light', () => {
-    assert.equal(rowsOf(summaryFrom([crumbs]), { tab }).length, 51);
+    assert.equal(rowsOf(summaryFrom([crumbs]), { tab }).length, 16);
   });
 
   it('is sorted by any column, either way', () => {

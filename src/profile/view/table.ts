@@ -8,6 +8,8 @@ import type { Choice, Grid, GridRow, Link, ViewState } from './model';
 export const LEAST_SHARE = 0.005;
 export const ENOUGH_SHARE = 0.9;
 export const MOST_ROWS = 50;
+/** Noise is shown only to fill this many. */
+const FEW_ROWS = 15;
 const MORE_ROWS = 200;
 
 export type Value = number | string | undefined;
@@ -74,7 +76,7 @@ export function withoutNoise<Item>(
   const candidates = heaviest(items, weightOf, MOST_ROWS + extra + 1);
   let [count, sum] = [0, 0];
   for (const weight of candidates.slice(0, MOST_ROWS).map(weightOf)) {
-    if (weight < LEAST_SHARE && (sum >= enough || (weight === 0 && enough < Infinity))) break;
+    if (weight < LEAST_SHARE && (count >= FEW_ROWS || sum >= enough || (weight === 0 && enough < Infinity))) break;
     [count, sum] = [count + 1, sum + weight];
   }
   // One folded row would take the room that it saves.

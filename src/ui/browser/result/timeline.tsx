@@ -20,7 +20,7 @@ const rounded = (seconds: number): number => Number(seconds.toFixed(3));
 
 function outlineOf(heights: readonly number[]): string {
   const points = heights.map(
-    (height, bucket) => `${((100 * bucket) / (heights.length - 1)).toFixed(1)}% ${100 - height}%`,
+    (height, bucket) => `${Math.round((1000 * bucket) / (heights.length - 1)) / 10}% ${100 - height}%`,
   );
   return `polygon(0 100%, ${points.join()}, 100% 100%)`;
 }
