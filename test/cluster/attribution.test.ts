@@ -196,6 +196,12 @@ describe('names', () => {
     assertBetween("shift's share", functionNamed(summary, 'shift').share, 0.05, 0.35);
   });
 
+  it("of C++'s inlined static functions are their own, and never that of the symbol around them", async () => {
+    const { summary } = await profileSample({ build: 'g++ -O2 -g statics.cpp -o app' });
+    const inlined = summary.tables.profile.frames.filter(({ isInlined, module }) => isInlined && module.isProgram);
+    assert.deepEqual([...new Set(inlined.map(({ symbol }) => symbol.name))].sort(), ['divide', 'sweep']);
+  });
+
   it("are readable for Fortran's modules and their OpenMP regions", async () => {
     const build = 'gfortran -O1 -g -fno-inline -fopenmp powers.f90 -o app';
     const { summary } = await profileSample({ build, before: TWO_THREADS }, TOOLCHAIN);

@@ -8,7 +8,7 @@ $1 == "LOAD" {
 }
 
 # Samples are offsets in the file, and addr2line wants addresses. They differ unless it is a PIE.
-function write_questions(file,    row, field, n, at) {
+function write_questions(file,    row, field, n, at, question) {
   printf "" >file
   while ((getline row <ENVIRON["offsets"]) > 0) {
     split(row, field, " ")
@@ -16,7 +16,9 @@ function write_questions(file,    row, field, n, at) {
       if (field[2] < file_offset[n] || field[2] >= file_offset[n] + size[n]) continue
       at = field[2] - file_offset[n] + address[n]
       # mawk's %x stops at 32 bits.
-      printf "0x%x%07x\n", int(at / 2 ^ 28), at % 2 ^ 28 >file
+      question = sprintf("0x%x%07x", int(at / 2 ^ 28), at % 2 ^ 28)
+      # The first time that addr2line meets an inlined static function of C++, it gives the name of the symbol around it.
+      print question "\n" question >file
       id[++asked] = field[1]
       asked_at[asked] = at
       break
@@ -49,11 +51,12 @@ END {
   command = "\"$symboliser\" -a -f -i -e \"$binary\" <\"$scratch/questions\""
   while ((command | getline symbol) > 0) {
     if (symbol ~ /^0x/) {
-      answered++
+      answered += (is_repeat = replies++ % 2)
       depth = 0
       continue
     }
     command | getline file
+    if (!is_repeat) continue
     sub(/ \(discriminator.*/, "", file)
     match(file, /:[^:]*$/)
     number = substr(file, RSTART + 1) + 0
