@@ -46,7 +46,7 @@ export const SETTINGS = {
     default: {},
     isPerWorkspace: true,
     help: 'Directories on the cluster, each with the directory here that holds the same sources. They are needed only where the ends of the paths do not tell.',
-    see: '[Hot lines](profiling.md#hot-lines)',
+    see: '[Hot lines](result-view.md#hot-lines)',
   },
   vendoredCode: {
     schema: z.array(z.string(DIRECTORIES), DIRECTORIES),

@@ -132,7 +132,7 @@ describe('the profiling loop, in VS Code', () => {
     await editor.answer('This would profile srun', 'true');
     await editor.answer('The directory', '~/stencil');
     await editor.pick('and save it as a task');
-    await shows(names(), 'solve<int, "a">');
+    await shows(names().first(), 'solve<int, "a">');
     const { tasks } = JSON.parse(readFileSync(`${FOLDER}/.vscode/tasks.json`, 'utf8'));
     assert.deepEqual([tasks.length, tasks[2].tool, tasks[2].cwd], [3, 'vtune', '~/stencil']);
 
@@ -159,6 +159,6 @@ describe('the profiling loop, in VS Code', () => {
 
     await editor.goTo(editor.server.url);
     await editor.notification('has left a complete result').getByRole('button', { name: 'Open Result' }).click();
-    await shows(names(), 'solve<int, "a">');
+    await shows(names().first(), 'solve<int, "a">');
   });
 });

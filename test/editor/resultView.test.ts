@@ -52,12 +52,8 @@ describe('the result view, in VS Code', function () {
   const view = resultView(editor);
   const button = (name) => editor.panel.getByRole('button', { name });
   const frame = (name) => editor.panel.getByRole('treeitem', { name });
+  const tab = () => editor.page.getByRole('tab', { name: /^Profile, / });
   const workspace = () => join(editor.server.directory, 'project');
-
-  async function run(label) {
-    await editor.command('Tasks: Run Task');
-    await editor.pick(label);
-  }
 
   async function openFile(path) {
     await editor.command('View: Focus First Editor Group');
@@ -105,7 +101,7 @@ describe('the result view, in VS Code', function () {
     assert.ok(existsSync(`${directory}/relax.c`));
     await editor.page.setViewportSize({ width: 1600, height: 1000 });
     await openFile('b/main.c');
-    await run('Ranks');
+    await editor.runTask('Ranks');
     await editor.panel.locator('.findings').waitFor();
     await editor.command('View: Toggle Panel Visibility');
   });
@@ -376,12 +372,12 @@ describe('the result view, in VS Code', function () {
     await editor.command('Remote Profiler: Delete Result');
     await editor.pick(/-app-perf-/);
     await editor.dialog('Delete this result').getByRole('button', { name: 'Delete' }).click();
-    await editor.page.getByRole('tab', { name: /^Profile, / }).waitFor({ state: 'detached' });
+    await tab().waitFor({ state: 'detached' });
     await view.showsNoHeat();
   });
 
   it("shows one rank's threads, and filters by one", async () => {
-    await run('Threads');
+    await editor.runTask('Threads');
     await view.openTab('Threads');
     const [busiest] = await view.names().allTextContents();
     const [working] = await view.figures(busiest);
@@ -394,5 +390,13 @@ describe('the result view, in VS Code', function () {
     await view.rows().first().press('Enter');
     await view.showsLine('threads.c', 5);
     await editor.screenshot('view threads');
+  });
+
+  it('closes too when its result has been removed by hand', async () => {
+    await editor.unfold('Results', /^threads/);
+    await tab().waitFor();
+    linesFrom(hpc.login, `rm -r ~${hpc.user}/remote-profiler-results/*-threads-perf-*`);
+    await editor.command('Remote Profiler: Refresh');
+    await tab().waitFor({ state: 'detached' });
   });
 });

@@ -82,6 +82,16 @@ export class Editor {
     });
   }
 
+  /** Just after a load, the palette may offer another command in the place of Run Task. */
+  async runTask(label) {
+    await persistently(`the task ${label}`, async () => {
+      await this.page.keyboard.press('Escape');
+      await this.command('Tasks: Run Task');
+      await this.choice(label).waitFor({ timeout: 10_000 });
+    });
+    await this.pick(label);
+  }
+
   choice(label) {
     return this.page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first();
   }

@@ -19,6 +19,8 @@ import { findResult } from './store';
 export interface Shown extends Comparison {
   /** The cluster's name. */
   readonly place: string;
+  /** It tells one opening from the next, even of the same result. */
+  readonly openedAt: number;
   readonly view: ProfileView;
   readonly state: ViewState;
   readonly hasMarks: boolean;
@@ -55,6 +57,10 @@ function viewOf({ report: { summary, files, isForGpus }, baseline }: Comparison)
   });
 }
 
+function firstShowing(place: string, comparison: Comparison): Shown {
+  return { ...comparison, place, openedAt: Date.now(), view: viewOf(comparison), state: FIRST_STATE, hasMarks: true };
+}
+
 /** The result that a window's view and marks show. A copy is kept here, so that a reload brings it back with no login. */
 export class ShownResult implements Disposable {
   private readonly changed = new Emitter();
@@ -86,7 +92,7 @@ export class ShownResult implements Disposable {
   }
 
   show(place: string, comparison: Comparison): void {
-    this.replace({ ...comparison, place, view: viewOf(comparison), state: FIRST_STATE, hasMarks: true });
+    this.replace(firstShowing(place, comparison));
     this.opened.fire();
   }
 
@@ -144,13 +150,7 @@ export class ShownResult implements Disposable {
     const comparison = { report: read(copy.report), baseline: copy.baseline && read(copy.baseline) };
     // VS Code saves its state a moment after a change, so that may still be of the result before.
     const { state, hasMarks } = saved.path === copy.report.result.path ? saved : { state: {}, hasMarks: true };
-    this.update({
-      ...comparison,
-      place: copy.place,
-      view: viewOf(comparison),
-      state: { ...FIRST_STATE, ...state },
-      hasMarks,
-    });
+    this.update({ ...firstShowing(copy.place, comparison), state: { ...FIRST_STATE, ...state }, hasMarks });
   }
 
   /** Without `result`, the one at `path` has been deleted. */

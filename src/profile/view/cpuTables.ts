@@ -155,7 +155,7 @@ export function lineTable(figures: Figures, summary: Summary): Table<LineTime> {
     hasNoise: true,
     labelOf: (row) => ({
       name: `${getOrAdd(namesakes, row.file, () => hasNamesake(row.file)) ? `${posix.basename(posix.dirname(row.file))}/` : ''}${placeOf(row)}`,
-      detail: joinFacts([describeCallee(row), row.text]),
+      detail: joinFacts([row.text, describeCallee(row)]),
       link: lineIn(row),
       csv: { name: row.text, where: whereIs(row) },
     }),

@@ -1,13 +1,13 @@
 import { describeEnergy } from '../../app/jobs/describe';
 import { nameOf } from '../../app/results/describe';
-import type { Comparison } from '../../app/results/report';
+import type { Shown } from '../../app/results/shownResult';
 import { viewerKindOf } from '../../app/results/viewers';
 import { joinFacts } from '../../base/words';
 import { formatCount, formatSeconds } from '../../profile/format';
 import { formatGpuSeconds } from '../../profile/view/gpuTables';
 import type { Header } from './messages';
 
-export function headerFor({ report, baseline }: Comparison): Header {
+export function headerFor({ report, baseline, openedAt }: Shown): Header {
   const { result, summary, problem, warnings, isForGpus, linesHint } = report;
   const { name, record, tool, wallSeconds, joules } = result;
   const viewer = viewerKindOf(result);
@@ -26,7 +26,7 @@ export function headerFor({ report, baseline }: Comparison): Header {
   ];
 
   return {
-    id: `${result.path} ${baseline?.result.path}`,
+    id: String(openedAt),
     title: name ?? subject,
     facts: joinFacts(facts),
     warnings: [

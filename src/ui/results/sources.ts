@@ -55,9 +55,8 @@ export class Sources implements vscode.Disposable {
     const watcher = vscode.workspace.createFileSystemWatcher('**', false, true, false);
     this.listeners = vscode.Disposable.from(
       watcher,
-      ...[watcher.onDidCreate, watcher.onDidDelete].map((on) =>
-        on(({ path }) => this.namesakes.delete(posix.basename(path))),
-      ),
+      watcher.onDidCreate(forget),
+      watcher.onDidDelete(forget),
       vscode.workspace.onDidChangeWorkspaceFolders(forget),
       vscode.workspace.onDidCloseTextDocument(({ uri }) => this.copies.delete(uri.toString())),
       deps.shown.onDidOpen(forget),

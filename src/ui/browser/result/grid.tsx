@@ -17,19 +17,21 @@ function Name({ row, toggle, host }: { row: GridRow; toggle: (() => void) | unde
       title={[name, detail].filter(Boolean).join('\n')}
       style={{ '--share': share, '--depth': depth ?? 0 }}
     >
-      {depth !== undefined && (
-        <span class={isOpen === undefined ? 'twistie leaf' : 'twistie'} aria-hidden="true" onClick={toggle} />
-      )}
-      {action ? (
-        <button class="link name" tabIndex={-1} onClick={action}>
-          {name}
-        </button>
-      ) : (
-        <span class="name" onClick={toggle}>
-          {name}
-        </span>
-      )}
-      {detail && <span class="detail"> {detail}</span>}
+      <div>
+        {depth !== undefined && (
+          <span class={isOpen === undefined ? 'twistie leaf' : 'twistie'} aria-hidden="true" onClick={toggle} />
+        )}
+        {action ? (
+          <button class="link name" tabIndex={-1} onClick={action}>
+            {name}
+          </button>
+        ) : (
+          <span class="name" onClick={toggle}>
+            {name}
+          </span>
+        )}
+        {detail && <span class="detail"> {detail}</span>}
+      </div>
     </th>
   );
 }
