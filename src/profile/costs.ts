@@ -5,7 +5,7 @@ import { textOf } from './readTables';
 import type { Selection } from './selection';
 import { NO_SPREAD, spreadsOf, type Spread } from './spread';
 import type { Callee, Cost, FunctionTime, LineTime, MpiCall, Rows, SourceLine } from './summary';
-import { ALL_TIME, CPU_TIME, isCpuTime, SECONDS, type Metric } from './tables';
+import { ALL_TIME, CPU_TIME, isCpuTime, isTime, SECONDS, type Frame, type Metric } from './tables';
 
 const MOST_CALLEES = 5;
 /** Fewer samples of a counter would give a ratio that is noise. */
@@ -73,12 +73,10 @@ export class Costs {
     this.sum = sum;
   }
 
-  private readonly isCharged = (metric: Metric): boolean =>
-    this.metric === CPU_TIME
-      ? isCpuTime(metric)
-      : this.metric === ALL_TIME
-        ? metric.unit === SECONDS
-        : metric === this.metric;
+  private readonly isCharged = (metric: Metric): boolean => {
+    if (this.metric === CPU_TIME) return isCpuTime(metric);
+    return this.metric === ALL_TIME ? isTime(metric) : metric === this.metric;
+  };
 
   /** A function's cost is that of its symbol, with what is inlined into it, as perf has it. */
   readonly symbols = lazily(() => {
@@ -128,10 +126,10 @@ export class Costs {
 
   /** The user's line that has most of these places' cost: one of the function's own, or else one that leads to it. */
   sourceOf(places: readonly Place[]): SourceLine | undefined {
-    const heaviestBy = (lineOf: (place: Place) => LineKey | Place['frame'] | undefined): SourceLine | undefined => {
-      const costs = new Map<NonNullable<ReturnType<typeof lineOf>>, number>();
+    const heaviestBy = (whereIs: (place: Place) => LineKey | Frame | undefined): SourceLine | undefined => {
+      const costs = new Map<LineKey | Frame, number>();
       for (const place of places) {
-        const at = lineOf(place);
+        const at = whereIs(place);
         if (at?.file && at.line > 0) addTo(costs, at, this.total[place.index] ?? 0);
       }
       const [at] = largest(costs, ([, cost]) => cost) ?? [];

@@ -56,3 +56,5 @@ export function describeActivities({ activities, wallSeconds }: Pick<Time, 'acti
     .map(([activity, seconds]) => `${ACTIVITY_NAMES[activity as Activity]} ${formatShare(seconds / wallSeconds)}`)
     .join(' · ');
 }
+
+export const nameOfThread = (id: number): string => (id === 0 ? 'Other threads' : `Thread ${id}`);

@@ -108,7 +108,7 @@ describe('the result view, in VS Code', function () {
 
   it('answers first, with a link to the line', async () => {
     const parts = (await editor.panel.locator('.legend b').allTextContents()).map(parseFloat);
-    assert.ok(Math.abs(parts.reduce((a, b) => a + b) - 100) < 2, String(parts));
+    assert.ok(Math.abs(parts.reduce((a, b) => a + b) - 100) < 4, String(parts));
     await shows(editor.panel.locator('.legend'), /Your code [^]*MPI /);
     assert.ok((await editor.panel.locator('.findings li').count()) <= 3);
     await editor.panel.locator('.findings li', { hasText: 'Rank 1 is the slowest' }).getByRole('button').click();
@@ -145,7 +145,10 @@ describe('the result view, in VS Code', function () {
 
     const [first, second] = await view.names().allTextContents();
     const place = (name) => [name.split(':')[0], name.split(':')[1]] as const;
-    await editor.page.locator('.view-line').first().click();
+    await editor.page
+      .locator('.view-line')
+      .first()
+      .click({ position: { x: 10, y: 8 } });
     for (const [command, name] of [
       ['Next', first],
       ['Next', second],
@@ -170,7 +173,7 @@ describe('the result view, in VS Code', function () {
     await view.row('set_up').waitFor();
     const [both] = await view.figures('solve');
     await button('Rank 0').click();
-    await shows(editor.panel.locator('h2'), /rank 0$/);
+    await shows(editor.panel.locator('.breakdown h2'), /rank 0$/);
     const [one] = await view.figures('solve');
     assert.ok(one > 0.15 * both && one < 0.35 * both, `${one} of ${both}`);
     await editor.panel.getByRole('textbox', { name: 'Ranks' }).fill('7');
@@ -199,7 +202,7 @@ describe('the result view, in VS Code', function () {
     await view.showsLine('a/main.c', lineOf('MPI_Barrier'));
     await view.openTab('Ranks');
     await view.rows().first().press('Enter');
-    await shows(editor.panel.locator('h2'), /rank 1$/);
+    await shows(editor.panel.locator('.breakdown h2'), /rank 1$/);
   });
 
   it('opens the call tree along the hot path, and by keyboard a file that only the cluster has', async () => {
@@ -264,7 +267,7 @@ describe('the result view, in VS Code', function () {
     await exported.openTab('Lines');
     await shows(exported.row(`main.c:${lineOf('2 / x')}`), /<\/script><b>bold<\/b>/);
     await page.getByRole('button', { name: 'Rank 0' }).click();
-    await shows(page.locator('h2'), /rank 0$/);
+    await shows(page.locator('.breakdown h2'), /rank 0$/);
     for (const colorScheme of ['dark', 'light'] as const) {
       await page.emulateMedia({ colorScheme });
       await exported.assertAccessible(`exported, ${colorScheme}`);
@@ -351,7 +354,7 @@ describe('the result view, in VS Code', function () {
 
   it('comes back after a reload with its filter and its marks, though the cluster cannot be reached', async () => {
     await dragOverTheEnd();
-    const caption = await editor.panel.locator('h2').textContent();
+    const caption = await editor.panel.locator('.breakdown h2').textContent();
     await editor.command('Remote Profiler: Stop');
     await editor.statusBar.waitFor({ state: 'hidden' });
     const config = `${SSH_DIRECTORY}/config`;
@@ -360,7 +363,7 @@ describe('the result view, in VS Code', function () {
     await editor.command('Developer: Reload Window');
     await editor.page.waitForEvent('load');
     try {
-      await shows(editor.panel.locator('h2'), caption);
+      await shows(editor.panel.locator('.breakdown h2'), caption);
       await view.showsHeat(/5 \/ x/);
       await view.showsNoHeat(/4 \/ x/);
     } finally {

@@ -3,12 +3,20 @@ import { largest } from '../../base/collections';
 import { joinFacts, sentence } from '../../base/words';
 import { describeRanks } from '../ending';
 import type { Figures } from '../figures';
-import { ACTIVITY_NAMES, describeCallee, formatSeconds, formatShare, nameOfMetric, placeOf } from '../format';
+import {
+  ACTIVITY_NAMES,
+  describeCallee,
+  formatSeconds,
+  formatShare,
+  nameOfMetric,
+  nameOfThread,
+  placeOf,
+} from '../format';
 import { describeAdvice } from '../gpu';
 import { ACTIVITIES } from '../places';
 import type { Filter } from '../selection';
 import { lineIn, type Finding, type Summary } from '../summary';
-import { nameOfThread, searchFor } from './cpuTables';
+import { searchFor } from './links';
 import type { Answer, Statement } from './model';
 import { LEAST_SHARE } from './table';
 
@@ -44,7 +52,7 @@ export function statementsOf({ findings, advice, notes }: Summary, figures: Figu
   const advised = advice.slice(0, 1).map((each): Statement => {
     const to = searchFor(each.kernel);
     return {
-      text: `${describeAdvice(each)}: see ${each.rule} under Advice.`,
+      text: `${describeAdvice(each)}: ${each.text.replace(/(?<=\D\.).*/, '')}`,
       ...(to && { link: { label: each.kernel, to } }),
     };
   });

@@ -1,7 +1,7 @@
 import type { Change } from '../compare';
 import { rowsIn } from '../figures';
 import { formatSeconds } from '../format';
-import { searchFor } from './cpuTables';
+import { searchFor } from './links';
 import { formatGpuSeconds } from './gpuTables';
 import type { Table } from './table';
 

@@ -5,7 +5,7 @@ import { titleOf } from '../format';
 import type { FunctionKey, Place } from '../places';
 import { SECONDS } from '../tables';
 import type { ViewState } from './model';
-import { treeColumns, type TreeRow } from './stacks';
+import { treeColumns, type TreeRow } from './tree';
 import { indexesIn, type Column, type Table, type Value } from './table';
 
 export type CsvRow = Readonly<Record<string, Value>>;

@@ -1,7 +1,7 @@
 import { rowsIn } from '../figures';
 import { formatShare } from '../format';
 import { describeAdvice, formatNanoseconds, type Advice, type Kernel, type Span } from '../gpu';
-import { searchFor } from './cpuTables';
+import { searchFor } from './links';
 import type { Column, Table } from './table';
 
 export const formatGpuSeconds = (seconds: number): string => formatNanoseconds(seconds * 1e9);

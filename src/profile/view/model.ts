@@ -23,6 +23,9 @@ export interface ViewState {
 
 export const NO_FILTER = { range: null, ranks: '', threads: [] } as const;
 
+export const isFiltered = ({ range, ranks, threads }: ViewState): boolean =>
+  range !== null || ranks !== '' || threads.length > 0;
+
 export const FIRST_STATE: ViewState = {
   ...NO_FILTER,
   tab: '',

@@ -13,13 +13,15 @@ import { hasLines, type Summary } from '../summary';
 import { CPU_TIME } from '../tables';
 import { breakdownOf, describeFilter, statementsOf } from './answer';
 import { changeTable } from './changeTable';
-import { functionTable, lineTable, mpiTable, rankTable, regionTable, threadTable } from './cpuTables';
+import { functionTable, lineTable, mpiTable } from './costTables';
 import { csvRowsOf, csvRowsOfTree, toCsv, toSpeedscope, type CsvRow } from './export';
+import { flameGraphOf } from './flameGraph';
 import { adviceTable, kernelTable, spanTable } from './gpuTables';
 import type { View, ViewState } from './model';
-import { flameGraphOf, treeOf } from './stacks';
 import { gridOf, type Table } from './table';
 import { filterOf, lanesOfRanks, timelineFor } from './timeline';
+import { treeOf } from './tree';
+import { rankTable, regionTable, threadTable } from './workTables';
 
 export interface Viewed {
   readonly summary: Summary;

@@ -1,11 +1,10 @@
 // The lanes of a result's timeline, and the filter that picking them makes.
 import { largest, sumOf } from '../../base/collections';
-import { describeActivities } from '../format';
+import { describeActivities, nameOfThread } from '../format';
 import { Lanes, rankOf, type Lane } from '../lanes';
 import { ACTIVITIES } from '../places';
 import { threadIdOf, type Filter, type PlacedProfile } from '../selection';
 import type { Activities } from '../time';
-import { nameOfThread } from './cpuTables';
 import type { Timeline, TimelineLane, ViewState } from './model';
 
 const BUCKETS = 120;

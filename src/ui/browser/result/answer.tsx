@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { counted } from '../../../base/words';
-import type { Answer, Statement } from '../../../profile/view/model';
+import { isFiltered, type Statement, type View } from '../../../profile/view/model';
 import type { Host } from './host';
 
 /** Its link is where its text names the line, or else after it. */
@@ -23,7 +23,8 @@ function Item({ statement: { text, link }, host: { follow } }: { statement: Stat
   );
 }
 
-export function AnswerPart({ answer: { breakdown, findings, notes }, host }: { answer: Answer; host: Host }): VNode {
+export function AnswerPart({ view: { answer, state }, host }: { view: View; host: Host }): VNode {
+  const { breakdown, findings, notes } = answer;
   const items = (statements: readonly Statement[]): VNode[] =>
     statements.map((each) => <Item statement={each} host={host} />);
   return (
@@ -51,7 +52,12 @@ export function AnswerPart({ answer: { breakdown, findings, notes }, host }: { a
           </ul>
         </div>
       )}
-      {findings.length > 0 && <ul class="findings">{items(findings)}</ul>}
+      {findings.length > 0 && (
+        <div class="findings">
+          <h2>{isFiltered(state) ? 'Findings, for the whole run' : 'Findings'}</h2>
+          <ul>{items(findings)}</ul>
+        </div>
+      )}
       {notes.length > 0 && (
         <details>
           <summary>{counted(notes.length, findings.length > 0 ? 'more note' : 'note')}</summary>

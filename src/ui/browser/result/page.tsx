@@ -88,7 +88,7 @@ export function Page({ header, view, host }: ResultPage & { host: Host }): VNode
       {header.warnings.map((warning) => (
         <p class="warning">{warning}</p>
       ))}
-      <AnswerPart answer={view.answer} host={host} />
+      <AnswerPart view={view} host={host} />
       {view.timeline && <TimelinePart timeline={view.timeline} state={view.state} host={host} />}
       <Details view={view} host={host} />
     </main>

@@ -1,6 +1,6 @@
 import type { TargetedPointerEvent, VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { NO_FILTER, type Timeline, type TimelineLane, type ViewState } from '../../../profile/view/model';
+import { isFiltered, NO_FILTER, type Timeline, type TimelineLane, type ViewState } from '../../../profile/view/model';
 import type { Host } from './host';
 
 interface Props {
@@ -106,7 +106,6 @@ function Fields({ timeline: { seconds, hasRanks, ranksMistake }, state, host }: 
       </label>
     );
   }
-  const isFiltered = state.range !== null || state.ranks !== '' || state.threads.length > 0;
   return (
     <div class="controls">
       {field('From', 0)}
@@ -122,7 +121,7 @@ function Fields({ timeline: { seconds, hasRanks, ranksMistake }, state, host }: 
           />
         </label>
       )}
-      {isFiltered ? (
+      {isFiltered(state) ? (
         <button onClick={() => host.choose(NO_FILTER)}>Clear Filter</button>
       ) : (
         <span class="hint">Drag a range or pick a lane to filter.</span>

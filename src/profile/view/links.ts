@@ -1,0 +1,21 @@
+// Where a function in the view leads.
+import type { Call } from '../callTree';
+import type { Costs } from '../costs';
+import { shortName } from '../names';
+import type { Link } from './model';
+
+/** For a tool that records no line of a function. */
+export const searchFor = (name: string): Link | undefined => {
+  const word = /(\w+)\s*(\(|\[|$)/.exec(shortName(name))?.[1];
+  return word === undefined || /^(\[|func@)/.test(name) ? undefined : { name: word };
+};
+
+/** The stacks of format 1 have names alone. */
+export const hasOnlyNames = ({ selection }: Costs): boolean => selection.source.profile.files.length === 0;
+
+export const linkOf = (costs: Costs, { places, function: { name } }: Call): Link | undefined =>
+  costs.sourceOf(places) ?? (hasOnlyNames(costs) ? searchFor(name) : undefined);
+
+/** For a CSV file. */
+export const whereIs = (row: { file?: string; line?: number }): string | undefined =>
+  row.file && `${row.file}:${row.line}`;
