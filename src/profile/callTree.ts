@@ -146,11 +146,13 @@ export class CallTree {
     for (const key of found) selves[key] = totals[key] = 0;
 
     const byKey = new Map(calls.map((call) => [call.function.index, call]));
-    this.eachStep(parent, (place, origin) => {
+    function join(place: number, origin: number): void {
       const call = byKey.get(keys[place] ?? 0);
       call?.places.push(itemAt(places.all, place));
       call?.origins.push(origin);
-    });
+    }
+    if (areRoots) for (const call of calls) for (const { index } of call.function.places) join(index, index);
+    else this.eachStep(parent, join);
     return { ...figures, heaviest: calls };
   }
 

@@ -1,5 +1,5 @@
 // Charges the selected samples of one metric to functions, lines and MPI calls.
-import { addAt, addTo, getOrAdd, itemAt, largest, lazily, sumOf } from '../base/collections';
+import { addAt, addTo, getOrAdd, heaviest, itemAt, largest, lazily, sumOf } from '../base/collections';
 import { KERNEL, symbolOf, wordsOf, type FunctionKey, type LineKey, type Place, type Places } from './places';
 import { textOf } from './readTables';
 import type { Selection } from './selection';
@@ -8,6 +8,8 @@ import type { Callee, Cost, FunctionTime, LineTime, MpiCall, Rows, SourceLine } 
 import { ALL_TIME, CPU_TIME, isCpuTime, isTime, SECONDS, type Frame, type Metric } from './tables';
 
 const MOST_CALLEES = 5;
+/** The kernel is under thousands of stacks, and the heaviest are enough to find its line. */
+const MOST_PLACES = 200;
 /** Fewer samples of a counter would give a ratio that is noise. */
 const LEAST_COUNTED_SHARE = 0.005;
 
@@ -121,14 +123,16 @@ export class Costs {
       if (parent?.isOwn && !parent.repeatsLine && parent.line?.line === line && parent.line.file.path === file)
         addTo(callees, mpiCall ?? callee.name, this.total[index] ?? 0);
     }
-    return this.heaviest(callees);
+    return this.calleesIn(callees);
   }
 
   /** The user's line that has most of these places' cost: one of the function's own, or else one that leads to it. */
   sourceOf(places: readonly Place[]): SourceLine | undefined {
+    const heavy =
+      places.length > MOST_PLACES ? heaviest(places, ({ index }) => this.total[index] ?? 0, MOST_PLACES) : places;
     const heaviestBy = (whereIs: (place: Place) => LineKey | Frame | undefined): SourceLine | undefined => {
       const costs = new Map<LineKey | Frame, number>();
-      for (const place of places) {
+      for (const place of heavy) {
         const at = whereIs(place);
         if (at?.file && at.line > 0) addTo(costs, at, this.total[place.index] ?? 0);
       }
@@ -228,7 +232,7 @@ export class Costs {
       ...textOf(file, line),
       ...cost,
       ...(counts && { counts }),
-      spentIn: this.heaviest(callees),
+      spentIn: this.calleesIn(callees),
       kernelSeconds: this.secondsOf(sumAt(inKernel, this.self)),
       waitingSeconds: this.secondsOf(this.waitingAt(places)),
       stallSamples: 0,
@@ -248,7 +252,7 @@ export class Costs {
     );
   }
 
-  private heaviest(callees: ReadonlyMap<string, number>): Callee[] {
+  private calleesIn(callees: ReadonlyMap<string, number>): Callee[] {
     return [...callees]
       .filter(([, value]) => value > 0)
       .sort(([, a], [, b]) => b - a)
