@@ -140,7 +140,7 @@ describe('a job script', () => {
     it(`runs as by hand with ${name}`, async () => {
       addToProfile(hpc, 'conda() { export CONDA_ENV=$2; }');
       const cwd = project({ 'job.sh': script, show: SHOW, 'input.dat': 'touch executed\n' });
-      const filesBefore = readdirSync(cwd);
+      const filesBefore = readdirSync(cwd, { recursive: true });
 
       const first = lastJobNumber(hpc) + 1;
       spawnSync('ssh', ['hpc', `bash -l -c ${quote(`cd ${cwd}; ${line}`)}`], { stdio: 'ignore' });

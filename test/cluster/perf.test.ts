@@ -70,11 +70,11 @@ describe('real perf, as an ordinary user', () => {
       const { result, summary } = await profile(cluster, task);
       assert.ok(result.wallSeconds > summary.seconds + 1.9);
 
-      const stacks = exportedStacks(summary);
+      const exported = exportedStacks(summary);
       const inGraph = new Map();
-      for (const [seconds, names] of stacks) inGraph.set(names.at(-1), (inGraph.get(names.at(-1)) ?? 0) + seconds);
+      for (const [seconds, names] of exported) inGraph.set(names.at(-1), (inGraph.get(names.at(-1)) ?? 0) + seconds);
       assertAgrees(inGraph, perfReport(result, 'sym'), inC[0]);
-      assert.ok(stacks.some(([, names]) => names.length > 1));
+      assert.ok(exported.some(([, names]) => names.length > 1));
     });
   }
 
