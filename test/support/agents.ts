@@ -50,7 +50,8 @@ export async function startControlMaster(host: string, code?: string) {
   ]);
   const env = { ...process.env, SSH_ASKPASS: `${directory}/.askpass`, SSH_ASKPASS_REQUIRE: 'force' };
   const master = spawn('ssh', ['-N', host], { env, stdio: 'ignore' });
-  afterTest(() => master.kill());
+  // A busy ssh can miss SIGTERM until its next packet, and an idle master gets none: mocha would never exit.
+  afterTest(() => master.kill('SIGKILL'));
   await until('the master', () => execFileSync('ls', [directory]).length > 0);
   return master;
 }
