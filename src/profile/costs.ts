@@ -253,10 +253,8 @@ export class Costs {
   }
 
   private calleesIn(callees: ReadonlyMap<string, number>): Callee[] {
-    return [...callees]
+    return heaviest([...callees], ([, value]) => value, MOST_CALLEES)
       .filter(([, value]) => value > 0)
-      .sort(([, a], [, b]) => b - a)
-      .slice(0, MOST_CALLEES)
       .map(([name, value]) => ({ name, ...this.partOf(value) }));
   }
 

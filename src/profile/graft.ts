@@ -1,5 +1,5 @@
 // An OpenMP worker's stack ends where its thread began. This leads it back to the line that started its region.
-import { addTo, getOrAdd, sumOf } from '../base/collections';
+import { addTo, getOrAdd, heaviest, sumOf } from '../base/collections';
 import { isRegion } from './names';
 import { SamplesBuilder } from './samplesBuilder';
 import { framesOf, type Frame, type Profile, type Samples, type Stack, type SymbolNames } from './tables';
@@ -44,11 +44,8 @@ export function graftWorkers(profile: Profile): Profile {
         );
     }
   }
-  const heaviest = new Map(
-    [...callers].map(([symbol, weights]) => [
-      symbol,
-      [...weights].sort(([, a], [, b]) => b - a).slice(0, MOST_CALLERS),
-    ]),
+  const mainCallers = new Map(
+    [...callers].map(([symbol, weights]) => [symbol, heaviest([...weights], ([, weight]) => weight, MOST_CALLERS)]),
   );
 
   const stacks = [...profile.stacks];
@@ -73,7 +70,7 @@ export function graftWorkers(profile: Profile): Profile {
       }
       const own = stacks[number];
       const region = regionOf(own);
-      const shares = region?.isInWorker ? heaviest.get(region.stack.frame.symbol) : undefined;
+      const shares = region?.isInWorker ? mainCallers.get(region.stack.frame.symbol) : undefined;
       if (own && region && shares) {
         const total = sumOf(shares, ([, weight]) => weight);
         for (const [caller, weight] of shares) add(moved(own, region.stack, caller).index, weight / total || 0);
