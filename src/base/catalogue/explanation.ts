@@ -8,12 +8,16 @@ export interface Explanation {
 
 export type ProblemAction =
   | { readonly kind: 'editClusters' | 'addCluster' | 'reserve' | 'chooseResultsDirectory' | 'diagnose' }
+  /** Opens the task that has failed, at the field to correct. It is offered only where a task was run. */
+  | { readonly kind: 'editTask'; readonly field?: string | undefined }
   /** A message to send to the site's administrator. */
   | { readonly kind: 'copyRequest'; readonly text: string }
   /** `remedy` is for a front end that offers this, in the place of the one that says how to do it by hand. */
   | { readonly kind: 'useScratch'; readonly remedy: string };
 
 export const EDIT_CLUSTERS = { kind: 'editClusters' } as const;
+
+export const editTask = (field?: string): ProblemAction => ({ kind: 'editTask', field });
 
 /** For what only the site can change. `opening` is the remedy up to the word "this". */
 export const askAdministrator = (text: string, opening = 'Send'): Omit<Explanation, 'cause'> => ({

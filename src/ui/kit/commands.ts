@@ -30,7 +30,7 @@ export class Commands {
           return await handler(target);
         } catch (error) {
           const cluster = target.cluster ?? (isProblem(error) ? this.clusters.named(error.place) : undefined);
-          showProblem(error, this.log, cluster, () => runCommand(name, { ...target, cluster }));
+          showProblem(error, this.log, cluster, { retry: () => runCommand(name, { ...target, cluster }) });
           return undefined;
         }
       });

@@ -9,6 +9,7 @@ import { runCommand } from './target';
 const TITLES: Readonly<Record<ProblemAction['kind'], string>> = {
   useScratch: 'Use Scratch',
   editClusters: 'Edit Clusters',
+  editTask: 'Edit Task',
   reserve: 'Reserve…',
   chooseResultsDirectory: 'Choose Directory…',
   copyRequest: 'Copy the Request',
@@ -16,8 +17,15 @@ const TITLES: Readonly<Record<ProblemAction['kind'], string>> = {
   diagnose: 'Diagnose',
 };
 
-/** Tells the user about a failure, with the buttons that help. Being cancelled is not one. `retry` follows a button that mends it. */
-export function showProblem(error: unknown, log: Logger, cluster?: Cluster, retry?: () => unknown): void {
+/** The command or task that has failed. */
+interface Origin {
+  /** Runs it again, after a button has removed the cause. */
+  readonly retry?: () => unknown;
+  readonly editTask?: (field: string | undefined) => unknown;
+}
+
+/** Tells the user about a failure, with the buttons that help. Being cancelled is not one. */
+export function showProblem(error: unknown, log: Logger, cluster?: Cluster, { retry, editTask }: Origin = {}): void {
   if (isProblem(error, 'cancelled')) return;
   const problem = toProblem(error, 'this computer');
   const { code, message, remedy, actions } = problem;
@@ -26,13 +34,15 @@ export function showProblem(error: unknown, log: Logger, cluster?: Cluster, retr
 
   async function act(action: ProblemAction): Promise<void> {
     if (action.kind === 'copyRequest') await vscode.env.clipboard.writeText(action.text);
+    else if (action.kind === 'editTask') await editTask?.(action.field);
     else if (action.kind !== 'useScratch')
       await runCommand(action.kind === 'diagnose' ? 'diagnoseConnection' : action.kind, { cluster });
     else if ((await runCommand('moveToScratch', { cluster, problem })) === true) retry?.();
   }
 
+  const offered = actions.filter(({ kind }) => kind !== 'editTask' || editTask);
   const buttons = [
-    ...actions.map((action) => ({ title: TITLES[action.kind], act: () => act(action) })),
+    ...offered.map((action) => ({ title: TITLES[action.kind], act: () => act(action) })),
     { title: 'Show Log', act: () => runCommand('showLog') },
   ];
   const advice = actions.find((action) => action.kind === 'useScratch')?.remedy ?? remedy;

@@ -118,7 +118,7 @@ export class ProfileTerminal implements vscode.Pseudoterminal {
     this.write(`\n${message}\nTry: ${remedy}\n`);
     const isExplained = this.hasCompilerError && isProblem(error, 'build-failed');
     if (!this.detaching.signal.aborted && !isExplained)
-      showProblem(error, this.deps.log, this.cluster, () => runCommand('profileAgain'));
+      showProblem(error, this.deps.log, this.cluster, { retry: () => runCommand('profileAgain') });
   }
 
   private async collect({ cluster, task, baseline }: Profile): Promise<boolean> {
