@@ -2,7 +2,7 @@ import { catalogue } from './catalogue';
 import { connectionProblems } from './catalogue/connection';
 import type { At, Explanation, ProblemAction } from './catalogue/explanation';
 
-export type ProblemCode = keyof typeof catalogue;
+type ProblemCode = keyof typeof catalogue;
 type Facts<Code extends string> = Code extends ProblemCode ? Parameters<(typeof catalogue)[Code]>[0] : At;
 
 /** A failure from the catalogue, or one of a profiler's own. Its message names the place and the cause. */
@@ -36,6 +36,10 @@ export function isProblem(error: unknown, ...codes: string[]): boolean {
 
 export const isConnectionProblem = ({ code }: Problem): boolean => code in connectionProblems;
 
+/** The message, and below it the remedy and the code, for a terminal, a log or an agent. */
+export const describeProblem = ({ message, remedy, code }: Pick<Problem, 'message' | 'remedy' | 'code'>): string =>
+  `${message}\nTry: ${remedy} [${code}]`;
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
@@ -44,7 +48,7 @@ export function toProblem(error: unknown, place: string): Problem {
   return isProblem(error) ? error : new Problem('internal', { place, detail: messageOf(error) });
 }
 
-/** Trying again unasked could lock the user out, or teach them to click past a warning. */
+/** Whether only the user may try again. An automatic retry could lock them out, or teach them to click past a warning. */
 export const needsUser = (problem: Problem | undefined): boolean =>
   isProblem(
     problem,

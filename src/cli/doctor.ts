@@ -1,6 +1,7 @@
 import { hopsTo } from '../app/clusters/hosts';
 import type { Check } from '../app/diagnosis/checklist';
 import { Diagnosis } from '../app/diagnosis/diagnosis';
+import { describeProblem } from '../base/problem';
 import { EXIT_FAILED, requestOf, type Context, type Flags } from './context';
 import type { Output } from './output';
 
@@ -18,7 +19,7 @@ export async function doctor({ cluster, output, signal }: Context, options: Flag
 function printCheck({ id, title, state, message = '', problem }: Check, output: Output): void {
   if (state === 'running' && message !== '') output.hint(`${' '.repeat(8)}${title}: ${message}`);
   if (state === 'running') return;
-  const text = `${title}: ${message}${problem ? `\nTry: ${problem.remedy} [${problem.code}]` : ''}`;
+  const text = `${title}: ${problem ? describeProblem(problem) : message}`;
   output.line(
     { check: id, ok: !problem, result: state, code: problem?.code, message, remedy: problem?.remedy },
     state.padEnd(8) + text.replaceAll('\n', `\n${' '.repeat(8)}`),

@@ -1,4 +1,4 @@
-import type { Problem } from '../base/problem';
+import { describeProblem, type Problem } from '../base/problem';
 
 /** Prints each fact for a person, or as a line of JSON for a script. */
 export class Output {
@@ -45,7 +45,7 @@ export class Output {
     const { code, place, message } = problem;
     const remedy = problem.remedy + moreAdvice;
     if (this.isJson) this.line({ state: 'failed', code, place, message, remedy }, '');
-    else this.hint(`${message}\nTry: ${remedy} [${code}]`);
+    else this.hint(describeProblem({ message, remedy, code }));
   }
 
   private clearProgress(): void {

@@ -1,6 +1,6 @@
 import { relative, resolve } from 'node:path';
 import { isMistake, readFields, type Values } from '../../base/option';
-import { isProblem, Problem, toProblem } from '../../base/problem';
+import { describeProblem, isProblem, Problem, toProblem } from '../../base/problem';
 import { redact } from '../../base/text';
 import { isUnderWay } from '../../profile/result';
 import { describeRequest } from '../jobs/describe';
@@ -115,7 +115,7 @@ async function stateOf(call: Call, { cluster, record, run, result }: Sighting): 
     if (!run) return { state: 'failed', error: 'It was given up before it had a job. Call run_task again.' };
     const { job, step, isQueued, problem, compilerErrors } = run;
     const reminder = job && 'If you will not run it again, call stop_run to release its job.';
-    if (problem) return { state: 'failed', job, error: describeProblem(problem), compilerErrors, next: reminder };
+    if (problem) return { state: 'failed', job, error: errorText(problem), compilerErrors, next: reminder };
     return { state: isQueued ? 'queued' : 'running', job, step, next };
   }
   const job = result.record?.job;
@@ -130,7 +130,7 @@ async function stateOf(call: Call, { cluster, record, run, result }: Sighting): 
     job,
     result: result.path,
     wallSeconds: figure(result.wallSeconds),
-    ...(problem && { error: describeProblem(problem), output: run?.lastOutput }),
+    ...(problem && { error: errorText(problem), output: run?.lastOutput }),
     syncNotes: run?.sync?.notes,
     comparison:
       report && baseline && (await outcomeReply(baseline.outcome, baseline.result, sourcesOf(call.workbench, report))),
@@ -162,7 +162,7 @@ async function reportNamed(call: Call, name: string, clusterName: string | undef
   );
 }
 
-const describeProblem = ({ message, remedy, code }: Problem): string => redact(`${message}\nTry: ${remedy} [${code}]`);
+const errorText = (problem: Problem): string => redact(describeProblem(problem));
 
 /** The message is all that a model sees of a failure. */
 export class ToolFailure extends Error {}
@@ -190,7 +190,7 @@ export class AgentTools {
         Array.isArray(value) && value.length === 0 ? undefined : value,
       );
     } catch (error) {
-      throw new ToolFailure(describeProblem(toProblem(error, 'this computer')));
+      throw new ToolFailure(errorText(toProblem(error, 'this computer')));
     }
   }
 
