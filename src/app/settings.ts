@@ -89,7 +89,7 @@ export function readSetting<Name extends SettingName>(
 ): SettingValue<Name> {
   const { data, error } = z.safeParse(SETTINGS[name].schema as z.ZodMiniType, source.get(name));
   const [issue] = error?.issues ?? [];
-  if (issue)
-    throw new Problem('settings-invalid', { place: [settingId(name), ...issue.path].join('.'), detail: issue.message });
-  return data as SettingValue<Name>;
+  if (!issue) return data as SettingValue<Name>;
+  const id = settingId(name);
+  throw new Problem('settings-invalid', { place: [id, ...issue.path].join('.'), detail: issue.message, id });
 }

@@ -68,8 +68,7 @@ export async function isThisComputer(alias: string, computer: Computer): Promise
 /** `hop` has the settings with which compute nodes are logged in to from here. */
 export function connectLocally(hop: Hop, computer: Computer): Connection {
   const place = hop.alias;
-  if (computer.platform !== 'linux')
-    throw new Problem('shell-unusable', { place, detail: 'only Linux can run the tools' });
+  if (computer.platform !== 'linux') throw new Problem('shell-unusable', { place, detail: '', isNotLinux: true });
   return new Connection({ hop, place, depth: 0, previous: undefined }, new LocalShell(computer));
 }
 

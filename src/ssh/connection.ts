@@ -1,5 +1,6 @@
 import type { Duplex } from 'node:stream';
 import { Lifetime, onAbort, TimeLimit, withAnySignal } from '../base/abort';
+import { UNIX_SOCKET } from '../base/catalogue/connection';
 import type { CommandResult, Host, RunOptions, Terminal, TerminalSize } from '../base/host';
 import { isProblem, messageOf, Problem } from '../base/problem';
 import { SharedTask } from '../base/sharedTask';
@@ -143,7 +144,7 @@ export class Connection implements Host, JumpHost {
   }
 
   dialSocket(socketPath: string, signal: AbortSignal): Promise<Duplex> {
-    return this.dialTarget({ socketPath }, 'a Unix socket', signal);
+    return this.dialTarget({ socketPath }, UNIX_SOCKET, signal);
   }
 
   close(): void {

@@ -48,16 +48,23 @@ export function explainSsh(output: string, { hop, place, pinnedKeys }: Attempt):
   const [, changed] = /Host key for (\S+) has changed/i.exec(stderr) ?? [];
   if (changed && pinnedKeys) return new Problem('node-key-mismatch', { place });
   if (changed) {
-    return new Problem('host-key-changed', {
-      place: placeOf(changed),
-      removal: commandLine(['ssh-keygen', '-R', changed]),
-    });
+    const [, file] = /^Offending \S+ key in (.+):\d+$/m.exec(stderr) ?? [];
+    const removal = commandLine(['ssh-keygen', '-R', changed, ...(file === undefined ? [] : ['-f', file])]);
+    return new Problem('host-key-changed', { place: placeOf(changed), removal });
   }
   const [, revoked] = /host key for (\S+) is marked as revoked/.exec(stderr) ?? [];
   if (revoked) return new Problem('host-key-revoked', { place: placeOf(revoked) });
+
+  // These two messages do not name the host.
+  const likelyPlace = hop.proxyCommand ? placeOf('the gateway') : place;
   if (stderr.includes('Host key verification failed')) {
-    return new Problem('host-key-untrusted', { place: hop.proxyCommand ? placeOf('the gateway') : place });
+    // With pinned keys, the strictness is ours and not the user's.
+    const isStrict = !hop.proxyCommand && !pinnedKeys && stderr.includes('you have requested strict checking');
+    const strictAlias = isStrict ? hop.alias : undefined;
+    return new Problem('host-key-untrusted', { place: likelyPlace, strictAlias, isNode: pinnedKeys?.length === 0 });
   }
+  if (/too many authentication failures/i.test(stderr))
+    return new Problem('too-many-keys', { place: likelyPlace, tried: [] });
 
   const [, user, refuser, methods = ''] = /^(\S+)@(\S+): Permission denied \((.*)\)/m.exec(stderr) ?? [];
   if (user && refuser) {

@@ -55,6 +55,7 @@ export async function connectFromLogin(
   const attempt = { ...position, pinnedKeys: server.pinnedKeys, isQuiet: true };
   const script = preamble + masterScript(['-o', 'ConnectTimeout=15', '--', server.hostname], attempt);
   const { stream, announced } = await login.openStream(script, (stderr) => explainMaster(stderr, attempt), signal);
-  const transport = await joinMaster(stream, () => login.dialSocket(announced, signal), position.place, signal);
+  const places = { place: position.place, runsOn: login.position.hop.alias };
+  const transport = await joinMaster(stream, () => login.dialSocket(announced, signal), places, signal);
   return new Connection(position, transport);
 }

@@ -92,7 +92,8 @@ describe('an ssh command from a guide', () => {
     assertProblem(
       checkHostEntry('alpha', entryFor('ssh -o Nosuch=1 login'), computer, never),
       'ssh-config-invalid',
-      /nosuch/i,
+      /^ssh rejects the entry that your command would make for alpha: Bad configuration option: nosuch$/,
+      /option in the command/,
     ));
 
   it('makes a private config where there is none', async () => {

@@ -119,6 +119,7 @@ describe('an ssh config', () => {
       resolveChain('a', withSsh(home), never, write('config', 'Hots a')),
       'ssh-config-invalid',
       /hots/i,
+      /ssh -G -F \S+config'? a/,
     );
   });
 

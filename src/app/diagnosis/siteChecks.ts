@@ -30,7 +30,13 @@ const FEATURES = [
     ifMissing: warning,
   },
   { id: 'terminal', feature: 'a terminal', programs: ['stty', 'tty'], ifMissing: warning },
-  { id: 'login-ssh', feature: 'the route "login-ssh"', programs: ['mktemp', 'ssh'], ifMissing: warning },
+  {
+    id: 'login-ssh',
+    feature: 'the route "login-ssh"',
+    programs: ['mktemp', 'ssh'],
+    ifMissing: warning,
+    isForLoginNode: true,
+  },
   { id: 'job', feature: 'the route "job"', programs: ['ssh-keygen', 'sshd'], ifMissing: warning },
 ];
 
@@ -95,12 +101,14 @@ export async function checkSoftware(list: Checklist, cluster: Cluster): Promise<
   const all = commandLine(FEATURES.flatMap(({ programs }) => programs));
   const search = `PATH=$PATH:/usr/sbin:/sbin; echo; for name in ${all}; do type -P $name >/dev/null && echo "has $name"; done`;
   let searching: Promise<{ stdout: string }> | undefined;
-  for (const { id, feature, programs, ifMissing } of FEATURES) {
+  for (const { id, feature, programs, ifMissing, isForLoginNode = false } of FEATURES) {
     await list.run({ id: `programs:${id}`, title: `Programs for ${feature}` }, async () => {
       const lines = linesOf((await (searching ??= afterSetup(search))).stdout);
       const missing = programs.filter((name) => !lines.includes(`has ${name}`));
       if (missing.length === 0) return ok(programs.join(', '));
-      return ifMissing(new Problem('program-missing', { place: cluster.name, feature, programs: missing }));
+      return ifMissing(
+        new Problem('program-missing', { place: cluster.name, feature, programs: missing, isForLoginNode }),
+      );
     });
   }
 }

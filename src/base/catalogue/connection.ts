@@ -1,3 +1,4 @@
+import { commandLine, quote } from '../shell';
 import { EDIT_CLUSTERS, quoting, type At, type Explanation, type Said } from './explanation';
 
 interface Needing extends At {
@@ -8,6 +9,57 @@ interface Tried extends At {
   readonly tried: readonly string[];
 }
 
+interface BadConfig extends Said {
+  /** The file that the user has named in place of their own. */
+  readonly configFile?: string | undefined;
+  /** It is the entry that Add Cluster has made from a command, and has not yet saved. */
+  readonly isNewEntry?: true;
+}
+
+interface Untrusted extends At {
+  /** The host's alias, if the ssh config forbids asking about its key. */
+  readonly strictAlias?: string | undefined;
+  /** It is a compute node, whose keys come from the job and never from known_hosts. */
+  readonly isNode?: boolean;
+}
+
+function explainBadConfig({ place, detail, configFile, isNewEntry }: BadConfig): Explanation {
+  if (isNewEntry) {
+    return {
+      cause: quoting(`ssh rejects the entry that your command would make for ${place}`, detail),
+      remedy: 'Correct that option in the command, and add the cluster again. Your ssh config has not been changed.',
+      actions: [{ kind: 'addCluster' }],
+    };
+  }
+  const check = commandLine(['ssh', '-G', ...(configFile === undefined ? [] : ['-F', configFile]), place]);
+  return {
+    cause: quoting(`Your ssh config could not be read for ${place}`, detail),
+    remedy: `Correct it until "${check}" works.`,
+  };
+}
+
+function explainUntrusted({ place, strictAlias, isNode }: Untrusted): Explanation {
+  if (isNode) {
+    return {
+      cause: `The host key of ${place} cannot be checked, because your job could read none there.`,
+      remedy: "Use another route, or ask the site to make the nodes' public host keys in /etc/ssh readable.",
+    };
+  }
+  const compare = 'Compare its fingerprint with the one that the site publishes';
+  return strictAlias === undefined
+    ? {
+        cause: `The host key of ${place} is not known, and was not accepted.`,
+        remedy: `${compare}, then accept it once with ssh.`,
+      }
+    : {
+        cause: `The host key of ${place} is not known, and your ssh config has "StrictHostKeyChecking yes".`,
+        remedy: `${compare}, then accept it once with: ssh -o StrictHostKeyChecking=ask ${quote(strictAlias)}`,
+      };
+}
+
+/** What `forwarding-prohibited` has as its target when that is not a port. */
+export const UNIX_SOCKET = 'a Unix socket';
+
 /** Failures on the way to a login or compute node. Diagnose Connection can say more about each. */
 export const connectionProblems = {
   'ssh-missing': ({ place, need }: Needing): Explanation => ({
@@ -16,12 +68,10 @@ export const connectionProblems = {
   }),
   'openssh-unshareable': ({ place, need }: Needing): Explanation => ({
     cause: `${place} needs OpenSSH because of ${need}, and OpenSSH for Windows cannot share one login.`,
-    remedy: 'Log in with a key or a password if the site allows it, or run the command line in WSL.',
+    remedy:
+      'If the site allows it, change your ssh config to log in with a plain key or a password. Otherwise run the command line in WSL.',
   }),
-  'ssh-config-invalid': ({ place, detail }: Said): Explanation => ({
-    cause: quoting(`Your ssh config could not be read for ${place}`, detail),
-    remedy: `Correct it until "ssh -G ${place}" works.`,
-  }),
+  'ssh-config-invalid': explainBadConfig,
   'jump-loop': ({ place, path }: At & { path: readonly string[] }): Explanation => ({
     cause: `The jump hosts of ${place} form a loop: ${path.join(' → ')}.`,
     remedy: 'Give the outermost host "ProxyJump none" in your ssh config.',
@@ -49,20 +99,23 @@ export const connectionProblems = {
   }),
   'forwarding-prohibited': ({ place, target }: At & { target: string }): Explanation => ({
     cause: `${place} does not allow forwarding to ${target}.`,
-    remedy: "Ask the site's administrator to allow TCP forwarding (AllowTcpForwarding).",
+    remedy: `Ask the site's administrator to allow it (AllowTcpForwarding${target === UNIX_SOCKET ? ' and AllowStreamLocalForwarding' : ''}).`,
   }),
   'proxy-command-failed': ({ place, detail }: Said): Explanation => ({
     cause: quoting(`The ProxyCommand for ${place} ended early`, detail),
     remedy: 'Run that ProxyCommand in a terminal: it should print a line that starts with "SSH-2.0".',
   }),
-  'handshake-failed': ({ place, detail }: Said): Explanation => ({
-    cause: quoting(`No SSH session could be agreed with ${place}`, detail),
-    remedy: 'Check that ssh reaches it from a terminal. After failed logins, wait a minute first.',
-  }),
-  'host-key-untrusted': ({ place }: At): Explanation => ({
-    cause: `The host key of ${place} is not known, and was not accepted.`,
-    remedy: 'Compare its fingerprint with the one that the site publishes, then accept it once with ssh.',
-  }),
+  'handshake-failed': ({ place, detail, oldSshOn }: Said & { oldSshOn?: string }): Explanation =>
+    oldSshOn === undefined
+      ? {
+          cause: quoting(`No SSH session could be agreed with ${place}`, detail),
+          remedy: 'Check that ssh reaches it from a terminal. After failed logins, wait a minute first.',
+        }
+      : {
+          cause: `The login to ${place} cannot be used, because the ssh on ${oldSshOn} is older than OpenSSH 7.4.`,
+          remedy: `Put a newer ssh first on the PATH of ${oldSshOn}. "ssh -V" prints its version.`,
+        },
+  'host-key-untrusted': explainUntrusted,
   'host-key-changed': ({ place, removal }: At & { removal: string }): Explanation => ({
     cause: `The host key of ${place} has changed. Someone may be intercepting the connection.`,
     remedy: `Ask the site whether it changed the key. If it did, remove the old one: ${removal}`,
@@ -78,7 +131,9 @@ export const connectionProblems = {
   'auth-refused': ({ place, user, tried }: Tried & { user: string }): Explanation => ({
     cause: quoting(`${place} refused your login as ${user}`, tried.length ? `tried ${tried.join(', ')}` : ''),
     remedy:
-      'Check User and IdentityFile in your ssh config, and that the public key is in ~/.ssh/authorized_keys there.',
+      tried.includes('password') || tried.includes('keyboard-interactive')
+        ? 'Check your password or code, and User in your ssh config. If you meant to use a key, check IdentityFile.'
+        : 'Check User and IdentityFile in your ssh config, and that the public key is in ~/.ssh/authorized_keys there.',
   }),
   'too-many-keys': ({ place, tried }: Tried): Explanation => ({
     cause: quoting(`${place} hung up after too many tries`, tried.join(', ')),
@@ -98,16 +153,24 @@ export const connectionProblems = {
   }),
   'login-needed': ({ place }: At): Explanation => ({
     cause: `${place} asks for a password, passphrase or code, and none was given.`,
-    remedy: 'Connect again and answer the prompt. In a script, load your key into ssh-agent first.',
+    remedy:
+      'Connect again and answer the prompt. For a script, first load your key into ssh-agent, or run "remote-profiler login".',
   }),
   'connection-lost': ({ place }: At): Explanation => ({
     cause: `The connection to ${place} was lost.`,
     remedy: 'Check your network or VPN, then connect again. Your job keeps running.',
   }),
-  'shell-unusable': ({ place, detail }: Said): Explanation => ({
-    cause: quoting(`Your login shell on ${place} did not run a command`, detail),
-    remedy: 'Check that your start-up files there do not read input or exit when there is no terminal.',
-  }),
+  'shell-unusable': ({ place, detail, isNotLinux }: Said & { isNotLinux?: true }): Explanation =>
+    isNotLinux
+      ? {
+          cause: `The host "${place}" stands for this computer, but the tools run only on Linux.`,
+          remedy: 'Give the ssh alias of a Linux machine as the host.',
+          actions: [EDIT_CLUSTERS],
+        }
+      : {
+          cause: quoting(`Your login shell on ${place} did not run a command`, detail),
+          remedy: 'Check that your start-up files there do not read input or exit when there is no terminal.',
+        },
   'sessions-exhausted': ({ place }: At): Explanation => ({
     cause: `${place} allows no more sessions on this login (MaxSessions).`,
     remedy: 'Close a terminal or GUI on this cluster, or a shell that shares your ControlMaster.',
@@ -117,15 +180,19 @@ export const connectionProblems = {
     remedy: 'Try again later: the host or its file system may be overloaded.',
   }),
   'reply-too-large': ({ place, megabytes }: At & { megabytes: number }): Explanation => ({
-    cause: `A command on ${place} printed more than ${megabytes} MB, which is more than is read.`,
+    cause: `A command on ${place} printed more than ${megabytes} MB, which is too much to read.`,
     remedy: 'Check that your start-up files there end. If the cluster really is that large, report it.',
   }),
   'node-denied': ({ place, detail }: Said): Explanation => ({
     cause: quoting(`${place} does not see your job, and keeps you out`, detail),
     remedy: 'Try again in a minute.',
   }),
-  'route-failed': ({ place, detail }: Said): Explanation => ({
-    cause: quoting(`The route to ${place} could not be started`, detail),
+  /** With `job`, the route has worked, and the supervisor did not start in that job of the user's. */
+  'route-failed': ({ place, detail, job }: Said & { job?: string }): Explanation => ({
+    cause: quoting(
+      job === undefined ? `The route to ${place} could not be started` : `Job ${job} could not be joined on ${place}`,
+      detail,
+    ),
     remedy: 'Correct what its last lines name, or show them to the site.',
   }),
   'route-not-allowed': ({ place, tried, route }: Tried & { route: string }): Explanation => ({

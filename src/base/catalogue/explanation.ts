@@ -10,6 +10,8 @@ export type ProblemAction =
   | { readonly kind: 'editClusters' | 'addCluster' | 'reserve' | 'chooseResultsDirectory' | 'diagnose' }
   /** Opens the task that has failed, at the field to correct. It is offered only where a task was run. */
   | { readonly kind: 'editTask'; readonly field?: string | undefined }
+  /** Opens a setting other than the list of clusters. */
+  | { readonly kind: 'editSetting'; readonly id: string }
   /** A message to send to the site's administrator. */
   | { readonly kind: 'copyRequest'; readonly text: string }
   /** `remedy` is for a front end that offers this, in the place of the one that says how to do it by hand. */

@@ -6,7 +6,14 @@ import { jobProblems } from './job';
 import { syncProblems } from './sync';
 import { toolProblems } from './tool';
 
-/** Every failure that a user can meet, but for a profiler's own. Scripts rely on the codes, so they are never renamed. */
+interface MissingPrograms extends At {
+  readonly feature: string;
+  readonly programs: readonly string[];
+  /** The feature runs them on the login node, and not in a job. */
+  readonly isForLoginNode: boolean;
+}
+
+/** Every failure that a user can meet, except a profiler's own. Scripts rely on the codes, so they are never renamed. */
 export const catalogue = {
   ...connectionProblems,
   ...jobProblems,
@@ -23,21 +30,21 @@ export const catalogue = {
     cause: quoting(`Remote Profiler met an unexpected error on ${place}`, detail),
     remedy: 'Try again. If it recurs, report it with the log.',
   }),
-  'settings-invalid': ({ place, detail }: Said): Explanation => ({
+  /** `id` is that of the setting, unless it is the list of clusters. */
+  'settings-invalid': ({ place, detail, id }: Said & { id?: string }): Explanation => ({
     cause: quoting(`The setting ${place} is not valid`, detail),
-    remedy: 'Correct it in your user settings.',
-    actions: [EDIT_CLUSTERS],
+    remedy: `Correct it in VS Code's ${id === undefined ? 'user settings' : 'settings'}.`,
+    actions: [id === undefined ? EDIT_CLUSTERS : { kind: 'editSetting', id }],
   }),
-  'ssh-config-unchanged': ({ place, detail }: Said & { entry: string }): Explanation => ({
+  'ssh-config-unchanged': ({ place, detail }: Said): Explanation => ({
     cause: quoting(`The new entry was not added to ${place}, which is as it was`, detail),
     remedy: 'Copy the entry into that file yourself, above any "Host *". Then choose it in Add Cluster.',
   }),
-  'program-missing': ({
-    place,
-    feature,
-    programs,
-  }: At & { feature: string; programs: readonly string[] }): Explanation => ({
+  'program-missing': ({ place, feature, programs, isForLoginNode }: MissingPrograms): Explanation => ({
     cause: `${place} lacks what ${feature} needs: ${programs.join(', ')}.`,
-    remedy: 'If the compute nodes lack it too, load it in the cluster\'s "setup", or ask the site for it.',
+    remedy: isForLoginNode
+      ? 'Load it in the cluster\'s "loginSetup", or ask the site for it.'
+      : 'If the compute nodes lack it too, load it in the cluster\'s "setup", or ask the site for it.',
+    actions: [EDIT_CLUSTERS],
   }),
 } as const;

@@ -107,7 +107,7 @@ async function joinOverSsh(
     const script = joinScript(plan, allocation.address.number ?? job, loginNode.scheduler.inJob?.idVariable ?? '');
     const { status, stderr } = await connection.run(script);
     await loginNode.run(status === 0 ? confirmScript(plan.path, allocation.address) : removeScript(plan.path));
-    if (status !== 0) throw new Problem('route-failed', { place: name, detail: lastLines(stderr) });
+    if (status !== 0) throw new Problem('route-failed', { place: name, detail: lastLines(stderr), job });
     return true;
   } finally {
     connection.close();

@@ -18,7 +18,7 @@ const DEFAULTS: Settings = new Map([
 export async function evaluateConfig(destination: Destination, computer: Computer): Promise<Settings> {
   const { name, configFile } = destination;
   if (configFile !== undefined && !existsSync(configFile)) {
-    throw new Problem('ssh-config-invalid', { place: name, detail: `there is no file ${configFile}` });
+    throw new Problem('ssh-config-invalid', { place: name, detail: `there is no file ${configFile}`, configFile });
   }
   const files = [userConfig(computer, configFile), ...(configFile === undefined ? [systemConfig(computer)] : [])];
   return new Evaluation(destination, computer).run(files);

@@ -3,7 +3,8 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Computer } from '../../base/computer';
 import { sshConfig } from '../../base/libraries';
-import { messageOf, Problem } from '../../base/problem';
+import { isProblem, messageOf, Problem } from '../../base/problem';
+import { linesOf } from '../../base/text';
 import { resolveChain } from './chain';
 import { userConfig } from './files';
 import type { SshCommand } from './sshCommand';
@@ -21,9 +22,16 @@ export async function checkHostEntry(
   signal: AbortSignal,
 ): Promise<void> {
   const directory = await mkdtemp(join(tmpdir(), 'rp-'));
+  const file = join(directory, 'entry');
   try {
-    await writeFile(join(directory, 'entry'), entry);
-    await resolveChain(alias, computer, signal, join(directory, 'entry'));
+    await writeFile(file, entry);
+    await resolveChain(alias, computer, signal, file);
+  } catch (error) {
+    if (!isProblem(error, 'ssh-config-invalid')) throw error;
+    // The user knows nothing of the temporary file that ssh's complaints name.
+    const complaints = linesOf(error.facts.detail).filter((line) => !line.includes(': terminating, '));
+    const detail = complaints.map((line) => line.replace(/^.*entry:? line \d+: /, '')).join('\n');
+    throw new Problem('ssh-config-invalid', { place: alias, detail, isNewEntry: true });
   } finally {
     await rm(directory, { recursive: true });
   }
@@ -45,7 +53,7 @@ export async function addHostEntry(entry: string, computer: Computer): Promise<v
     await rename(draft, file);
   } catch (error) {
     if (draft !== undefined) await rm(draft, { force: true });
-    throw new Problem('ssh-config-unchanged', { place: path, detail: messageOf(error), entry });
+    throw new Problem('ssh-config-unchanged', { place: path, detail: messageOf(error) });
   }
 }
 

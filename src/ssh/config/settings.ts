@@ -33,11 +33,12 @@ export async function askOpenSsh(
   computer: Computer,
   signal: AbortSignal,
 ): Promise<Settings | undefined> {
-  const place = destination.name;
+  const { name: place, configFile } = destination;
   const result = await runLocal('ssh', ['-G', '-T', ...sshArguments(destination)], computer, signal);
   if (!result) return undefined;
   if (result.stderr.includes('jumphost loop')) throw new Problem('jump-loop', { place, path: [place, place] });
-  if (result.status !== 0) throw new Problem('ssh-config-invalid', { place, detail: lastLines(result.stderr) });
+  if (result.status !== 0)
+    throw new Problem('ssh-config-invalid', { place, detail: lastLines(result.stderr), configFile });
 
   const settings = new Map<string, string[]>();
   for (const line of linesOf(result.stdout)) {

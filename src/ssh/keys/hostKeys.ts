@@ -26,7 +26,11 @@ function pinned(keys: readonly Buffer[], place: string): HostKeyCheck {
     verify: (key) =>
       keys.some((pin) => pin.equals(key))
         ? Promise.resolve()
-        : Promise.reject(new Problem(keys.length > 0 ? 'node-key-mismatch' : 'host-key-untrusted', { place })),
+        : Promise.reject(
+            keys.length > 0
+              ? new Problem('node-key-mismatch', { place })
+              : new Problem('host-key-untrusted', { place, isNode: true }),
+          ),
   };
 }
 
@@ -49,10 +53,10 @@ async function fromKnownHosts({ hop, place, prompter, signal }: Login): Promise<
       throw new Problem('host-key-changed', { place, removal });
     }
 
+    if (hop.unknownHostKey === 'refuse') throw new Problem('host-key-untrusted', { place, strictAlias: hop.alias });
     const text = `This host is not known yet. Its ${typeOf(key)} key has the fingerprint ${fingerprintOf(key)}.`;
     const isAccepted =
-      hop.unknownHostKey === 'accept' ||
-      (hop.unknownHostKey === 'ask' && (await prompter.confirm({ place, text, yes: 'Trust and Connect' }, signal)));
+      hop.unknownHostKey === 'accept' || (await prompter.confirm({ place, text, yes: 'Trust and Connect' }, signal));
     if (!isAccepted) throw new Problem('host-key-untrusted', { place });
 
     // Like ssh, go on when the file is read-only: the only cost is being asked again.

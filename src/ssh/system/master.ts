@@ -12,7 +12,7 @@ import type { Login } from '../login';
 import type { Transport } from '../transport';
 import masterSh from './master.sh';
 import { startPrompting } from './proxyCommand';
-import { joinInProxyMode } from './proxyMode';
+import { joinInProxyMode, type MasterPlaces } from './proxyMode';
 import { withRelay } from './relay';
 
 /** They keep the user's config from doing more than log in, or from hiding why it could not. */
@@ -45,11 +45,11 @@ export function explainMaster(stderr: string, attempt: Attempt): Problem {
 export async function joinMaster(
   script: Duplex,
   dialSocket: Dial,
-  place: string,
+  places: MasterPlaces,
   signal: AbortSignal,
 ): Promise<Transport> {
   try {
-    const transport = await joinInProxyMode(dialSocket, place, signal);
+    const transport = await joinInProxyMode(dialSocket, places, signal);
     onAbort(transport.ended, () => script.destroy());
     script.resume();
     return transport;
@@ -72,5 +72,5 @@ export async function logInWithOpenSsh(
   });
   const path = await readAnnouncement(script, signal);
   if (path === undefined) throw script.errored ?? explainMaster('', login);
-  return joinMaster(script, () => Promise.resolve(connect({ path })), place, signal);
+  return joinMaster(script, () => Promise.resolve(connect({ path })), { place, runsOn: 'this computer' }, signal);
 }

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Cluster } from '../../app/clusters/cluster';
 import type { ProblemAction } from '../../base/catalogue/explanation';
 import type { Logger } from '../../base/environment';
-import { isProblem, toProblem } from '../../base/problem';
+import { describeProblem, isProblem, toProblem } from '../../base/problem';
 import { withoutLinks } from '../../base/text';
 import { runCommand } from './target';
 
@@ -10,6 +10,7 @@ const TITLES: Readonly<Record<ProblemAction['kind'], string>> = {
   useScratch: 'Use Scratch',
   editClusters: 'Edit Clusters',
   editTask: 'Edit Task',
+  editSetting: 'Edit Setting',
   reserve: 'Reserve…',
   chooseResultsDirectory: 'Choose Directory…',
   copyRequest: 'Copy the Request',
@@ -28,13 +29,15 @@ interface Origin {
 export function showProblem(error: unknown, log: Logger, cluster?: Cluster, { retry, editTask }: Origin = {}): void {
   if (isProblem(error, 'cancelled')) return;
   const problem = toProblem(error, 'this computer');
-  const { code, message, remedy, actions } = problem;
-  log.warn(`${message} Try: ${remedy} [${code}]`);
+  const { message, remedy, actions } = problem;
+  log.warn(describeProblem(problem));
   if (!isProblem(error) && error instanceof Error) log.warn(error.stack ?? '');
 
   async function act(action: ProblemAction): Promise<void> {
     if (action.kind === 'copyRequest') await vscode.env.clipboard.writeText(action.text);
     else if (action.kind === 'editTask') await editTask?.(action.field);
+    else if (action.kind === 'editSetting')
+      await vscode.commands.executeCommand('workbench.action.openSettings', action.id);
     else if (action.kind !== 'useScratch')
       await runCommand(action.kind === 'diagnose' ? 'diagnoseConnection' : action.kind, { cluster });
     else if ((await runCommand('moveToScratch', { cluster, problem })) === true) retry?.();
