@@ -124,8 +124,14 @@ function blockedTime(evidence: Evidence): Finding | undefined {
   if (mean < Math.max(LEAST_BLOCKED_SECONDS, NOTABLE_SHARE * running)) return undefined;
   const [key] = [...byLine].find(([, seconds]) => seconds > blocked / 2) ?? [];
   const line = key ? { file: key.file.path, line: key.line } : undefined;
-  const figures = `${formatSeconds(mean)}, which is ${formatShare(mean / time.wallSeconds)} of the wall time`;
-  const text = `The program is blocked for ${figures}: it sleeps, or waits for a file or the network.${line ? ` It goes on near ${placeOf(line)}.` : ''}`;
+  // Beside much pre-empted time, the share of the wall time alone would not show why this is a finding.
+  const ofRunning =
+    time.activities.preempted > NOTABLE_SHARE * time.wallSeconds
+      ? `, or ${formatShare(mean / running)} without the pre-empted time`
+      : '';
+  const figures = `${formatSeconds(mean)}, which is ${formatShare(mean / time.wallSeconds)} of the wall time${ofRunning}`;
+  const where = line ? ` It goes on near ${placeOf(line)}.` : '';
+  const text = `The program is blocked for ${figures}: it sleeps, or waits for a file or the network.${where}`;
   return { kind: 'blocked', text, ...at(line) };
 }
 

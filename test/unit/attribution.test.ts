@@ -209,6 +209,16 @@ describe('a finding', () => {
     });
   });
 
+  it('of blocked time gives the share that has made it one, where the program was pre-empted too', () => {
+    const textOf = (ranks) => findingOf(summaryFrom(ranks), 'blocked').text;
+    const [[samples]] = PROFILES.blocked(2);
+    assert.match(textOf([samples]), /which is 50\.0% of the wall time: /);
+    assert.match(
+      textOf([[...samples, [MAIN, 18, 'preempted']]]),
+      /which is 5\.0% of the wall time, or 50\.0% without the pre-empted time: /,
+    );
+  });
+
   it('is not made of an optimised run whose ranks are even, and wait as long as each other', () => {
     const rank = [
       [MAIN, 5],
