@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { ncu } from '../../src/profilers/ncu';
 import { AWKS } from '../support/awks';
 import { useLocalNodes } from '../support/localNode';
 import { outputOf, sum, transcript } from '../support/transcripts';
@@ -181,3 +182,11 @@ for (const awk of AWKS) {
     });
   });
 }
+
+describe("ncu's options", () => {
+  it("give way to the user's short ones, since it refuses an option that is given twice", () => {
+    const options = { set: 'basic', kernels: 'a', launchSkip: 1, launchCount: 20, importSource: true };
+    const script = ncu.rankScript(options, ['-k', 'b', '-s', '2', '-c5']);
+    assert.match(script, /--set basic --import-source yes -k b -s 2 -c5 -o /);
+  });
+});

@@ -218,15 +218,15 @@ for (const awk of AWKS) {
       }
     });
 
-    it("has nsys trace the kernels in CUDA graphs, unless the user's words say otherwise", async () => {
-      async function graphWordsWith(toolArgs) {
+    it("has nsys trace CUDA with the kernels in its graphs, unless the user's words say otherwise", async () => {
+      async function flagsWith(toolArgs) {
         const node = newNode();
-        node.write('../../bin/nsys', `#!/bin/sh\nprintf '%s\\n' "$@" >>${node.root}/words\n`);
+        node.write('../../bin/nsys', `#!/bin/sh\necho "$*" >>${node.root}/words\n`);
         await node.collect({ tool: 'nsys', command: 'true', toolArgs });
-        return node.read('../../words').match(/^--cuda-graph-trace.*/gm);
+        return node.read('../../words').match(/^profile (.*) -o /m)[1];
       }
-      assert.deepEqual(await graphWordsWith(undefined), ['--cuda-graph-trace=node']);
-      assert.deepEqual(await graphWordsWith('--cuda-graph-trace graph'), ['--cuda-graph-trace']);
+      assert.equal(await flagsWith(undefined), '--trace cuda,nvtx,osrt --cuda-graph-trace node');
+      assert.equal(await flagsWith('-t mpi --cuda-graph-trace=graph'), '-t mpi --cuda-graph-trace=graph');
     });
 
     it('refuses a damaged report by its name, unless another can be read', async () => {

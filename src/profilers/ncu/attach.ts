@@ -3,6 +3,7 @@ import { assignments, commandLine } from '../../base/shell';
 import { launchPrograms } from '../collection/scripts';
 import { wrapProgram } from '../collection/wrapProgram';
 import { releaseOf } from '../nsight/nsight';
+import { withToolArgs } from '../nsight/scripts';
 import versionSh from '../nsight/version.sh';
 import type { Attachment, Findings, LaunchSpec, Programs, ReachedProcess, Site, WaitingProcess } from '../profiler';
 import attachSh from './attach.sh';
@@ -20,8 +21,9 @@ const PORT_COUNT = 256;
 /** `localReleases` are such as 2026.1. If there are any, the node's ncu must be one of them. */
 function attachPrograms(site: Site, spec: LaunchSpec, localReleases: readonly string[], findings: Findings): Programs {
   const ports = ['--port', String(FIRST_PORT), '--max-connections', String(PORT_COUNT)];
+  const others = withToolArgs([{ long: '--target-processes', value: 'all' }], spec.toolArgs ?? []);
   const rankScript = wrapProgram({
-    words: commandLine(['--mode=launch', '--target-processes', 'all', ...ports, ...(spec.toolArgs ?? [])]),
+    words: commandLine(['--mode=launch', ...ports, ...others]),
     stop: '# shellcheck disable=SC2046\nkill -s KILL $(rank_processes)',
     watch: assignments({ first_port: FIRST_PORT, last_port: FIRST_PORT + PORT_COUNT - 1 }) + findPortSh,
   });

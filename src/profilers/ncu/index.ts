@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { wholeNumber, word, type Options } from '../../base/option';
 import { assignments, commandLine } from '../../base/shell';
 import { nsightViewer } from '../nsight/nsight';
-import { isGiven, nsightChecks, nsightRankScript } from '../nsight/scripts';
+import { nsightChecks, nsightRankScript, withToolArgs } from '../nsight/scripts';
 import type { Profiler } from '../profiler';
 import { attachment } from './attach';
 import checkSh from './check.sh';
@@ -75,18 +75,15 @@ export const ncu: Profiler<typeof options> = {
   viewer: nsightViewer('Compute', 'ncu-ui'),
   attachment,
   rankScript({ set, kernels, launchSkip, launchCount, importSource }, toolArgs) {
-    const flags = {
-      '--target-processes': 'all',
-      '--set': set,
-      '--import-source': importSource ? 'yes' : 'no',
-      '--kernel-name': kernels,
-      '--launch-skip': launchSkip,
-      '--launch-count': launchCount || undefined,
-    };
-    const words = Object.entries(flags)
-      .filter(([flag, value]) => value !== undefined && !isGiven(flag, toolArgs))
-      .flatMap(([flag, value]) => [flag, String(value)]);
-    return nsightRankScript(OLDEST_RELEASE, commandLine([...words, ...toolArgs]), END_PROGRAM);
+    const flags = [
+      { long: '--target-processes', value: 'all' },
+      { long: '--set', value: set },
+      { long: '--import-source', value: importSource ? 'yes' : 'no' },
+      { long: '--kernel-name', short: '-k', value: kernels },
+      { long: '--launch-skip', short: '-s', value: launchSkip },
+      { long: '--launch-count', short: '-c', value: launchCount || undefined },
+    ];
+    return nsightRankScript(OLDEST_RELEASE, commandLine(withToolArgs(flags, toolArgs)), END_PROGRAM);
   },
 
   script: () =>

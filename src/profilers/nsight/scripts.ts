@@ -5,9 +5,20 @@ import checkRankSh from './checkRank.sh';
 import checksSh from './checks.sh';
 import versionSh from './version.sh';
 
-/** Both tools refuse an option that is given twice, so ours gives way to the user's. */
-export const isGiven = (flag: string, toolArgs: readonly string[]): boolean =>
-  toolArgs.some((word) => word.split('=')[0] === flag);
+/** One of the tool's options that we set. With no value, it is left out. */
+interface Flag {
+  readonly long: string;
+  readonly short?: string;
+  readonly value: string | number | undefined;
+}
+
+/** Our flags, and then the user's arguments. Both tools refuse an option that is given twice, so ours gives way. */
+export function withToolArgs(flags: readonly Flag[], toolArgs: readonly string[]): string[] {
+  const isGiven = ({ long, short }: Flag): boolean =>
+    toolArgs.some((word) => word.split('=')[0] === long || (short !== undefined && word.startsWith(short)));
+  const ours = flags.filter((flag) => flag.value !== undefined && !isGiven(flag));
+  return [...ours.flatMap(({ long, value }) => [long, String(value)]), ...toolArgs];
+}
 
 /** The mark's part. `words` and `stop` are as for `wrapProgram`. */
 export const nsightRankScript = (oldest: string, words: string, stop: string): string =>

@@ -2,7 +2,7 @@ import { word, type Options } from '../../base/option';
 import { assignments, commandLine } from '../../base/shell';
 import { INTERRUPT_TOOL } from '../collection/wrapProgram';
 import { nsightProblems, nsightViewer } from '../nsight/nsight';
-import { isGiven, nsightChecks, nsightRankScript } from '../nsight/scripts';
+import { nsightChecks, nsightRankScript, withToolArgs } from '../nsight/scripts';
 import type { Profiler } from '../profiler';
 import eventsAwk from './events.awk';
 import nsysSh from './nsys.sh';
@@ -11,9 +11,6 @@ import timedEventsPy from './timed_events.py';
 
 /** That of CUDA 12.1. Earlier ones have other names for the tables of `nsys stats`. */
 const OLDEST_RELEASE = '2023.1';
-
-/** Left to itself, nsys times a CUDA graph as a whole, and none of the kernels in it. */
-const GRAPH_FLAG = '--cuda-graph-trace';
 
 const options = {
   trace: {
@@ -36,8 +33,12 @@ export const nsys: Profiler<typeof options> = {
   viewer: nsightViewer('Systems', 'nsys-ui'),
 
   rankScript({ trace }, toolArgs) {
-    const graphs = isGiven(GRAPH_FLAG, toolArgs) ? [] : [`${GRAPH_FLAG}=node`];
-    const words = commandLine(['profile', '--trace', trace, ...graphs, ...toolArgs]);
+    const flags = [
+      { long: '--trace', short: '-t', value: trace },
+      // Left to itself, nsys times a CUDA graph as a whole, and none of the kernels in it.
+      { long: '--cuda-graph-trace', value: 'node' },
+    ];
+    const words = commandLine(['profile', ...withToolArgs(flags, toolArgs)]);
     return nsightRankScript(OLDEST_RELEASE, words, INTERRUPT_TOOL);
   },
 
