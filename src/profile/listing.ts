@@ -13,8 +13,8 @@ import {
 } from './result';
 import { isSeries, positionOf, trialCountOf } from './series';
 
-/** With these, the program has run but no rank's tool has. */
-const NO_TOOL = /^(tool-not-found|profiler-failed)/;
+/** With these problems, the command has started, but no rank has run its program under the tool. */
+const NO_TOOL = /^(tool-not-found|profiler-failed|\w+-too-old)/;
 
 /** What a result's allocation is doing, if it is still there. */
 type JobState = 'queued' | 'running' | undefined;

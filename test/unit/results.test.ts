@@ -90,6 +90,7 @@ describe('a list of results', () => {
     assert.equal(endOf('interrupted 1 0 walltime'), 'partial: its job reached its walltime');
     assert.equal(endOf('interrupted 1 0 terminated', '', 'it was pre-empted'), 'partial: it was pre-empted');
     assert.match(endOf('failed 0 0', 'build-failed '), /^failed: The build/);
+    assert.match(endOf('1 1 0', 'nsight-too-old 2022.1 2023.1'), /^failed: .* the program was not run/);
   });
 
   it('says once with which status a rank has failed', () => {
