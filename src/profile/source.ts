@@ -133,13 +133,13 @@ export class ProfiledFiles {
 
 /** Where lines of one file are in a text that may have been edited since. */
 export function marksIn<Line extends KnownLine>(text: string, hotLines: readonly Line[]): Mark<Line>[] {
-  const lines = text.split('\n').map(evenOut);
+  const lines = text.split(/\r\n?|\n/).map(evenOut);
   return hotLines.map((hot) => locate(hot, lines));
 }
 
 /** As the summary has it, which keeps the first 200 bytes of a line. */
 const evenOut = (line: string): string =>
-  Buffer.from(line.replace(/[ \t\r]+/g, ' ').replace(/^ | $/g, ''))
+  Buffer.from(line.replace(/[ \t]+/g, ' ').replace(/^ | $/g, ''))
     .subarray(0, 200)
     .toString();
 

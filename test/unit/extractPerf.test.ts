@@ -247,6 +247,30 @@ for (const awk of AWKS) {
       assert.match(node.read('summary.tsv'), /^source\t1\t3\t.*x = 3 \/ x/m);
     });
 
+    it('numbers lines as their compiler does, whatever ends them, and drops a byte order mark', async () => {
+      const node = newNode();
+      const sources = {
+        'mac.c': ['a\r\rhot\rb\r', 3],
+        'mixed.c': ['a\r\r\n\nhot\r\n', 4],
+        'plain.f90': ['a\r\r\nhot\r\r\n', 2],
+        'preprocessed.F90': ['a\r\r\nhot\r\r\n', 3],
+        'marked.py': ['\uFEFFhot\n', 1],
+      };
+      const samples = Object.entries(sources).map(([name, [text, line]]) => {
+        node.write(join(node.project, name), text);
+        return [`main /lib/a.so ${name}:${line}`, 1];
+      });
+      const rows = summaryText([samples]).replaceAll('/work/solver/', `${node.project}/`);
+      node.write('rank-0/tables.tsv', rows.replace(/^(format|directory|END).*\n/gm, ''));
+      for (const name of ['rank', 'perf.data']) node.write(`rank-0/${name}`, '1');
+      await node.summarise('perf');
+      const texts = node.read('summary.tsv').match(/^source\t.*/gm);
+      assert.deepEqual(
+        texts.map((row) => row.split('\t')[6]),
+        samples.map(() => 'hot'),
+      );
+    });
+
     it('lists the ranks that have failed, left nothing, never started or cannot be read', async () => {
       const node = newNode();
       node.place('perf/rank0', 'rank-0/perf.data');

@@ -20,6 +20,13 @@ describe('a hot line', () => {
     assert.equal(placeOf(4, ['new', ...SOURCE]), 5);
   });
 
+  it('is found whichever line ends the file has, since an editor takes all three', () => {
+    for (const end of ['\n', '\r\n', '\r']) {
+      const [{ index, isStale }] = marksIn(['new', ...SOURCE].join(end), [hotIn(SOURCE, 4)]);
+      assert.deepEqual([index, isStale], [5, false], JSON.stringify(end));
+    }
+  });
+
   it('is stale when it has changed, or cannot be told from its twin', () => {
     assert.equal(placeOf(2, SOURCE.with(2, 'B')), 'stale');
     assert.equal(placeOf(1, SOURCE.toSpliced(1, 1)), 'stale');

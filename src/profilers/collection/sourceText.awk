@@ -8,8 +8,18 @@ function keep_text(file, number, text) {
   ordinal[file, number] = occurrences[file, text]++
 }
 
-function read_source(file,    count, text) {
-  while ((getline text <file) > 0) keep_text(file, ++count, text)
+# Numbers the lines of `file` as the compiler of `path` does. A carriage return by itself ends a line in Python and in
+# C's preprocessor, but not in Rust, in Go, or in Fortran that is not preprocessed.
+function read_source(file, path,    line_end, count, text, lines, line, n) {
+  line_end = path ~ /\.(f|for|ftn|f[0-9][0-9]|rs|go)$/ ? "\n" : "\r"
+  while ((getline text <file) > 0) {
+    # An editor hides the byte order mark.
+    if (!count) sub(/^\357\273\277/, "", text)
+    sub(/\r$/, "", text)
+    lines = split(text, line, line_end)
+    if (!lines) keep_text(file, ++count, "")
+    for (n = 1; n <= lines; n++) keep_text(file, ++count, line[n])
+  }
   close(file)
 }
 
