@@ -6,7 +6,6 @@ import type { Findings, LaunchSpec, Profiler, ProfileSpec, Programs, Site } from
 import collectSh from './collect.sh';
 import { shapeOf } from './command';
 import findMarkSh from './findMark.sh';
-import gpuAwk from './gpu.awk';
 import hostSh from './host.sh';
 import jobOutputSh from './jobOutput.sh';
 import launchSh from './launch.sh';
@@ -99,7 +98,7 @@ function summaryPart(profiler: Profiler, summaryDirectory: string, spec?: Profil
     marker: profiler.marker,
     ranks: spec?.ranks?.join(' ') ?? '',
     tool_args: spec?.toolArgs?.join(' ') ?? '',
-    summarise_awk: sourceTextAwk + gpuAwk + summariseAwk,
+    summarise_awk: sourceTextAwk + summariseAwk,
   });
   return `summary_directory=${pathWord(summaryDirectory)}\n${variables}${summariseSh}${profiler.script(optionsFor(profiler, spec))}`;
 }

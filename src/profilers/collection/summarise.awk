@@ -1,62 +1,78 @@
-# Adds up the rows of a tool that has no call stacks, in tab-separated fields:
-#   sample RANK SECONDS MODULE FUNCTION
-#   line SECONDS FILE NUMBER IS_TEXT_CURRENT
-#   text FILE NUMBER TEXT, where the tool has its own copy of the source
-#   rank RANK THREADS
-# Other rows are passed on. docs/result-format.md describes what comes out.
+# Adds up the rows that a tool's `read_samples` prints, with tabs between their fields. Times are in nanoseconds.
+#   kernel RANK TIME LAUNCHES NAME [GRID BLOCK COMPUTE MEMORY OCCUPANCY REGISTERS]
+#   range|call|api TIME COUNT NAME
+#   copy TIME COUNT NAME BYTES
+#   stall SAMPLES FILE NUMBER
+#   text FILE NUMBER TEXT, from the tool's own copy of a source file
+#   trace, lane and span, as in the summary, but with a span's name in the place of its label's number
+# Any other row is passed on once. docs/result-format.md describes what comes out.
 
-# CPU time in the C library's polling calls is a runtime that spins on them.
-function is_waiting(module, name) {
-  return module ~ /^lib(mpi|mca_|open-pal|uc[mpst]|fabric|psm|pmi|gomp|iomp|omp[.-])/ ||
-    name ~ /^(P?MPI[A-Z]*_|__kmp|GOMP_barrier|gomp_.*(barrier|wait))/ ||
-    module ~ /^lib(c|pthread)[.-]/ && name ~ /poll|sched_yield|asynccancel/
+BEGIN {
+  MOST_LABELS = 50000
+  MOST_LINES = 2000
 }
 
+$1 == "kernel" {
+  rank_seconds[$2] += $3 / 1e9
+  gpu_seconds += $3 / 1e9
+  nanoseconds[$5] += $3
+  launches[$5] += $4
+  if ($3 >= longest[$5]) {
+    longest[$5] = $3
+    shape[$5] = $6 OFS $7
+    registers[$5] = $11
+  }
+  # Percentages are weighted by time.
+  for (n = 8; n <= 10; n++) if ($n != "") weighted[$5, n] += $n * $3
+  next
+}
+$1 == "range" || $1 == "call" || $1 == "api" || $1 == "copy" {
+  total_time[$1 OFS $4] += $2
+  total_count[$1 OFS $4] += $3
+  if ($1 == "copy") copied_bytes[$1 OFS $4] += $5
+  next
+}
+# Two ranks may have equal rows of these kinds, and both are needed.
+$1 == "trace" || $1 == "lane" { print; next }
+$1 == "span" {
+  # A program may give each range a name of its own.
+  if (!($7 in label_number) && label_count >= MOST_LABELS) $7 = "[other]"
+  if (!($7 in label_number)) {
+    label_number[$7] = ++label_count
+    print "label", $7
+  }
+  $7 = label_number[$7]
+  print
+  next
+}
+$1 == "stall" {
+  stalls[$3 OFS $4] += $2
+  stall_sum += $2
+  next
+}
 $1 == "text" { keep_text($2, $3, $4); next }
-$1 == "sample" {
-  key = $4 OFS $5
-  total[key] += $3
-  in_rank[key, $2] += $3
-  rank_total[$2] += $3
-  if (is_waiting($4, $5)) rank_waiting[$2] += $3
-  next
-}
-$1 == "line" {
-  line_total[$3 OFS $4] += $2
-  line_sum += $2
-  if (!$5) is_outdated[$3] = 1
-  next
-}
-$1 == "rank" { rank_total[$2] += 0; threads[$2] += $3; next }
 !seen[$0]++
+
+function percentage(name, column) {
+  return (name, column) in weighted && nanoseconds[name] ? sprintf("%.2f", weighted[name, column] / nanoseconds[name]) : ""
+}
 
 END {
   OFMT = "%.9f"
-  for (rank in rank_total) {
-    ranks++
-    print "rank", rank, rank_total[rank], rank_waiting[rank] + 0, threads[rank] + 0
+  for (name in nanoseconds) {
+    printf "kernel\t%s\t%.0f\t%d\t%s\t", name, nanoseconds[name], launches[name], shape[name]
+    print percentage(name, 8), percentage(name, 9), percentage(name, 10), registers[name]
   }
-  for (pair in in_rank) {
-    split(pair, part, SUBSEP)
-    key = part[1]
-    if (!present[key]++ || in_rank[pair] < least[key]) least[key] = in_rank[pair]
-    if (in_rank[pair] > most[key]) {
-      most[key] = in_rank[pair]
-      slowest[key] = part[2]
-    }
+  for (key in total_time) {
+    printf "%s\t%.0f\t%.0f", key, total_time[key], total_count[key]
+    print (key in copied_bytes) ? sprintf("\t%.0f", copied_bytes[key]) : ""
   }
-  for (key in total) {
-    split(key, part, OFS)
-    print "function", total[key], present[key] < ranks ? 0 : least[key], most[key] + 0, slowest[key] + 0, is_waiting(part[1], part[2]), key
-  }
+  for (rank in rank_seconds) print "rank", rank, rank_seconds[rank], 0, 0
 
-  # This keeps at most 2000 lines.
-  for (key in line_total) {
-    if (line_total[key] < line_sum / 2000) continue
+  # A line's seconds are the kernels' time, shared out by its stall samples.
+  for (key in stalls) {
+    if (stalls[key] < stall_sum / MOST_LINES) continue
     split(key, part, OFS)
-    file = part[1]
-    number = part[2]
-    if (!(file in is_read) && !(file in is_outdated) && !stall_sum && file ~ /^\//) read_source(file)
-    print "line", line_total[key], key, stalls[key] + 0, text_fields(file, number)
+    print "line", gpu_seconds * stalls[key] / stall_sum, key, stalls[key], text_fields(part[1], part[2])
   }
 }

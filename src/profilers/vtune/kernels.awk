@@ -1,4 +1,4 @@
-# Prints PROCESS PID, and then the fields of gpu.awk's kernel rows, for each computing task.
+# Prints PROCESS PID, and then the fields of summarise.awk's kernel rows, for each computing task.
 
 BEGIN { heading = "Computing Task.*Total Time" }
 
