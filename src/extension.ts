@@ -22,12 +22,27 @@ import { editorFrontEnd, editorPrompter, editorSettings } from './ui/kit/frontEn
 import * as profilingFeature from './ui/profiling';
 import * as reserveFeature from './ui/reserve';
 import * as resultsFeature from './ui/results';
+import type { Services } from './ui/services';
 import * as sharedSettingsFeature from './ui/sharedSettings';
 import * as sidebarFeature from './ui/sidebar';
 import * as statusBarFeature from './ui/statusBar';
 
+const FEATURES = [
+  agentsFeature,
+  clustersFeature,
+  diagnosisFeature,
+  guiFeature,
+  jobsFeature,
+  profilingFeature,
+  reserveFeature,
+  resultsFeature,
+  sharedSettingsFeature,
+  sidebarFeature,
+  statusBarFeature,
+];
+
 export function activate(context: vscode.ExtensionContext): void {
-  const { extension, extensionUri, secrets } = context;
+  const { extension, extensionUri, globalStorageUri, secrets } = context;
   const log = vscode.window.createOutputChannel('Remote Profiler', { log: true });
   const frontEnd = editorFrontEnd(log);
   const panels = new GuiPanels(extension);
@@ -47,38 +62,37 @@ export function activate(context: vscode.ExtensionContext): void {
   const requests = new LastRequests(state);
   const guis = new GuiList(frontEnd, panels, requests);
   const results = new ResultList(clusters, state, guis, frontEnd);
-  const storage = (context.storageUri ?? context.globalStorageUri).fsPath;
+  const storage = (context.storageUri ?? globalStorageUri).fsPath;
   const shown = new ShownResult({ results, state, settings: editorSettings, storage, log });
   const stopper = new Stopper(guis, frontEnd);
   const syncs = new WindowSyncs(storage);
   const runner = new TaskRunner(guis, requests, results, syncs);
   const commands = new Commands(clusters, log);
 
-  // Disposed in this order, so the log is still there while the others close.
+  const services: Services = {
+    clusters,
+    commands,
+    documents,
+    extensionUri,
+    frontEnd,
+    globalStorageUri,
+    guis,
+    log,
+    panels,
+    requests,
+    results,
+    runner,
+    shown,
+    state,
+    stopper,
+    syncs,
+    watches,
+  };
+
+  // They are disposed in this order, so the log is still there while the others close.
   context.subscriptions.push(
     commands.register({ showLog: () => log.show() }),
-    agentsFeature.register({ clusters, results, syncs }),
-    clustersFeature.register({ commands, clusters, watches, stopper, guis, panels, documents }),
-    diagnosisFeature.register({ commands, clusters, requests, extensionUri }),
-    guiFeature.register({ commands, clusters, guis, panels }),
-    jobsFeature.register({ commands, clusters, watches, stopper, guis, panels, documents }),
-    profilingFeature.register({ commands, clusters, state, runner, shown, documents, log }),
-    reserveFeature.register({ commands, clusters, requests, guis, panels, documents, frontEnd }),
-    resultsFeature.register({
-      commands,
-      clusters,
-      results,
-      shown,
-      guis,
-      panels,
-      documents,
-      frontEnd,
-      extensionUri,
-      log,
-    }),
-    sharedSettingsFeature.register({ clusters, editor: context.globalStorageUri.fsPath, log }),
-    sidebarFeature.register({ commands, clusters, requests, results, watches }),
-    statusBarFeature.register({ commands, clusters, guis }),
+    ...FEATURES.map((feature) => feature.register(services)),
     watches,
     shown,
     results,

@@ -2,19 +2,13 @@ import * as vscode from 'vscode';
 import { AGENT_TOOL_NAMES, AGENT_TOOLS, editorToolName } from '../../app/agents/toolList';
 import { AgentTools } from '../../app/agents/tools';
 import type { Workbench } from '../../app/agents/workbench';
-import type { ClusterList } from '../../app/clusters/clusterList';
 import type { TaskFolder } from '../../app/profiling/savedTasks';
-import type { ResultList } from '../../app/results/resultList';
-import type { WindowSyncs } from '../../app/sync/windowSyncs';
 import { editorSettings } from '../kit/frontEnd';
 import { confirm } from '../kit/notifications';
 import { isOnThisComputer, saveEditorsIn } from '../kit/workspaceFiles';
+import type { Uses } from '../services';
 
-interface Deps {
-  readonly clusters: ClusterList;
-  readonly results: ResultList;
-  readonly syncs: WindowSyncs;
-}
+type Deps = Uses<'clusters' | 'results' | 'syncs'>;
 
 /** Any extension can call these tools, and a user can allow them for good, so no check is left to VS Code. */
 export function register(deps: Deps): vscode.Disposable {

@@ -1,28 +1,14 @@
 import * as vscode from 'vscode';
-import type { ClusterList } from '../../app/clusters/clusterList';
-import type { GuiList } from '../../app/gui/guiList';
 import { allocationsOf } from '../../app/jobs/listing';
-import type { ClusterWatches } from '../../app/jobs/watches';
 import { settingId } from '../../app/settings';
-import type { Stopper } from '../../app/stop';
 import { isProblem } from '../../base/problem';
 import { counted } from '../../base/words';
-import type { GuiPanels } from '../gui/panels';
-import type { Commands } from '../kit/commands';
-import type { Documents } from '../kit/documents';
 import { pickCluster, type Target } from '../kit/target';
 import { completeStep } from '../kit/walkthrough';
+import type { Uses } from '../services';
 import { addCluster } from './addCluster';
 
-interface Deps {
-  readonly commands: Commands;
-  readonly clusters: ClusterList;
-  readonly watches: ClusterWatches;
-  readonly stopper: Stopper;
-  readonly guis: GuiList;
-  readonly panels: GuiPanels;
-  readonly documents: Documents;
-}
+type Deps = Uses<'clusters' | 'commands' | 'documents' | 'guis' | 'panels' | 'stopper' | 'watches'>;
 
 export function register(deps: Deps): vscode.Disposable {
   const noteProgress = (): void => {

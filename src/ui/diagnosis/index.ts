@@ -1,19 +1,12 @@
 import * as vscode from 'vscode';
-import type { ClusterList } from '../../app/clusters/clusterList';
 import { shortRequest } from '../../app/diagnosis/jobChecks';
 import { describeRequest } from '../../app/jobs/describe';
-import type { LastRequests } from '../../app/jobs/lastRequests';
-import type { Commands } from '../kit/commands';
 import { confirm, inform } from '../kit/notifications';
 import { pickCluster, type Target } from '../kit/target';
+import type { Uses } from '../services';
 import { DiagnosisPanel } from './diagnosisPanel';
 
-interface Deps {
-  readonly commands: Commands;
-  readonly clusters: ClusterList;
-  readonly requests: LastRequests;
-  readonly extensionUri: vscode.Uri;
-}
+type Deps = Uses<'clusters' | 'commands' | 'extensionUri' | 'requests'>;
 
 export function register(deps: Deps): vscode.Disposable {
   const panel = new DiagnosisPanel(deps.extensionUri);

@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
 import type { Cluster } from '../../app/clusters/cluster';
-import type { ClusterList } from '../../app/clusters/clusterList';
 import { SshHosts } from '../../app/clusters/hosts';
 import type { Gui } from '../../app/gui/gui';
 import type { GuiList } from '../../app/gui/guiList';
@@ -8,20 +7,14 @@ import { toolsToOpenIn, vtuneOn, vtuneViewerOn } from '../../app/gui/tools';
 import { describeJob } from '../../app/jobs/describe';
 import { jobListOf, listAllocations } from '../../app/jobs/listing';
 import { GUI_VIEW_TYPE } from '../kit/commandList';
-import type { Commands } from '../kit/commands';
 import { confirm, inform, offer, withProgress } from '../kit/notifications';
 import { choose, pickOne } from '../kit/quickInput';
 import { pickCluster, placementOf, type Target } from '../kit/target';
+import type { Uses } from '../services';
 import type { PanelState } from './messages';
-import type { GuiPanels } from './panels';
 import { openWebTool } from './webTool';
 
-interface Deps {
-  readonly commands: Commands;
-  readonly clusters: ClusterList;
-  readonly guis: GuiList;
-  readonly panels: GuiPanels;
-}
+type Deps = Uses<'clusters' | 'commands' | 'guis' | 'panels'>;
 
 export function register(deps: Deps): vscode.Disposable {
   const { clusters, guis, panels } = deps;

@@ -1,30 +1,16 @@
 import * as vscode from 'vscode';
 import type { Cluster } from '../../app/clusters/cluster';
-import type { ClusterList } from '../../app/clusters/clusterList';
-import type { GuiList } from '../../app/gui/guiList';
 import { keepAllocation, readJobLog } from '../../app/jobs/allocations';
 import { allocationsOf, listAllocations, type ListedAllocation } from '../../app/jobs/listing';
-import type { ClusterWatches } from '../../app/jobs/watches';
-import type { Stopper } from '../../app/stop';
 import { joinFacts } from '../../base/words';
-import type { GuiPanels } from '../gui/panels';
-import type { Commands } from '../kit/commands';
-import type { Documents } from '../kit/documents';
 import { inform, withProgress } from '../kit/notifications';
 import { pickOne } from '../kit/quickInput';
 import { pickCluster, type Target } from '../kit/target';
+import type { Uses } from '../services';
 import { announce } from './news';
 import { NodeTerminal } from './nodeTerminal';
 
-interface Deps {
-  readonly commands: Commands;
-  readonly clusters: ClusterList;
-  readonly watches: ClusterWatches;
-  readonly stopper: Stopper;
-  readonly guis: GuiList;
-  readonly panels: GuiPanels;
-  readonly documents: Documents;
-}
+type Deps = Uses<'clusters' | 'commands' | 'documents' | 'guis' | 'panels' | 'stopper' | 'watches'>;
 
 export function register(deps: Deps): vscode.Disposable {
   const newsListener = deps.watches.onNews(({ cluster, allocation, news }) => {

@@ -4,15 +4,12 @@ import type { ClusterList } from '../../app/clusters/clusterList';
 import { checkLimits, type Inventory, type LimitedField } from '../../app/inventory/limits';
 import { describeField, previewOf, REQUEST_FIELDS } from '../../app/jobs/reserving';
 import type { JobRequest } from '../../base/batch';
-import type { Documents } from '../kit/documents';
 import { inform } from '../kit/notifications';
 import { askText, choose } from '../kit/quickInput';
+import type { Uses } from '../services';
 import { editorOf } from './editors';
 
-interface Deps {
-  readonly clusters: ClusterList;
-  readonly documents: Documents;
-}
+type Deps = Uses<'clusters' | 'documents'>;
 
 export interface Order {
   readonly request: JobRequest;

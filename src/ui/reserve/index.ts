@@ -1,28 +1,14 @@
 import type * as vscode from 'vscode';
-import type { ClusterList } from '../../app/clusters/clusterList';
-import type { FrontEnd } from '../../app/frontEnd';
-import type { GuiList } from '../../app/gui/guiList';
 import { vtuneOn } from '../../app/gui/tools';
 import { fetchInventory, requestForNodes } from '../../app/inventory/inventory';
-import type { LastRequests } from '../../app/jobs/lastRequests';
 import { reserveFollowOn, reserveOnly } from '../../app/jobs/reserving';
-import type { GuiPanels } from '../gui/panels';
-import type { Commands } from '../kit/commands';
-import type { Documents } from '../kit/documents';
 import { inform, withProgress } from '../kit/notifications';
 import { pickCluster, type Target } from '../kit/target';
+import type { Uses } from '../services';
 import { fillIn } from './form';
 import { pickStart } from './start';
 
-interface Deps {
-  readonly commands: Commands;
-  readonly clusters: ClusterList;
-  readonly requests: LastRequests;
-  readonly guis: GuiList;
-  readonly panels: GuiPanels;
-  readonly documents: Documents;
-  readonly frontEnd: FrontEnd;
-}
+type Deps = Uses<'clusters' | 'commands' | 'documents' | 'frontEnd' | 'guis' | 'panels' | 'requests'>;
 
 export function register(deps: Deps): vscode.Disposable {
   return deps.commands.register({

@@ -1,26 +1,19 @@
 import * as vscode from 'vscode';
 import type { Cluster } from '../../app/clusters/cluster';
-import type { ClusterList } from '../../app/clusters/clusterList';
 import { readComparison } from '../../app/results/comparison';
 import { nameOf } from '../../app/results/describe';
-import type { ResultList } from '../../app/results/resultList';
 import { readChanges } from '../../app/results/revision';
 import type { ShownResult } from '../../app/results/shownResult';
 import { canBePinned } from '../../profile/baseline';
 import type { Result } from '../../profile/result';
-import type { Documents } from '../kit/documents';
 import { readingWith } from '../kit/frontEnd';
 import { inform, withProgress } from '../kit/notifications';
 import type { Target } from '../kit/target';
+import type { Uses } from '../services';
 import { chooseResult } from './choice';
 import { clusterOf } from './sources';
 
-interface Deps {
-  readonly clusters: ClusterList;
-  readonly results: ResultList;
-  readonly shown: ShownResult;
-  readonly documents: Documents;
-}
+type Deps = Uses<'clusters' | 'documents' | 'results' | 'shown'>;
 
 async function showPair(shown: ShownResult, cluster: Cluster, baseline: Result, result: Result): Promise<void> {
   const comparison = await withProgress(cluster.name, 'reading the summaries', async (signal) =>

@@ -1,8 +1,6 @@
 import { homedir } from 'node:os';
 import { join, posix } from 'node:path';
 import * as vscode from 'vscode';
-import type { ClusterList } from '../../app/clusters/clusterList';
-import type { FrontEnd } from '../../app/frontEnd';
 import { downloadInto, findDesktopReports, viewerKindOf } from '../../app/results/viewers';
 import { readSetting } from '../../app/settings';
 import { rootOf } from '../../profile/result';
@@ -10,12 +8,10 @@ import { editorSettings } from '../kit/frontEnd';
 import { inform } from '../kit/notifications';
 import { pickOne } from '../kit/quickInput';
 import type { Target } from '../kit/target';
+import type { Uses } from '../services';
 import { chooseResult } from './choice';
 
-interface Deps {
-  readonly clusters: ClusterList;
-  readonly frontEnd: FrontEnd;
-}
+type Deps = Uses<'clusters' | 'frontEnd'>;
 
 export async function downloadResult({ clusters, frontEnd }: Deps, target: Target): Promise<void> {
   const chosen = await chooseResult(clusters, target, 'Result to download');

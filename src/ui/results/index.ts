@@ -1,24 +1,16 @@
 import * as vscode from 'vscode';
-import type { ClusterList } from '../../app/clusters/clusterList';
 import { clusterOptions } from '../../app/clusters/options';
-import type { FrontEnd } from '../../app/frontEnd';
-import type { GuiList } from '../../app/gui/guiList';
 import { readOutput } from '../../app/results/contents';
 import { nameOf } from '../../app/results/describe';
 import { compareWithBaseline } from '../../app/results/comparison';
-import type { ResultList } from '../../app/results/resultList';
-import type { ShownResult } from '../../app/results/shownResult';
 import { suggestResultsDirectory } from '../../app/results/store';
 import { viewerKindOf } from '../../app/results/viewers';
-import type { Logger } from '../../base/environment';
 import { isUnderWay } from '../../profile/result';
-import type { GuiPanels } from '../gui/panels';
-import type { Commands } from '../kit/commands';
-import type { Documents } from '../kit/documents';
 import { readingWith } from '../kit/frontEnd';
 import { confirm, offer, withProgress } from '../kit/notifications';
 import { askText, pickOne } from '../kit/quickInput';
 import { pickCluster, type Target } from '../kit/target';
+import type { Uses } from '../services';
 import { chooseResult } from './choice';
 import { compareAnyway, compareResults, pin, showChanges } from './comparing';
 import { downloadResult, openInNsight } from './download';
@@ -28,18 +20,9 @@ import { Sources } from './sources';
 
 const MOST_NAME_CHARACTERS = 100;
 
-interface Deps {
-  readonly commands: Commands;
-  readonly clusters: ClusterList;
-  readonly results: ResultList;
-  readonly shown: ShownResult;
-  readonly documents: Documents;
-  readonly extensionUri: vscode.Uri;
-  readonly log: Logger;
-  readonly guis: GuiList;
-  readonly panels: GuiPanels;
-  readonly frontEnd: FrontEnd;
-}
+type Deps = Uses<
+  'clusters' | 'commands' | 'documents' | 'extensionUri' | 'frontEnd' | 'guis' | 'log' | 'panels' | 'results' | 'shown'
+>;
 
 export function register(deps: Deps): vscode.Disposable {
   const endListener = deps.results.onUnseenEnd(({ cluster, job, result }) => {

@@ -1,15 +1,14 @@
 import * as vscode from 'vscode';
 import type { Cluster } from '../../app/clusters/cluster';
-import type { ClusterList } from '../../app/clusters/clusterList';
-import type { Shown, ShownResult } from '../../app/results/shownResult';
+import type { Shown } from '../../app/results/shownResult';
 import { findResult } from '../../app/results/store';
-import type { Logger } from '../../base/environment';
 import { NO_FILTER } from '../../profile/view/model';
 import { RESULT_VIEW_TYPE } from '../kit/commandList';
 import { withProgress } from '../kit/notifications';
 import { showProblem } from '../kit/problems';
 import { runCommand } from '../kit/target';
 import { createPanel, refillPanel, type Page } from '../kit/webview';
+import type { Uses } from '../services';
 import { exportResult } from './export';
 import { headerFor } from './header';
 import type { FromResultPage, ResultPage } from './messages';
@@ -17,12 +16,7 @@ import { clusterOf, type Sources } from './sources';
 
 const PAGE: Page = { styles: ['dist/result.css'], scripts: [{ path: 'dist/result.js' }] };
 
-interface Deps {
-  readonly shown: ShownResult;
-  readonly clusters: ClusterList;
-  readonly extensionUri: vscode.Uri;
-  readonly log: Logger;
-}
+type Deps = Uses<'clusters' | 'extensionUri' | 'log' | 'shown'>;
 
 async function openPath(cluster: Cluster, path: string): Promise<void> {
   const result = await withProgress(cluster.name, 'looking', async (signal) =>

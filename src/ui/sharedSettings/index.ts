@@ -1,26 +1,21 @@
 import * as vscode from 'vscode';
-import type { ClusterList } from '../../app/clusters/clusterList';
 import { shareSettings } from '../../app/sharedSettings';
-import type { Logger } from '../../base/environment';
 import { messageOf } from '../../base/problem';
 import { editorSettings } from '../kit/frontEnd';
 import { isOnThisComputer } from '../kit/workspaceFiles';
+import type { Uses } from '../services';
 
-interface Deps {
-  readonly clusters: ClusterList;
-  /** Tells this installation from the user's other editors. */
-  readonly editor: string;
-  readonly log: Logger;
-}
+type Deps = Uses<'clusters' | 'globalStorageUri' | 'log'>;
 
 /** Keeps the command line's copy of the settings up to date. */
-export function register({ clusters, editor, log }: Deps): vscode.Disposable {
+export function register({ clusters, globalStorageUri, log }: Deps): vscode.Disposable {
   let sharing = Promise.resolve();
   function share(): void {
     sharing = sharing
       .then(() =>
         shareSettings({
-          editor,
+          // This path tells the installation from the user's other editors.
+          editor: globalStorageUri.fsPath,
           settings: editorSettings,
           clusters: clusters.entries,
           folders: (vscode.workspace.workspaceFolders ?? []).filter(isOnThisComputer).map(({ uri }) => uri.fsPath),

@@ -1,22 +1,12 @@
 import * as vscode from 'vscode';
-import type { ClusterList } from '../../app/clusters/clusterList';
-import type { LastRequests } from '../../app/jobs/lastRequests';
 import { listAllocations } from '../../app/jobs/listing';
-import type { ClusterWatches } from '../../app/jobs/watches';
-import type { ResultList } from '../../app/results/resultList';
-import type { Commands } from '../kit/commands';
 import { withProgress } from '../kit/notifications';
 import { askText } from '../kit/quickInput';
 import type { Target } from '../kit/target';
+import type { Uses } from '../services';
 import { ClusterTree } from './clusterTree';
 
-interface Deps {
-  readonly commands: Commands;
-  readonly clusters: ClusterList;
-  readonly requests: LastRequests;
-  readonly results: ResultList;
-  readonly watches: ClusterWatches;
-}
+type Deps = Uses<'clusters' | 'commands' | 'requests' | 'results' | 'watches'>;
 
 export function register(deps: Deps): vscode.Disposable {
   const { clusters, requests, results, watches } = deps;

@@ -1,18 +1,12 @@
 import * as vscode from 'vscode';
-import type { ClusterList } from '../../app/clusters/clusterList';
-import type { GuiList } from '../../app/gui/guiList';
 import type { CommandName } from '../kit/commandList';
-import type { Commands } from '../kit/commands';
 import { choose, pickOne } from '../kit/quickInput';
 import { runCommand } from '../kit/target';
+import type { Uses } from '../services';
 import { listHoldings } from './holdings';
 import { StatusBar } from './statusBar';
 
-interface Deps {
-  readonly commands: Commands;
-  readonly clusters: ClusterList;
-  readonly guis: GuiList;
-}
+type Deps = Uses<'clusters' | 'commands' | 'guis'>;
 
 export function register(deps: Deps): vscode.Disposable {
   return vscode.Disposable.from(
