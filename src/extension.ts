@@ -26,6 +26,7 @@ import type { Services } from './ui/services';
 import * as sharedSettingsFeature from './ui/sharedSettings';
 import * as sidebarFeature from './ui/sidebar';
 import * as statusBarFeature from './ui/statusBar';
+import * as walkthroughFeature from './ui/walkthrough';
 
 const FEATURES = [
   agentsFeature,
@@ -39,6 +40,7 @@ const FEATURES = [
   sharedSettingsFeature,
   sidebarFeature,
   statusBarFeature,
+  walkthroughFeature,
 ];
 
 export function activate(context: vscode.ExtensionContext): void {

@@ -15,6 +15,7 @@ describe('the profiling loop, in VS Code', () => {
   );
 
   const { row, names, figures, openTab, showsHeat } = resultView(editor);
+  const ticked = (id) => editor.page.locator(`.getting-started-step[data-step-id$="#${id}"] > .complete`);
 
   it('marks the hot line of a four-rank MPI program, and names the slow rank', async () => {
     await editor.page.setViewportSize({ width: 1600, height: 900 });
@@ -31,11 +32,9 @@ describe('the profiling loop, in VS Code', () => {
   });
 
   it('has ticked the steps of the walkthrough that have succeeded, and no other', async () => {
-    const ticked = (id) => editor.page.locator(`.getting-started-step[data-step-id$="#${id}"] > .complete`);
-    await editor.command('Welcome: Open Walkthrough');
-    await editor.pick('Remote Profiler');
+    await editor.command('Remote Profiler: Open Walkthrough');
     for (const id of ['cluster', 'profile', 'heat']) await ticked(id).waitFor();
-    assert.equal(await ticked('diagnose').count(), 0);
+    for (const id of ['diagnose', 'verdict']) assert.equal(await ticked(id).count(), 0);
     await editor.screenshot('walkthrough');
 
     await editor.command('Remote Profiler: Diagnose Connection');
@@ -64,6 +63,12 @@ describe('the profiling loop, in VS Code', () => {
     assert.ok(fixedNow < fixedBefore / 5, `${fixedBefore} to ${fixedNow}`);
     assert.ok(now > before / 2 && now < before * 2, `${before} to ${now}`);
     assert.deepEqual(queueOf(hpc), jobs);
+  });
+
+  it("has ticked the walkthrough's last step, now that there is a verdict", async () => {
+    await editor.command('Remote Profiler: Open Walkthrough');
+    await ticked('verdict').waitFor();
+    await editor.page.getByRole('tab', { name: /Welcome|Walkthrough/ }).click({ button: 'middle' });
   });
 
   it("still names the old result's own lines, which lead to the editor by keyboard", async () => {

@@ -34,6 +34,15 @@ describe('in VS Code, with the packaged extension', () => {
     await assertNothingLeft(site);
   }
 
+  // It comes first, since only a profile that has never shown a walkthrough can fail it.
+  it('opens its own walkthrough at the first click in a new profile', async () => {
+    await editor.openSidebar();
+    await editor.page.getByText('Take the walkthrough').click();
+    await shows(editor.page.locator('.gettingStartedDetailsContent h2'), 'Get Started with Remote Profiler');
+    assert.equal(await editor.page.locator('.getting-started-step > .complete').count(), 0);
+    await editor.page.getByRole('tab', { name: /Welcome|Walkthrough/ }).click({ button: 'middle' });
+  });
+
   it('one click leads to VTune on DevCloud, the passphrase is typed once, and Stop frees the node', async () => {
     await editor.openSidebar();
     const button = editor.page.getByRole('button', { name: 'Profile on DevCloud' });

@@ -4,26 +4,18 @@ import { settingId } from '../../app/settings';
 import { isProblem } from '../../base/problem';
 import { counted } from '../../base/words';
 import { pickCluster, type Target } from '../kit/target';
-import { completeStep } from '../kit/walkthrough';
 import type { Uses } from '../services';
 import { addCluster } from './addCluster';
 
 type Deps = Uses<'clusters' | 'commands' | 'documents' | 'guis' | 'panels' | 'stopper' | 'watches'>;
 
 export function register(deps: Deps): vscode.Disposable {
-  const noteProgress = (): void => {
-    if (deps.clusters.all.length > 0) completeStep('cluster');
-  };
-  noteProgress();
-  return vscode.Disposable.from(
-    deps.clusters.onDidChange(noteProgress),
-    deps.commands.register({
-      addCluster: () => addCluster(deps.clusters, deps.documents),
-      editClusters: (target) => editClusters(deps, target),
-      removeCluster: (target) => removeCluster(deps, target),
-      moveToScratch: (target) => moveToScratch(deps, target),
-    }),
-  );
+  return deps.commands.register({
+    addCluster: () => addCluster(deps.clusters, deps.documents),
+    editClusters: (target) => editClusters(deps, target),
+    removeCluster: (target) => removeCluster(deps, target),
+    moveToScratch: (target) => moveToScratch(deps, target),
+  });
 }
 
 async function removeCluster({ clusters, watches, stopper, guis, panels }: Deps, target: Target): Promise<void> {

@@ -294,6 +294,11 @@ export const COMMANDS = {
     help: 'Shows each step, and the exact submission command.',
     sidebarTitle: 'more@2',
   },
+  openWalkthrough: {
+    title: 'Open Walkthrough',
+    help: 'Shows the steps from adding a cluster to your first verdict.',
+    sidebarTitle: 'more@3',
+  },
 } satisfies Record<string, CommandDeclaration>;
 
 /** Those behind our own buttons, which the manifest does not list. */
