@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-/** The life of something that any number of waits may depend on at once. */
+/** An AbortController whose signal may have any number of listeners without a warning from Node. */
 export class Lifetime extends AbortController {
   constructor() {
     super();

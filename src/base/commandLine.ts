@@ -9,11 +9,11 @@ export interface CommandOption {
   readonly words: readonly string[];
 }
 
-/** The words of a line from a site's guide. A prompt, and the backslashes of continued lines, are copied along. */
+/** The words of a line from a site's guide. A leading prompt and the backslashes of continued lines are dropped. */
 export const splitPastedLine = (line: string): string[] =>
   split(line.replace(/^\s*[$%>]\s+/, '').replace(/\s\\\s/g, ' '));
 
-/** The options up to the first word that is none, and the `operands` from that word on. */
+/** Reads the options up to the first word that is not one. The `operands` are the words from there on. */
 export function readOptions(
   args: readonly string[],
   takesNoValue: RegExp,

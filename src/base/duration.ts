@@ -32,8 +32,8 @@ export function formatDuration(seconds: number): string {
 }
 
 /** For a time that is an estimate. */
-export function formatStart(startsAt: number, now = Date.now()): string {
-  const minutes = Math.round((startsAt - now) / 60_000);
+export function formatStart(startsAt: number): string {
+  const minutes = Math.round((startsAt - Date.now()) / 60_000);
   return minutes < 1 ? 'may start any moment' : `may start in ${formatDuration(minutes * 60)}`;
 }
 

@@ -8,7 +8,7 @@ export interface CommandResult {
 
 export interface RunOptions {
   readonly signal?: AbortSignal;
-  /** Lets a script that waits write blank lines to descriptor 4, which fails once the session is over. */
+  /** Gives the script descriptor 4. One that waits writes blank lines there, and learns from a failure that its session is over. */
   readonly hasPulse?: boolean;
 }
 

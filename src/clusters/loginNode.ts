@@ -26,7 +26,7 @@ export class LoginNode implements LoginShell {
   constructor(
     readonly cluster: ClusterContext,
     readonly login: ClusterLogin,
-    /** It is read again at each connection. */
+    /** It is replaced at each new login. */
     public environment: LoginEnvironment,
     readonly reconnect: (signal: AbortSignal, trigger: Trigger) => Promise<unknown>,
     changed: Emitter,
@@ -63,7 +63,7 @@ export class LoginNode implements LoginShell {
     return this.scheduler.destinations?.of(request, this.environment.variables);
   }
 
-  /** The same node, on which each script first waits for the shell of `gate`, and rejects if that fails. */
+  /** A view of this node that runs the script `gate` before each other script, and rejects if `gate` fails. */
   after(gate: string): LoginNode {
     const run = async (script: string, signal?: AbortSignal): Promise<CommandResult> => {
       const result = await this.run(`(${gate}\n) || { printf ${GATE_SHUT}; exit; }\n${script}`, signal);

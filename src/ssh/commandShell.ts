@@ -9,7 +9,7 @@ import type { Session } from './transport';
 const MAX_REPLY_MB = 128;
 const MAX_LINE_LENGTH = 8192;
 const KEPT_BANNER_LENGTH = 4096;
-/** A push to a phone is given up after a minute. A start-up file that reads its input would wait for ever. */
+/** It outlasts a push to a phone, which expires after a minute. With no limit, a start-up file that reads input would hang. */
 const FIRST_REPLY_MS = 62_000;
 
 interface Pending {
@@ -26,7 +26,7 @@ interface Pending {
  */
 export class CommandShell {
   private readonly pending = new Map<string, Pending>();
-  private readonly patience = setTimeout(() => this.retire(), FIRST_REPLY_MS).unref();
+  private readonly firstReplyTimer = setTimeout(() => this.retire(), FIRST_REPLY_MS).unref();
   private hasAnswered = false;
   private partialLine = '';
   private banners = '';
@@ -84,7 +84,7 @@ export class CommandShell {
 
   private collect(tag: string, data: Buffer): void {
     this.hasAnswered = true;
-    clearTimeout(this.patience);
+    clearTimeout(this.firstReplyTimer);
     const pending = this.pending.get(tag);
     if (!pending) return;
 
@@ -95,7 +95,7 @@ export class CommandShell {
       pending.reject(this.tooLarge());
       // Only the end of the session stops a script that prints without end.
       this.retire();
-    } else if (Buffer.concat(chunks.slice(-2)).toString('latin1').endsWith(script.lastWords)) {
+    } else if (Buffer.concat(chunks.slice(-2)).toString('latin1').endsWith(script.endMark)) {
       const result = script.unframe(Buffer.concat(chunks).toString());
       if (result) pending.resolve(result);
     }
@@ -108,7 +108,7 @@ export class CommandShell {
   /** A script may have run, so only its caller can tell whether to send it again. */
   private async explainEnd(): Promise<void> {
     const { place } = this;
-    clearTimeout(this.patience);
+    clearTimeout(this.firstReplyTimer);
     const banners = Buffer.from(this.banners + this.partialLine, 'latin1').toString();
     const problem = this.hasAnswered
       ? new Problem('connection-lost', { place })

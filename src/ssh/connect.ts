@@ -10,7 +10,7 @@ import { forwarder } from './system/forwarder';
 import { LocalShell } from './system/localShell';
 import { UsersMaster } from './system/usersMaster';
 
-/** A hop that has been reached. One that is left out was passed on the way to a later one, by OpenSSH. */
+/** A hop that has been reached. There is no report for a hop that OpenSSH has passed on its way to a later one. */
 export interface HopReport {
   readonly depth: number;
   readonly client: Connection['client'];
@@ -60,7 +60,7 @@ export async function connect(
   return reached as Connection;
 }
 
-/** These name the user's own computer, unless their ssh config has an entry for them. */
+/** "local" and "localhost" name the user's own computer, unless the ssh config has an entry for them. */
 export async function isThisComputer(alias: string, computer: Computer): Promise<boolean> {
   return ['local', 'localhost'].includes(alias) && !(await listAliases(computer)).includes(alias);
 }

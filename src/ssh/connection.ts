@@ -17,13 +17,14 @@ import { ChannelRefused, type Session, type ChannelTarget, type Transport } from
 /** Slurm's commands take up to a minute to give up on a stalled controller. */
 const COMMAND_TIME_LIMIT_SECONDS = 90;
 
-/** After this a link counts as broken. It takes a little longer to be given up, so that the outermost break is blamed. */
+/** A link that has been silent for this long counts as broken. */
 const SILENT_SECONDS = 8;
+/** It is closed only after this long. By then any outer hop that is down counts as broken too, and gets the blame. */
 const PATIENCE_SECONDS = 12;
 /** By this time a keep-alive has been sent, and a sound link is about to answer. */
 const OVERDUE_SECONDS = 3;
 
-/** A hop, as the next one sees it. */
+/** What a login needs from the hop before it. */
 export interface JumpHost extends Pick<Host, 'dial'> {
   /** The outermost hop, up to this one, that is down or has gone silent. */
   readonly brokenPlace: string | undefined;
@@ -43,7 +44,7 @@ export interface ChainHop {
 }
 
 /** A script whose standard input and output carry data, with what it announced. */
-export interface ScriptStream {
+interface ScriptStream {
   readonly stream: Duplex;
   readonly announced: string;
 }
@@ -165,7 +166,7 @@ export class Connection implements Host, JumpHost {
 
   private async openShell(signal: AbortSignal): Promise<void> {
     const session = await this.openSession(SHELL_COMMAND, false, signal);
-    this.sessions.expectEndOf(session);
+    this.sessions.noteShell(session);
     this.shell = new CommandShell(session, this.alias);
   }
 

@@ -18,7 +18,7 @@ export function explainUnreachable(place: string, { hostname, port }: Address, d
   });
 }
 
-/** The problem for a node that has not yet learnt of the user's job, if `words` say so. */
+/** The problem for a node that has not yet learnt of the user's job, if `detail` says so. */
 export function explainDenial(place: string, detail: string): Problem | undefined {
   const line = linesOf(detail).find((each) => /no active jobs/i.test(each));
   return line === undefined ? undefined : new Problem('node-denied', { place, detail: lastLines(line) });
@@ -27,14 +27,14 @@ export function explainDenial(place: string, detail: string): Problem | undefine
 /** The problem that an ssh's last words name, if any. It may be speaking of a gateway on the way to the hop. */
 export function explainSsh(output: string, { hop, place, pinnedKeys }: Attempt): Problem | undefined {
   const stderr = lastLines(output, 40);
-  const placeOf = (host: string): string =>
+  const placeOfHost = (host: string): string =>
     [hop.hostname, ...hop.hostKeyNames].includes(host) ? place : `${host}, on the way to ${place},`;
 
   const [, unknown] = /Could not resolve hostname (\S+):/.exec(stderr) ?? [];
-  if (unknown) return new Problem('host-unknown', { place: placeOf(unknown), hostname: unknown });
+  if (unknown) return new Problem('host-unknown', { place: placeOfHost(unknown), hostname: unknown });
 
   const [, hostname, port, detail] = /connect to host (\S+) port (\d+): ([^\r\n]+)/.exec(stderr) ?? [];
-  if (hostname && detail) return explainUnreachable(placeOf(hostname), { hostname, port: Number(port) }, detail);
+  if (hostname && detail) return explainUnreachable(placeOfHost(hostname), { hostname, port: Number(port) }, detail);
 
   const [, forwarding] = /channel \d+: open failed: ([^\r\n]+)/.exec(stderr) ?? [];
   if (forwarding?.includes('prohibited')) {
@@ -50,13 +50,13 @@ export function explainSsh(output: string, { hop, place, pinnedKeys }: Attempt):
   if (changed) {
     const [, file] = /^Offending \S+ key in (.+):\d+$/m.exec(stderr) ?? [];
     const removal = commandLine(['ssh-keygen', '-R', changed, ...(file === undefined ? [] : ['-f', file])]);
-    return new Problem('host-key-changed', { place: placeOf(changed), removal });
+    return new Problem('host-key-changed', { place: placeOfHost(changed), removal });
   }
   const [, revoked] = /host key for (\S+) is marked as revoked/.exec(stderr) ?? [];
-  if (revoked) return new Problem('host-key-revoked', { place: placeOf(revoked) });
+  if (revoked) return new Problem('host-key-revoked', { place: placeOfHost(revoked) });
 
   // These two messages do not name the host.
-  const likelyPlace = hop.proxyCommand ? placeOf('the gateway') : place;
+  const likelyPlace = hop.proxyCommand ? placeOfHost('the gateway') : place;
   if (stderr.includes('Host key verification failed')) {
     // With pinned keys, the strictness is ours and not the user's.
     const isStrict = !hop.proxyCommand && !pinnedKeys && stderr.includes('you have requested strict checking');
@@ -69,8 +69,8 @@ export function explainSsh(output: string, { hop, place, pinnedKeys }: Attempt):
   const [, user, refuser, methods = ''] = /^(\S+)@(\S+): Permission denied \((.*)\)/m.exec(stderr) ?? [];
   if (user && refuser) {
     return isKerberosOnly(methods.split(','))
-      ? new Problem('kerberos-needed', { place: placeOf(refuser) })
-      : new Problem('auth-refused', { place: placeOf(refuser), user, tried: [] });
+      ? new Problem('kerberos-needed', { place: placeOfHost(refuser) })
+      : new Problem('auth-refused', { place: placeOfHost(refuser), user, tried: [] });
   }
   return explainDenial(place, stderr);
 }

@@ -24,14 +24,14 @@ export interface FramedScript {
   /** What to send to the standard input of `SHELL_COMMAND`. The shell is free for the next script at once. */
   readonly input: string;
   /** Ends the reply, once that is decoded. */
-  readonly lastWords: string;
+  readonly endMark: string;
   /** The script's own output. Undefined when the script did not run to its end. */
   unframe(reply: string): CommandResult | undefined;
 }
 
 /**
  * Replies share one stream, so they go in tagged lines that are short enough for a pipe to take whole. A small reply
- * is then one write, which matters: a jump host's sshd holds back a second until the first is acknowledged.
+ * is then one write, which matters: a jump host's sshd holds back a second write until the first is acknowledged.
  */
 const TO_TAGGED_LINES = `base64 -w 4000 | awk -v tag="$rp_tag" '{ print tag, $0; fflush() }'`;
 const TAGGED_LINE = /([\da-f]{24}) ([\w+/=]+)$/;
@@ -39,21 +39,21 @@ const TAGGED_LINE = /([\da-f]{24}) ([\w+/=]+)$/;
 /** Standard error is sent after standard output, on the same stream, so that one mark ends both. */
 export function frame(script: string, { hasPulse }: RunOptions = {}): FramedScript {
   const tag = randomBytes(12).toString('hex');
-  const [mark, lastWords] = [`${tag}:`, `${tag}.`];
+  const [mark, endMark] = [`${tag}:`, `${tag}.`];
   const marked = [
     `{ rp_errors=$(eval ${quote(script)} </dev/null 2>&1 >&3 3>&-); rp_status=$?; } 3>&1`,
-    `printf '${mark}%s${mark}%s${lastWords}' $rp_status "$rp_errors"`,
+    `printf '${mark}%s${mark}%s${endMark}' $rp_status "$rp_errors"`,
   ].join('\n');
 
   return {
     tag,
     // The brackets keep a script that was cut short from running at all, and the shell from collecting finished jobs.
     input: `(rp_tag=${tag}; { ${marked}\n} | ${TO_TAGGED_LINES} &)${hasPulse ? ' 4>&1' : ''}\n`,
-    lastWords,
+    endMark,
     unframe(reply) {
       const [stdout = '', status, rest] = reply.split(mark);
-      if (!rest?.endsWith(lastWords)) return undefined;
-      return { status: Number(status), stdout, stderr: rest.slice(0, -lastWords.length) };
+      if (!rest?.endsWith(endMark)) return undefined;
+      return { status: Number(status), stdout, stderr: rest.slice(0, -endMark.length) };
     },
   };
 }

@@ -15,13 +15,13 @@ import { startProxyCommand } from './system/proxyCommand';
 import type { Transport } from './transport';
 
 /** One login to make. */
-export interface LoginRequest extends ChainHop {
+interface LoginRequest extends ChainHop {
   readonly pinnedKeys?: readonly Buffer[] | undefined;
   /** Takes the place of the user's keys. */
   readonly keys?: HopKeys | undefined;
   /** Takes the place of a TCP connection. */
   readonly dial?: Dial | undefined;
-  /** Whether OpenSSH is of use here even if it cannot share its login. */
+  /** A jump host only has to forward one stream, which OpenSSH can do even where it cannot share a login. */
   readonly isJump?: boolean;
 }
 
@@ -84,12 +84,13 @@ async function openTransport(
   let ticket: Promise<boolean> | undefined;
   const hasTicket = async (): Promise<boolean> => canUseOpenSsh && (ticket ??= hasKerberosTicket(login));
 
+  /** Why this hop needs OpenSSH, if that is known before the built-in client has tried. */
   async function foreseenNeed(): Promise<string | undefined> {
     if (hop.openSshSetting) return `${hop.openSshSetting} in your ssh config`;
     // For the rest, the built-in client may yet find another way in.
     if (!canUseOpenSsh) return undefined;
     if (hostKeys.hasAuthority) return 'its host certificate';
-    if (keys.foreignKey) return `the key ${keys.foreignKey}`;
+    if (keys.openSshOnlyKey) return `the key ${keys.openSshOnlyKey}`;
     // Changing clients later would run the ProxyCommand, with its prompts, a second time.
     return hop.proxyCommand !== undefined && (await hasTicket()) ? 'Kerberos' : undefined;
   }
@@ -100,7 +101,7 @@ async function openTransport(
     if (need === undefined) return await logInBuiltIn(login, handshake);
   } catch (error) {
     if (error instanceof NeedsOpenSsh) need = error.need;
-    else if (keys.foreignKey && isProblem(error, 'auth-refused')) need = `the key ${keys.foreignKey}`;
+    else if (keys.openSshOnlyKey && isProblem(error, 'auth-refused')) need = `the key ${keys.openSshOnlyKey}`;
     else throw error;
   }
 
@@ -109,9 +110,9 @@ async function openTransport(
     throw request.isJump ? new NeedsOpenSsh(need) : new Problem('openssh-unshareable', { place, need });
   log.info(`Using OpenSSH for ${place}, because of ${need}`);
   const relayed = relayedStream(request, login);
-  // OpenSSH does not say when it has got through, so it is left to keep its own limit on that.
+  // OpenSSH does not say when it has reached the server, so its own ConnectTimeout takes the place of our limit.
   onVerified();
-  // That limit would also run while the user answers a ProxyCommand's questions.
+  // A ProxyCommand gets none, because it would also run while the user answers that command's questions.
   const timeout = hop.proxyCommand === undefined ? ['-o', `ConnectTimeout=${hop.connectTimeoutSeconds}`] : [];
   return logInWithOpenSsh([...timeout, ...hop.sshArguments], relayed, login);
 }

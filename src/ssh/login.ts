@@ -8,7 +8,7 @@ export interface ConnectOptions {
   readonly keyring: Keyring;
   readonly prompter: Prompter;
   readonly log: Logger;
-  /** Start nothing that would ask the user: even beginning can send a push to their phone. */
+  /** No method that prompts is tried, since merely starting one can send a push to the user's phone. */
   readonly isQuiet: boolean;
   /** How much longer than usual a silent link is waited for, since a new login would cost the user a code. */
   readonly extraPatienceSeconds: () => number;

@@ -13,7 +13,7 @@ export interface NodeServer {
   readonly pinnedKeys: readonly Buffer[];
 }
 
-export interface OnwardChoices {
+interface OnwardChoices {
   /** The one key to offer, instead of the user's. */
   readonly identity?: Identity;
   readonly dial?: Dial | undefined;

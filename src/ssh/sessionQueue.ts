@@ -15,11 +15,11 @@ export class SessionQueue {
   private readonly events = new EventEmitter().setMaxListeners(Infinity);
   private openSessions = 0;
   private closedSessions = 0;
-  private runningCommands = 0;
+  private openShells = 0;
   private waiting = 0;
   private lastInLine: Promise<unknown> = Promise.resolve();
 
-  /** `makeRoom` is to end the sessions that are only kept for later. */
+  /** `makeRoom` retires the command shell, which ends once its scripts are done. */
   constructor(
     private readonly place: string,
     private readonly makeRoom: () => void,
@@ -36,41 +36,41 @@ export class SessionQueue {
   }
 
   /**
-   * Commands that run side by side would each have had a login of their own, so they wait for each other's sessions.
-   * The shell serves all of them, and gives up its place only if there is no other.
+   * A borrower would have had sessions to spare on a login of its own, so it waits for another session to end and does
+   * not fail at once. The command shell serves all borrowers, so it is retired only if no other session is open.
    */
   async openForBorrower(attempt: () => Promise<Session>, signal: AbortSignal): Promise<Session> {
-    const patience = new TimeLimit(BORROWER_PATIENCE_SECONDS, () => this.exhausted());
+    const limit = new TimeLimit(BORROWER_PATIENCE_SECONDS, () => this.exhausted());
     let session = await this.unlessRefused(attempt);
-    session ??= await patience.run(signal, async (limited) => {
+    session ??= await limit.run(signal, async (limited) => {
       for (;;) {
         const closedBefore = this.closedSessions;
         const retried = await this.retry(attempt, limited);
         if (limited.aborted) retried?.stream.destroy();
-        if (retried || this.openSessions === this.runningCommands) return retried;
+        if (retried || this.openSessions === this.openShells) return retried;
         if (this.closedSessions === closedBefore) await once(this.events, 'closed', { signal: limited });
       }
     });
     return session ?? this.open(attempt, signal);
   }
 
-  /** Notes a session that will end by itself, and so is worth waiting for. */
-  expectEndOf({ stream }: Session): void {
-    this.runningCommands += 1;
+  /** A command shell ends soon after `makeRoom`, so its session is worth waiting for. */
+  noteShell({ stream }: Session): void {
+    this.openShells += 1;
     stream.once('close', () => {
-      this.runningCommands -= 1;
-      this.events.emit('ended');
+      this.openShells -= 1;
+      this.events.emit('shellClosed');
     });
   }
 
   private async keepTrying(attempt: () => Promise<Session>, signal: AbortSignal): Promise<Session> {
     for (;;) {
       this.makeRoom();
-      const hadCommands = this.runningCommands > 0;
+      const hadShells = this.openShells > 0;
       const session = await this.retry(attempt, signal);
       if (session) return session;
-      if (this.runningCommands > 0) await once(this.events, 'ended', { signal });
-      else if (!hadCommands) throw this.exhausted();
+      if (this.openShells > 0) await once(this.events, 'shellClosed', { signal });
+      else if (!hadShells) throw this.exhausted();
     }
   }
 

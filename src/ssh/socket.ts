@@ -2,21 +2,21 @@ import { connect, isIP, type Socket } from 'node:net';
 import { onAbort } from '../base/abort';
 import type { Hop } from './config/hop';
 
-const KNOCK_MS = 500;
+const RETRY_MS = 500;
 /** Enough for a link whose round trip takes seconds. */
 const MOST_TRIES_AT_ONCE = 8;
 
 /**
- * A TCP connection to a hop. The system repeats a lost first packet ever more rarely, so with `keepsKnocking`
+ * A TCP connection to a hop. The system repeats a lost first packet ever more rarely, so with `retriesEagerly`
  * new tries are made beside the old ones, and a link that comes back is noticed at once.
  */
-export function openSocket({ hostname, port }: Hop, keepsKnocking: boolean, signal: AbortSignal): Promise<Socket> {
+export function openSocket({ hostname, port }: Hop, retriesEagerly: boolean, signal: AbortSignal): Promise<Socket> {
   const tries: Socket[] = [];
   let timer: NodeJS.Timeout | undefined;
   let stopListening: () => void;
 
   return new Promise<Socket>((resolve, reject) => {
-    function knock(): void {
+    function tryOnce(): void {
       if (tries.length === MOST_TRIES_AT_ONCE) tries.shift()?.destroy();
       // Without noDelay, each small request waits some 40 ms for an acknowledgement.
       const socket = connect({ host: hostname, port, noDelay: true });
@@ -26,15 +26,15 @@ export function openSocket({ hostname, port }: Hop, keepsKnocking: boolean, sign
         tries.splice(tries.indexOf(socket), 1);
       });
       // A name server that does not answer must not be sent a pile of questions.
-      const knockLater = (): void => {
+      const tryAgainLater = (): void => {
         clearTimeout(timer);
-        if (keepsKnocking && tries.includes(socket)) timer = setTimeout(knock, KNOCK_MS);
+        if (retriesEagerly && tries.includes(socket)) timer = setTimeout(tryOnce, RETRY_MS);
       };
-      if (isIP(hostname)) knockLater();
-      else socket.once('lookup', knockLater);
+      if (isIP(hostname)) tryAgainLater();
+      else socket.once('lookup', tryAgainLater);
     }
     stopListening = onAbort(signal, () => reject(signal.reason as Error));
-    knock();
+    tryOnce();
   }).finally(() => {
     clearTimeout(timer);
     stopListening();

@@ -28,8 +28,8 @@ export class Cluster implements ClusterContext {
 
   private readonly connecting = new SharedLogin<LoginNode>();
   private reached: LoginNode | undefined;
-  /** Stands for the settings that the login node's environment was read with. */
-  private readWith = '';
+  /** A digest of the settings that the login node's environment was read with. */
+  private loginSettingsRead = '';
 
   constructor(
     public config: ClusterConfig,
@@ -81,7 +81,7 @@ export class Cluster implements ClusterContext {
 
   /** Logs in and finds the scheduler, unless that is done. */
   async connect(signal: AbortSignal, trigger: Trigger = 'user'): Promise<LoginNode> {
-    if (this.isConnected && this.readWith === loginSettings(this.config) && !this.connecting.isUnderWay)
+    if (this.isConnected && this.loginSettingsRead === loginSettings(this.config) && !this.connecting.isUnderWay)
       return this.loginNode;
     return this.connecting.join(signal, trigger, async (shared) => {
       const loginNode = await this.readLoginNode(await this.login.open(shared, trigger), shared);
@@ -105,7 +105,7 @@ export class Cluster implements ClusterContext {
     connection.closed.throwIfAborted();
     this.reached ??= new LoginNode(this, this.login, environment, this.connect.bind(this), this.changed);
     this.reached.environment = environment;
-    this.readWith = loginSettings(config);
+    this.loginSettingsRead = loginSettings(config);
     this.log.info(`${this.name} uses ${environment.scheduler.title}`);
     this.changed.fire();
     return this.reached;

@@ -97,7 +97,7 @@ export class ClusterList implements Disposable {
     return this.state.usedPresets.get() ?? [];
   }
 
-  /** Throws for an entry that is mistyped, which needs correcting and not a twin. */
+  /** Throws if the host's entry has a mistake, so that the user corrects it and does not get a second entry. */
   private hasEntry(host: string): boolean {
     if (this.withHost(host)) return true;
     const mistake = this.mistakes.find((each) => each.host === host);

@@ -51,7 +51,7 @@ export function readClusters(source: Pick<SettingsSource, 'get'>): {
   return { configs, mistakes };
 }
 
-/** Whatever else is wrong with the entry. */
+/** The entry's host and name, even if its other fields have mistakes. */
 export function namesOf(entry: unknown): Pick<ClusterConfig, 'host' | 'name'> | undefined {
   const { host, name } = (entry ?? {}) as Record<string, unknown>;
   return [{ host, name }, { host }].map(parseClusterConfig).find((config) => 'name' in config);

@@ -130,6 +130,6 @@ export function parseClusterConfig(entry: unknown): ClusterConfig | Mistake {
   };
 }
 
-/** What valid fields ask for themselves, without the defaults of a known site. */
+/** The request that `fields` make, without the defaults of a known site. They have to be valid. */
 export const requestIn = (fields: Readonly<Record<string, unknown>>): JobRequest =>
   toRequest(requestSchema.parse(pickFields(requestOptions, fields)));

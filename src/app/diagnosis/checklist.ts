@@ -2,7 +2,7 @@ import { Emitter } from '../../base/emitter';
 import { toProblem, type Problem } from '../../base/problem';
 
 /** A warning is a problem that may not be in the way. */
-export type CheckState = 'running' | 'ok' | 'skipped' | 'warning' | 'failed';
+type CheckState = 'running' | 'ok' | 'skipped' | 'warning' | 'failed';
 
 export interface Subject {
   /** For scripts, such as "hop:2". */

@@ -8,13 +8,13 @@ import { checkInJob } from './jobChecks';
 import { checkHops, describeHop } from './loginChecks';
 import { privateNames, writeReport } from './report';
 import { checkRoutes } from './routeChecks';
-import { checkHome, checkScheduler, checkShell, checkSoftware } from './siteChecks';
+import { checkStateDirectory, checkScheduler, checkShell, checkSoftware } from './siteChecks';
 
 /** Checks each link between this computer and a compute node. It reserves nothing, unless it is given a request for that. */
 export class Diagnosis {
   readonly checks: Checklist;
   private hops: readonly Hop[] = [];
-  /** The report hides their names also after the job has left the queue. */
+  /** The compute nodes that have been seen. The report hides their names, also after the job has left the queue. */
   private readonly nodes = new Set<string>();
 
   constructor(
@@ -38,7 +38,7 @@ export class Diagnosis {
     );
   }
 
-  /** Rejects only when it is cancelled. A check that others depend on ends it by failing. */
+  /** Rejects only when it is cancelled. It stops early when a check that the later ones depend on fails. */
   async run(): Promise<void> {
     const { checks, cluster } = this;
     const isConfigured = await checks.run({ id: 'config', title: 'ssh config' }, async () => {
@@ -48,7 +48,7 @@ export class Diagnosis {
     });
     if (!isConfigured || !(await checkHops(checks, cluster, this.hops)) || !(await checkShell(checks, cluster))) return;
 
-    await checkHome(checks, cluster);
+    await checkStateDirectory(checks, cluster);
     const hasScheduler = await checkScheduler(checks, cluster);
     await checkSoftware(checks, cluster);
     if (!hasScheduler) return;

@@ -1,7 +1,7 @@
 import { profilers } from '../../profilers';
 
 /** Finds out whether a tool is installed, without starting it in earnest. */
-export interface ToolProbe {
+interface ToolProbe {
   readonly id: string;
   readonly title: string;
   /** Whether it is worth a warning when it is not there. */

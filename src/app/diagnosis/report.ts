@@ -5,7 +5,7 @@ import type { Hop } from '../../ssh/config/hop';
 import type { Check } from './checklist';
 
 /** Each name that would identify the user or their site, with what to show in its place. */
-export type PrivateNames = ReadonlyMap<string, string>;
+type PrivateNames = ReadonlyMap<string, string>;
 
 /** Programs quote names of their own, which can only be known by their shape. */
 const PRIVATE_SHAPES: readonly (readonly [RegExp, string])[] = [

@@ -11,8 +11,8 @@ import { vtuneServer } from '../../webTools/vtune';
 import { awaitEndpoint } from '../jobs/awaitStart';
 import { failed, ok, skipped, type Checklist, type Outcome } from './checklist';
 
-/** Words that are free of names and secrets already, and whose paths and addresses are the point. */
-const fact = (message: string): Outcome => ({ ...ok(message), isAnonymous: true });
+/** For a message that has no names or secrets in it, and whose paths and addresses a report has to keep. */
+const anonymousOk = (message: string): Outcome => ({ ...ok(message), isAnonymous: true });
 
 /** Starts VTune's server as for a new user, and records what the GUI's proxy depends on. */
 export async function checkVtuneServer(list: Checklist, node: JobNode): Promise<void> {
@@ -45,16 +45,16 @@ export async function checkVtuneServer(list: Checklist, node: JobNode): Promise<
       { id: 'vtune:ready', title: "VTune's ready line" },
       async () => {
         await starting;
-        return fact(describeReadyLine((await run.read('ready', 0, signal)) ?? ''));
+        return anonymousOk(describeReadyLine((await run.read('ready', 0, signal)) ?? ''));
       },
       (problem) => (isProblem(problem, 'tool-not-found') ? skipped('VTune is not on the node') : failed(problem)),
     );
-    // These are there also when the server has refused them.
+    // The flags are recorded even if the server has refused them.
     const [given, offered = ''] = (await run.read('flags', 0, signal))?.split('\n') ?? [];
     if (given !== undefined)
       list.set(
         { id: 'vtune:flags', title: "VTune's flags" },
-        fact(`it was given ${given}. Its --help lists ${offered.trim() || 'none'}`),
+        anonymousOk(`it was given ${given}. Its --help lists ${offered.trim() || 'none'}`),
       );
     if (!isUp) return;
 
@@ -62,11 +62,11 @@ export async function checkVtuneServer(list: Checklist, node: JobNode): Promise<
     const replies = (): Promise<IncomingHttpHeaders[]> => (signingIn ??= signIn());
     if (
       await list.run({ id: 'vtune:cookies', title: "VTune's cookies" }, async () =>
-        fact(describeCookies(await replies())),
+        anonymousOk(describeCookies(await replies())),
       )
     )
       await list.run({ id: 'vtune:frame', title: "VTune's frame headers" }, async () =>
-        fact(describeFrameHeaders(await replies())),
+        anonymousOk(describeFrameHeaders(await replies())),
       );
   } finally {
     route.close();

@@ -53,7 +53,7 @@ export function checkShell(list: Checklist, cluster: Cluster): Promise<boolean> 
   });
 }
 
-export function checkHome(list: Checklist, cluster: Cluster): Promise<boolean> {
+export function checkStateDirectory(list: Checklist, cluster: Cluster): Promise<boolean> {
   return list.run({ id: 'home', title: 'State directory' }, async () => {
     const { stateDirectory } = cluster.config;
     const login = await cluster.login.open(list.signal);

@@ -21,7 +21,7 @@ import loginEnvironmentSh from './environment.sh';
 export interface LoginEnvironment {
   /** The login that it was read over. An alias may lead to another node each time. */
   readonly connection: Connection;
-  /** Of the allocations that run on this node. A cluster's login nodes share one; workstations with one home do not. */
+  /** The key of allocations that run on the login node itself. A cluster's login nodes share it, but workstations with one home do not. */
   readonly key: string;
   readonly scheduler: Scheduler;
   readonly machine: string | undefined;
@@ -30,7 +30,7 @@ export interface LoginEnvironment {
   readonly preamble: string;
   /** Only how to find the scheduler. It is for a script on a command line, which other users can read. */
   readonly publicPreamble: string;
-  /** All of it, since a job inherits the environment that it is submitted from. */
+  /** The whole environment, since a job inherits the environment that it is submitted from. */
   readonly submitPreamble: string;
 }
 
@@ -78,7 +78,7 @@ export async function readLoginEnvironment(
 }
 
 /** `session` is what scripts have anyway, and `final` is `login` after the set-up lines. */
-export function preamblesFor(
+function preamblesFor(
   { variables: rules }: Scheduler,
   session: Variables,
   login: Variables,

@@ -111,7 +111,7 @@ export class ClusterLogin {
     this.hasPrompted = hasPrompted;
     this.keep(connection);
     this.changed.fire();
-    // That the lender was asked nothing does not show that this process would not be.
+    // Only a prompt is remembered. A lender that had none may have an agent or an unlocked key that this process lacks.
     if (hasPrompted) await this.cluster.memory.loginPrompts.set(true);
     return connection;
   }
@@ -129,7 +129,7 @@ export class ClusterLogin {
     const { reachedHops, hasPrompted, keyring } = this;
     const { config, computer, environment } = this.cluster;
     const { log } = environment;
-    // Other commands can log in as easily, and then neither has to wait for the other.
+    // A command would have to wait for its borrowers before it exits, so it lends only a login that has cost a prompt.
     if (sharing.kind !== 'window' && !hasPrompted) return;
     try {
       this.lending = await Lender.start(

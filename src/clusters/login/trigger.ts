@@ -4,7 +4,7 @@ import { SharedTask } from '../../base/sharedTask';
 /** Whether the user has just asked for this, and so expects to be prompted. */
 export type Trigger = 'user' | 'background';
 
-/** Shared work that may prompt. A click that joins a background attempt does not fail for that one's silence. */
+/** Shared work that may prompt. If a click joins a background attempt that fails for want of an answer, it tries again with prompts. */
 export class SharedLogin<T> {
   private readonly task = new SharedTask<T>();
   private trigger: Trigger = 'user';
@@ -15,11 +15,11 @@ export class SharedLogin<T> {
 
   async join(signal: AbortSignal, trigger: Trigger, start: (signal: AbortSignal) => Promise<T>): Promise<T> {
     if (!this.isUnderWay) this.trigger = trigger;
-    const isUnheard = trigger === 'user' && this.trigger === 'background';
+    const joinsSilentAttempt = trigger === 'user' && this.trigger === 'background';
     try {
       return await this.task.join(signal, start);
     } catch (error) {
-      if (isUnheard && isProblem(error) && needsUser(error)) return this.join(signal, trigger, start);
+      if (joinsSilentAttempt && isProblem(error) && needsUser(error)) return this.join(signal, trigger, start);
       throw error;
     }
   }

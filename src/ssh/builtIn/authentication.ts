@@ -19,9 +19,9 @@ export class Authenticator {
   private readonly identities: ReturnType<HopKeys['identities']>;
   private readonly tries = new Map<string, number>();
   /** The method of the last attempt, if the user typed something for it. */
-  private answered: string | undefined;
+  private answeredMethod: string | undefined;
   private hasAnswered = false;
-  private isLocked = false;
+  private hasLockedKey = false;
 
   constructor(
     private readonly login: Login,
@@ -37,33 +37,33 @@ export class Authenticator {
     const { hop, place } = this.login;
     const username = hop.user;
     if (!offered) return { type: 'none', username };
-    const rejected = isPartial ? undefined : this.answered;
-    this.answered = undefined;
+    const rejected = isPartial ? undefined : this.answeredMethod;
+    this.answeredMethod = undefined;
     if (isPartial) this.tries.clear();
 
     for (const method of hop.methods.filter((name) => offered.includes(name))) {
       if (isKerberos(method)) {
-        if (isKerberosOnly(offered) || (await this.credentials.hasTicket())) this.handOver('Kerberos');
+        if (isKerberosOnly(offered) || (await this.credentials.hasTicket())) this.handOverToOpenSsh('Kerberos');
       } else if (method === 'publickey') {
         const { value: identity } = await this.identities.next();
         if (!identity) continue;
         this.tried.add(identity.label);
         return this.offers.attempt(username, identity, (error) => error instanceof Problem && this.fail(error));
       } else if (method === 'hostbased') {
-        this.handOver('host-based login');
+        this.handOverToOpenSsh('host-based login');
       } else if (this.mayPrompt(method, method === rejected)) {
         return this.promptingAttempt(method, rejected !== undefined);
       }
     }
 
     if (isKerberosOnly(offered)) throw new Problem('kerberos-needed', { place });
-    throw this.isLocked
+    throw this.hasLockedKey
       ? new Problem('login-needed', { place })
       : new Problem('auth-refused', { place, user: username, tried: [...this.tried] });
   }
 
   /** Once something has been typed, starting again with OpenSSH would ask for it twice. */
-  private handOver(need: string): void {
+  private handOverToOpenSsh(need: string): void {
     if (!this.hasAnswered) throw new NeedsOpenSsh(need);
   }
 
@@ -77,7 +77,7 @@ export class Authenticator {
     const { hop, place, isQuiet } = this.login;
     const username = hop.user;
     // The server may want the ticket after the code, and does not say so until then.
-    if (await this.credentials.hasTicket()) this.handOver('Kerberos');
+    if (await this.credentials.hasTicket()) this.handOverToOpenSsh('Kerberos');
     if (isQuiet) throw new Problem('login-needed', { place });
     this.tried.add(method);
 
@@ -87,7 +87,7 @@ export class Authenticator {
       const text = [preface, instructions.trim(), prompt.trim()].filter(Boolean).join(' ');
       const typed = await this.ask(text, !echo);
       preface = '';
-      this.answered = method;
+      this.answeredMethod = method;
       this.hasAnswered = true;
       return typed;
     };
@@ -111,7 +111,7 @@ export class Authenticator {
 
   private async askPassphrase(question: string): Promise<string | undefined> {
     if (!this.login.isQuiet) return this.ask(question, true);
-    this.isLocked = true;
+    this.hasLockedKey = true;
     return undefined;
   }
 

@@ -41,7 +41,8 @@ class Evaluation {
 
   async run(files: readonly ConfigFile[]): Promise<Settings> {
     for (const file of files) await this.read(file, true);
-    if (/^(yes|true|always)$/i.test(this.get('canonicalizehostname') ?? '')) throw this.beyond('CanonicalizeHostname');
+    if (/^(yes|true|always)$/i.test(this.get('canonicalizehostname') ?? ''))
+      throw this.needsOpenSsh('CanonicalizeHostname');
 
     this.settings.set('hostname', [this.hostname]);
     this.isFinalPass = true;
@@ -99,7 +100,7 @@ class Evaluation {
       case 'localuser':
         return matchesList(this.computer.user, list.split(','));
       default:
-        throw this.beyond(`Match ${criterion}`);
+        throw this.needsOpenSsh(`Match ${criterion}`);
     }
   }
 
@@ -112,7 +113,7 @@ class Evaluation {
     return this.settings.get(keyword)?.[0];
   }
 
-  private beyond(rule: string): Problem {
+  private needsOpenSsh(rule: string): Problem {
     return new Problem('ssh-missing', { place: this.destination.name, need: `"${rule}" in your ssh config` });
   }
 }

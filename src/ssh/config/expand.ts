@@ -1,6 +1,6 @@
 import type { Computer } from '../../base/computer';
 
-export type Tokens = Readonly<Record<string, string>>;
+type Tokens = Readonly<Record<string, string>>;
 
 export function expandTokens(text: string, tokens: Tokens): string {
   return text.replace(/%(.)/g, (token, letter: string) => (letter === '%' ? '%' : (tokens[letter] ?? token)));

@@ -10,7 +10,7 @@ export interface ConfigLine {
   /** In lower case. */
   readonly keyword: string;
   readonly words: readonly string[];
-  /** All that follows the keyword, untouched, which is what a command is. */
+  /** All that follows the keyword, untouched. A ProxyCommand needs it in this form. */
   readonly rest: string;
 }
 
@@ -40,9 +40,15 @@ export function systemConfig({ platform, env }: Computer): ConfigFile {
   return { path, base: dirname(path), depth: 0 };
 }
 
+/** The keyword and the rest of "Keyword value" or "Keyword=value". Both are undefined for any other text. */
+export function splitDirective(text: string): [keyword: string | undefined, rest: string | undefined] {
+  const [, keyword, rest] = /^(\w+)(?:\s*=\s*|\s+)(.+)$/.exec(text.trim()) ?? [];
+  return [keyword, rest];
+}
+
 export async function readConfig({ path }: ConfigFile): Promise<ConfigLine[]> {
   return linesOf(await readText(path)).flatMap((line) => {
-    const [, keyword, rest] = /^(\w+)(?:\s*=\s*|\s+)(.+)$/.exec(line.trim()) ?? [];
+    const [keyword, rest] = splitDirective(line);
     return keyword && rest ? [{ keyword: keyword.toLowerCase(), words: splitWords(rest), rest }] : [];
   });
 }
@@ -58,6 +64,22 @@ export async function includedFiles(line: ConfigLine, from: ConfigFile, computer
     return (await tinyglobby().glob(pattern, { cwd: resolve(start, plain), absolute: true })).sort();
   });
   return (await Promise.all(lists)).flat().map((path) => ({ path, base, depth: from.depth + 1 }));
+}
+
+/** The lines of `file` and of all that it includes, in order, whichever Host or Match they are under. */
+export async function* linesThroughIncludes(
+  file: ConfigFile,
+  computer: Computer,
+  visited = new Set<string>(),
+): AsyncGenerator<ConfigLine> {
+  if (visited.has(file.path)) return;
+  visited.add(file.path);
+  for (const line of await readConfig(file)) {
+    if (line.keyword !== 'include') yield line;
+    else
+      for (const included of await includedFiles(line, file, computer))
+        yield* linesThroughIncludes(included, computer, visited);
+  }
 }
 
 function splitWords(text: string): string[] {

@@ -1,7 +1,7 @@
 import type { Computer } from '../../base/computer';
 import { runLocal } from '../localProgram';
 import { evaluateConfig } from './evaluate';
-import { includedFiles, readConfig, userConfig, type ConfigFile } from './files';
+import { linesThroughIncludes, userConfig, type ConfigFile } from './files';
 import type { Destination } from './settings';
 
 const isYes = (value = ''): boolean => /^(yes|true)$/i.test(value);
@@ -15,8 +15,8 @@ export async function usesKeychain(
   if (computer.platform !== 'darwin') return false;
   const isAskedFor = await evaluateConfig(destination, computer).then(
     (settings) => isYes(settings.get('usekeychain')?.[0]),
-    // With a rule that only ssh can follow, such as Match exec, it may apply. ssh then does as it says either way.
-    () => isAnywhereIn(userConfig(computer, destination.configFile), computer),
+    // The config has a rule that only ssh can follow, such as Match exec. A wrong yes only means that ssh makes the login.
+    () => isOnForAnyHost(userConfig(computer, destination.configFile), computer),
   );
   if (!isAskedFor) return false;
   // Only Apple's ssh knows the keyword. Homebrew's passes over it at best, after IgnoreUnknown.
@@ -29,12 +29,8 @@ export async function usesKeychain(
   return trial?.status === 0;
 }
 
-async function isAnywhereIn(file: ConfigFile, computer: Computer): Promise<boolean> {
-  for (const line of await readConfig(file)) {
-    if (line.keyword === 'usekeychain' && isYes(line.words[0])) return true;
-    if (line.keyword !== 'include') continue;
-    for (const included of await includedFiles(line, file, computer))
-      if (await isAnywhereIn(included, computer)) return true;
-  }
+async function isOnForAnyHost(file: ConfigFile, computer: Computer): Promise<boolean> {
+  for await (const { keyword, words } of linesThroughIncludes(file, computer))
+    if (keyword === 'usekeychain' && isYes(words[0])) return true;
   return false;
 }

@@ -2,13 +2,14 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Computer } from '../../base/computer';
 import { readOptions, splitPastedLine, type CommandOption } from '../../base/commandLine';
+import { splitDirective } from './files';
 
-export type Directive = readonly [keyword: string, value: string];
+type Directive = readonly [keyword: string, value: string];
 
 /** What an ssh command says, in the words of a config file. */
 export interface SshCommand {
   readonly hostname: string;
-  /** All but HostName. */
+  /** Every directive except HostName. */
   readonly directives: readonly Directive[];
   /** Its options that are about one session, such as a forwarded port, and so are not in `directives`. */
   readonly leftOut: readonly string[];
@@ -99,7 +100,7 @@ function readDestination(text: string): { hostname: string; options: CommandOpti
 function directivesOf({ name, value = '' }: CommandOption, computer: Computer): readonly Directive[] {
   if (name === '-F') throw new Error(`The command reads ${value}. Add "Include ${value}" to your ssh config instead.`);
   if (name === '-o') {
-    const [, keyword, text] = /^(\w+)(?:\s*=\s*|\s+)(.+)$/.exec(value.trim()) ?? [];
+    const [keyword, text] = splitDirective(value);
     if (!keyword || !text || /^(host|match|include)$/i.test(keyword)) throw new Error(`"-o ${value}" sets no option.`);
     return [[keyword, text]];
   }

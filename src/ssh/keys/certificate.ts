@@ -1,6 +1,6 @@
 import { Reader, strings } from './wire';
 
-export interface Certificate {
+interface Certificate {
   /** The public key that it vouches for. */
   readonly key: Buffer;
   /** In milliseconds since 1970. */
@@ -14,6 +14,9 @@ const KEY_SHAPES: readonly (readonly [RegExp, string, number])[] = [
   [/^(sk-ssh-ed25519)-cert-v01@openssh.com$/, '$1@openssh.com', 2],
   [/^(sk-ecdsa-sha2-\w+)-cert-v01@openssh.com$/, '$1@openssh.com', 3],
 ];
+
+/** The public key in a certificate, or `blob` itself if it is a plain key. */
+export const keyIn = (blob: Buffer): Buffer => parseCertificate(blob)?.key ?? blob;
 
 /** Undefined for a plain key, and for a certificate that is damaged. */
 export function parseCertificate(blob: Buffer): Certificate | undefined {

@@ -1,16 +1,16 @@
 import type { KeyObject } from 'node:crypto';
 import type { Hop } from '../config/hop';
 import { agentIdentities } from './agent';
-import { parseCertificate } from './certificate';
+import { keyIn, parseCertificate } from './certificate';
 import { publicBlobOf, signWith, type Identity } from './identity';
 import { readCertificates, readKeyFile, type KeyFile } from './keyFiles';
 
-export type AskPassphrase = (question: string) => Promise<string | undefined>;
+type AskPassphrase = (question: string) => Promise<string | undefined>;
 
 /** The keys that one hop may be offered. */
 export interface HopKeys {
   /** The path of a configured key that only OpenSSH can use, or unlock without asking. */
-  readonly foreignKey?: string | undefined;
+  readonly openSshOnlyKey?: string | undefined;
   readonly expiredCertificate?: { readonly label: string; readonly expiresAt: number } | undefined;
   identities(ask: AskPassphrase): AsyncIterator<Identity, undefined> | Iterator<Identity, undefined>;
 }
@@ -42,7 +42,7 @@ export class Keyring {
     const usable = onlyInFiles.filter(({ privateKey }) => privateKey === 'usable');
     const inKeychain = hop.usesKeychain && hop.methods.includes('publickey') ? await firstLocked(usable) : undefined;
     return {
-      foreignKey: (onlyInFiles.find(({ privateKey }) => privateKey === 'foreign') ?? inKeychain)?.path,
+      openSshOnlyKey: (onlyInFiles.find(({ privateKey }) => privateKey === 'openSshOnly') ?? inKeychain)?.path,
       expiredCertificate: [...certificates, ...fromAgent]
         .map(({ label, blob }) => ({ label, expiresAt: parseCertificate(blob)?.expiresAt ?? Infinity }))
         .find(({ expiresAt }) => expiresAt < Date.now()),
@@ -107,8 +107,6 @@ async function firstLocked(files: readonly KeyFile[]): Promise<KeyFile | undefin
   for (const file of files) if (!(await file.open())) return file;
   return undefined;
 }
-
-const keyIn = (blob: Buffer): Buffer => parseCertificate(blob)?.key ?? blob;
 
 /** Those that the config names, and those that lie beside a key or inside its file. */
 async function certificatesOf({ certificateFiles, identityFiles }: Hop): Promise<Labelled[]> {

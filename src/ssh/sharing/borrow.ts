@@ -19,12 +19,12 @@ export interface BorrowedLogin {
 }
 
 /** A window may be busy for a moment, which is worth waiting for if the alternative is a prompt. */
-const patienceSeconds = ({ hasPrompted }: Offer): number => (hasPrompted ? 5 : 2);
+const timeLimitSeconds = ({ hasPrompted }: Offer): number => (hasPrompted ? 5 : 2);
 
 /** A window stays, while a command would have to wait for its borrower. */
 const rank = ({ lender }: Offer): number => (lender.kind === 'window' ? 0 : 1);
 
-const isUnheard = (error: unknown): boolean =>
+const isNobodyListening = (error: unknown): boolean =>
   ['ENOENT', 'ECONNREFUSED'].includes((error as NodeJS.ErrnoException).code ?? '');
 
 /** Undefined unless one of the user's other processes lends a login along the same hops. It asks the user nothing. */
@@ -52,7 +52,7 @@ export async function borrowLogin(
   };
   for (const offer of all.filter(({ chain }) => chain === chainOf(hops)).sort((a, b) => rank(a) - rank(b))) {
     const { lender, hasPrompted } = offer;
-    const limit = new TimeLimit(patienceSeconds(offer), (seconds) => new Error(`it gave no answer in ${seconds} s`));
+    const limit = new TimeLimit(timeLimitSeconds(offer), (seconds) => new Error(`it gave no answer in ${seconds} s`));
     try {
       const transport = await limit.run(signal, (limited) =>
         BorrowedTransport.borrow(offer, { kind, pid: process.pid }, hop.alias, limited),
@@ -62,7 +62,8 @@ export async function borrowLogin(
       return { connection, lender, reachedHops: transport.terms.reachedHops, hasPrompted };
     } catch (error) {
       signal.throwIfAborted();
-      if (!isUnheard(error)) log.info(`Passed over the login of ${describeHolder(lender)}: ${messageOf(error)}`);
+      if (!isNobodyListening(error))
+        log.info(`Passed over the login of ${describeHolder(lender)}: ${messageOf(error)}`);
       else if (offer.hostname === computer.hostname) offers.removeStale(offer);
     }
   }

@@ -1,7 +1,7 @@
 import { isProblem, messageOf, Problem } from '../../base/problem';
 import { ChannelRefused } from '../transport';
 
-/** Those that a login raises for one script or channel. */
+/** The problems that a login can raise for one script or channel. */
 const PROBLEM_CODES = [
   'connection-lost',
   'shell-unusable',

@@ -20,7 +20,7 @@ const IDLE_CHECK_MS = 500;
 export class Lender {
   private readonly secret = randomBytes(32).toString('hex');
   private readonly server = createServer((socket) => void this.admit(socket));
-  /** Those that no loan has yet taken over. */
+  /** The sockets that no loan has taken over yet. */
   private readonly newSockets = new Set<Socket>();
   private readonly loans = new Map<number, Loan>();
   private lastLoanId = 0;
@@ -79,24 +79,24 @@ export class Lender {
 
   private async admit(socket: Socket): Promise<void> {
     this.newSockets.add(socket.on('error', () => undefined));
-    const patience = setTimeout(() => socket.destroy(), HANDSHAKE_MS);
+    const handshakeTimer = setTimeout(() => socket.destroy(), HANDSHAKE_MS);
     try {
       await greetBorrower(socket, this.secret);
-      clearTimeout(patience);
+      clearTimeout(handshakeTimer);
       this.dispatch(await readMessage(socket), socket);
     } catch {
       socket.destroy();
     } finally {
-      clearTimeout(patience);
+      clearTimeout(handshakeTimer);
       this.newSockets.delete(socket);
     }
   }
 
   private dispatch(request: BorrowRequest | Call, socket: Socket): void {
     if (request.kind === 'borrow') {
-      const objection = this.objection();
-      if (objection === undefined) this.lend(request.borrower, socket);
-      else writeMessage(socket, { failure: toFailure(new Error(objection)) }, () => socket.end());
+      const reasonToRefuse = this.reasonToRefuse();
+      if (reasonToRefuse === undefined) this.lend(request.borrower, socket);
+      else writeMessage(socket, { failure: toFailure(new Error(reasonToRefuse)) }, () => socket.end());
       return;
     }
     const loan = this.loans.get(request.loanId);
@@ -104,7 +104,7 @@ export class Lender {
     else socket.destroy();
   }
 
-  private objection(): string | undefined {
+  private reasonToRefuse(): string | undefined {
     const { connection, hasPrompted } = this.login;
     if (this.isDraining) return 'it is about to end';
     if (connection.brokenPlace !== undefined) return `its link to ${connection.brokenPlace} is silent`;

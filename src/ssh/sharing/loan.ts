@@ -79,7 +79,7 @@ export class Loan {
 
   end(): void {
     if (!this.heartbeats.writable) return;
-    // It names the hop that has broken.
+    // The last heartbeat tells the borrower which hop has broken.
     this.beat();
     this.heartbeats.end();
     setTimeout(() => this.heartbeats.destroy(), FAREWELL_MS).unref();

@@ -1,13 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
-import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
+import { lstat, mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import type { Computer } from '../../base/computer';
 import { digestOf, tryParseJson } from '../../base/text';
 import type { Hop } from '../config/hop';
 import { removeSocket } from './address';
-import { assertPrivate } from './privateDirectory';
 import { PROTOCOL_VERSION } from './protocol';
 
 const offerSchema = z.object({
@@ -23,12 +22,19 @@ const offerSchema = z.object({
   hasPrompted: z.boolean(),
 });
 
-/** A lender's word that it has a login, and how to reach it. */
+/** A file in which a lender says that it has a login, and how to reach it. */
 export type Offer = z.infer<typeof offerSchema> & { readonly file: string };
 
 /** Two aliases are one login if they lead the same way, and one alias is two if its entry has been edited. */
 export const chainOf = (hops: readonly Hop[]): string =>
   digestOf(hops.map(({ user, hostname, port, proxyCommand }) => [user, hostname, port, proxyCommand]));
+
+/** Windows has no modes. There, the user's profile passes its access list on to what is made in it. */
+async function assertPrivate(directory: string, { platform, uid }: Computer): Promise<void> {
+  const stats = await lstat(directory);
+  const isOwn = platform === 'win32' || (stats.uid === uid && (stats.mode & 0o077) === 0);
+  if (!stats.isDirectory() || !isOwn) throw new Error(`${directory} is not a directory that only you can use`);
+}
 
 /** The directory of offers. Each is a file of its own, so lenders that race do not disturb each other. */
 export class Offers {
@@ -50,7 +56,7 @@ export class Offers {
     return { ...offer, file };
   }
 
-  /** Those of this version. One that is still being written is left out. */
+  /** The offers of this protocol version. One that is still being written is left out. */
   async list(): Promise<Offer[]> {
     const names = (await readdir(this.directory).catch(() => [])).filter((name) => name.endsWith('.json'));
     if (names.length > 0) await assertPrivate(this.directory, this.computer);
@@ -62,7 +68,7 @@ export class Offers {
     return (await Promise.all(offers)).flat();
   }
 
-  /** It blocks, since a window that is closing gets no further turn. */
+  /** It is synchronous, since a window that is closing does not wait for promises. */
   remove({ file }: Offer): void {
     try {
       rmSync(file, { force: true });
@@ -71,7 +77,7 @@ export class Offers {
     }
   }
 
-  /** For one whose lender has crashed. */
+  /** Removes the offer and the socket of a lender that has crashed. */
   removeStale(offer: Offer): void {
     this.remove(offer);
     removeSocket(offer.address, this.computer);

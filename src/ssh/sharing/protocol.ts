@@ -7,7 +7,7 @@ import type { ChannelTarget, Transport } from '../transport';
 import type { Failure } from './failure';
 import type { Holder } from './holder';
 
-/** Raise it at any change to these types, to the handshake or to an offer's file. Unlike versions pass each other over. */
+/** Raise it at any change to these types, to the handshake or to an offer's file. Different versions ignore each other. */
 export const PROTOCOL_VERSION = 1;
 
 /** The lender sends a `LinkState` this often, and the borrower answers it. That shows each that the other is running. */

@@ -4,7 +4,7 @@ import type { Login } from '../login';
 import { startHelper, type SshKind } from './helper';
 
 /** Lets an `ssh` that has no terminal ask its questions through a prompter. */
-export interface Askpass extends Pick<Computer, 'env'> {
+interface Askpass extends Pick<Computer, 'env'> {
   close(): void;
 }
 

@@ -43,10 +43,10 @@ export class ChildStream extends Duplex {
     void this.stderr.then((stderr) => (explainEnd ? this.destroy(explainEnd(stderr)) : this.push(null)));
   }
 
-  /** Whether the program says this on its standard error before it ends. */
-  says(detail: string): Promise<boolean> {
+  /** Whether the program prints `text` there before it ends. */
+  printsOnStderr(text: string): Promise<boolean> {
     return new Promise((resolve) => {
-      this.child.stderr.on('data', () => this.stderrSoFar().includes(detail) && resolve(true));
+      this.child.stderr.on('data', () => this.stderrSoFar().includes(text) && resolve(true));
       void this.stderr.then(() => resolve(false));
     });
   }

@@ -6,7 +6,7 @@ import { explainMaster, PLAIN_LOGIN } from './master';
 import { startPrompting } from './proxyCommand';
 import { withRelay } from './relay';
 
-/** A jump host that only OpenSSH can log in to, where that cannot share a login. One `ssh -W` is all that it needs. */
+/** A jump host that only OpenSSH can log in to, on Windows. That OpenSSH cannot share a login, so each dial runs `ssh -W`. */
 export function forwarder(
   args: readonly string[],
   dial: Dial | undefined,

@@ -12,7 +12,7 @@ import { runsCygwinSsh } from './windowsPrograms';
 export type SshKind = 'posix' | 'windows' | 'cygwin';
 
 /** What an ssh is told, so that it starts a helper. */
-export interface HelperLaunch {
+interface HelperLaunch {
   /** For SSH_ASKPASS. */
   readonly program: string;
   /** For ProxyCommand. */
@@ -22,11 +22,11 @@ export interface HelperLaunch {
 }
 
 /** A program that ssh can run, and that calls back into this process through a private socket. */
-export interface Helper extends HelperLaunch {
+interface Helper extends HelperLaunch {
   close(): void;
 }
 
-export interface HelperFiles extends HelperLaunch {
+interface HelperFiles extends HelperLaunch {
   readonly address: string;
   readonly script: string;
   /** Where `program` is a file of ours, its text. */

@@ -15,7 +15,7 @@ import { startPrompting } from './proxyCommand';
 import { joinInProxyMode, type MasterPlaces } from './proxyMode';
 import { withRelay } from './relay';
 
-/** They keep the user's config from doing more than log in, or from hiding why it could not. */
+/** These options keep the user's config from doing more than log in, or from hiding why it could not. */
 export const PLAIN_LOGIN = [
   'ClearAllForwardings=yes',
   'PermitLocalCommand=no',

@@ -1,6 +1,6 @@
 import type { Duplex } from 'node:stream';
 
-/** The channels of a transport in which each is a process or socket of its own, and so has to be closed by itself. */
+/** Streams that are to be closed together. Each is a process or a socket, so nothing else would close it. */
 export class OpenStreams {
   private readonly streams = new Set<Duplex>();
 

@@ -20,13 +20,13 @@ export class UsersMaster implements Transport {
   readonly ended = this.lifetime.signal;
   private readonly channels = new OpenStreams();
 
-  /** `presence` tells when the master ends, and keeps ControlPersist from ending it meanwhile. */
+  /** `controlSocket` stays open. Its closing tells that the master has ended, and it keeps ControlPersist from running out. */
   private constructor(
     private readonly path: string,
-    private readonly presence: Socket,
+    private readonly controlSocket: Socket,
     private readonly computer: Computer,
   ) {
-    presence.resume().once('close', () => this.lifetime.abort());
+    controlSocket.resume().once('close', () => this.lifetime.abort());
   }
 
   /** Undefined unless a master greets at `path`. */
@@ -55,7 +55,7 @@ export class UsersMaster implements Transport {
   }
 
   close(): void {
-    this.presence.destroy();
+    this.controlSocket.destroy();
     this.channels.destroyAll();
   }
 
@@ -64,7 +64,7 @@ export class UsersMaster implements Transport {
     const stream = new ChildStream(program, { env: { ...this.computer.env, TERM: TERMINAL_TYPE } });
     this.channels.add(stream);
     try {
-      if (await abortable(stream.says(OPENED), signal)) return stream;
+      if (await abortable(stream.printsOnStderr(OPENED), signal)) return stream;
       throw new ChannelRefused("the reason is shown only in your ControlMaster's terminal");
     } catch (error) {
       stream.destroy();
