@@ -10,7 +10,7 @@ import type { Uses } from '../services';
 
 type Deps = Uses<'clusters' | 'results' | 'syncs'>;
 
-/** Any extension can call these tools, and a user can allow them for good, so no check is left to VS Code. */
+/** Any extension can call these tools, and a user can allow them for good, so `AgentTools` makes every check itself. */
 export function register(deps: Deps): vscode.Disposable {
   const tools = new AgentTools(deps.syncs);
   const registrations = AGENT_TOOL_NAMES.map((name) =>

@@ -1,6 +1,6 @@
 /* eslint-disable @typescript-eslint/no-deprecated -- execCommand is the only way to edit with undo */
 import type { ClipboardText } from '../gui/messages';
-import { panel, tellPanel } from './link';
+import { panel, tellPanel } from './channels';
 
 type Edit = 'copy' | 'cut' | 'paste' | 'selectstart';
 
@@ -74,9 +74,9 @@ function onKeydown(event: KeyboardEvent): void {
     options,
   );
   setTimeout(() => {
-    const isUndone = !browserActed.signal.aborted && !event.defaultPrevented;
+    const isUnhandled = !browserActed.signal.aborted && !event.defaultPrevented;
     browserActed.abort();
-    if (isUndone) perform(edit).catch(() => undefined);
+    if (isUnhandled) perform(edit).catch(() => undefined);
   });
 }
 

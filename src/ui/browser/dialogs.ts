@@ -1,4 +1,4 @@
-import { askProxy } from './link';
+import { askProxy } from './channels';
 
 function ask(kind: string, message: unknown, suggestion: unknown): unknown {
   const dialog = { kind, message: String(message), suggestion: String(suggestion) };

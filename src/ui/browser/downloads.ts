@@ -1,4 +1,4 @@
-import { askProxy } from './link';
+import { askProxy } from './channels';
 
 /** For this one click, the link leads to a URL that needs no cookie. proxy/downloads.ts says why. */
 function prepare(link: EventTarget | undefined): void {

@@ -4,7 +4,7 @@ import { keepScriptCookies } from './cookies';
 import { bridgeDialogs } from './dialogs';
 import { bridgeDownloads } from './downloads';
 import { forwardShortcuts } from './keys';
-import { tellPanel } from './link';
+import { tellPanel } from './channels';
 import { bridgeWindows } from './windows';
 
 function reportPath(): void {

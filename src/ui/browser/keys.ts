@@ -1,4 +1,4 @@
-import { tellPanel } from './link';
+import { tellPanel } from './channels';
 
 /** Keys that edit text or move the caret, whatever modifier is held. */
 const EDITING_KEYS = /^([acvxyz]|Arrow.*|Backspace|Delete|Insert|Home|End|Enter)$/i;

@@ -1,11 +1,11 @@
-import { tellPanel } from './link';
+import { tellPanel } from './channels';
 
 function openWindow(url: string | URL): void {
   tellPanel({ type: 'openWindow', url: new URL(url, document.baseURI).href });
 }
 
 /** Pages often open an empty window first, and give it an address afterwards. */
-function windowToBe(): Window {
+function placeholderWindow(): Window {
   const location = {
     assign: openWindow,
     replace: openWindow,
@@ -14,8 +14,8 @@ function windowToBe(): Window {
     },
   };
   const nothing = (): void => undefined;
-  const stand = { closed: false, opener: null, close: nothing, focus: nothing, postMessage: nothing };
-  return Object.defineProperty(stand, 'location', { get: () => location, set: openWindow }) as unknown as Window;
+  const members = { closed: false, opener: null, close: nothing, focus: nothing, postMessage: nothing };
+  return Object.defineProperty(members, 'location', { get: () => location, set: openWindow }) as unknown as Window;
 }
 
 const isExistingWindow = (target: string): boolean =>
@@ -42,7 +42,7 @@ export function bridgeWindows(): void {
   window.open = (url, target = '_blank'): Window | null => {
     if (isExistingWindow(target)) return nativeOpen(url, target);
     if (url && String(url) !== 'about:blank') openWindow(url);
-    return windowToBe();
+    return placeholderWindow();
   };
   window.addEventListener('click', onClick);
   window.addEventListener('auxclick', onClick);

@@ -19,11 +19,12 @@ export async function addCluster(clusters: ClusterList, documents: Documents): P
   const unused = hosts.aliases.filter((alias) => !clusters.withHost(alias)).map((label) => ({ label }));
   const placeHolder = "Choose the cluster's login node from your ssh config";
   const picked = unused.length === 0 ? other : await choose([...unused, other], { title: TITLE, placeHolder });
-  const typed = picked === other ? await askForHost(hosts) : picked?.label;
-  const host = typeof typed === 'object' ? await addToSshConfig(hosts, typed, documents) : typed;
-  return host ? clusters.add(host) : undefined;
+  const host = picked === other ? await askForHost(hosts) : picked?.label;
+  const alias = typeof host === 'object' ? await addToSshConfig(hosts, host, documents) : host;
+  return alias ? clusters.add(alias) : undefined;
 }
 
+/** Resolves with a name that ssh can use as it is, or with a host that needs an entry in the ssh config. */
 async function askForHost(hosts: SshHosts): Promise<string | NewHost | undefined> {
   return askAndRead(
     {

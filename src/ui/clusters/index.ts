@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { Cluster } from '../../app/clusters/cluster';
 import { allocationsOf } from '../../app/jobs/listing';
 import { settingId } from '../../app/settings';
 import { isProblem } from '../../base/problem';
@@ -23,10 +24,7 @@ async function removeCluster({ clusters, watches, stopper, guis, panels }: Deps,
   const cluster = await pickCluster(clusters, target, 'Cluster to remove');
   if (!cluster) return;
 
-  const remembered = watches.lastCount(cluster);
-  const jobs = cluster.snapshot
-    ? allocationsOf(cluster).map((live) => `Job ${live.job} is ${live.state}${live.node ? ` on ${live.node}` : ''}.`)
-    : [`It had ${counted(remembered, 'job')} when it was last connected.`].filter(() => remembered > 0);
+  const jobs = describeHeldJobs(cluster, watches.lastCount(cluster));
   const warning = jobs.length > 0 ? [...jobs, 'A job that is not stopped holds its node until it is idle.', ''] : [];
   const detail = [...warning, 'Its settings are deleted. Its results stay on the cluster.'].join('\n');
   const stopFirst = 'Stop and Remove';
@@ -36,6 +34,13 @@ async function removeCluster({ clusters, watches, stopper, guis, panels }: Deps,
 
   for (const gui of guis.live) if (gui.cluster === cluster) panels.close(gui);
   await clusters.remove(cluster);
+}
+
+/** If the cluster has not been connected in this window, only the number of jobs that it last had is known. */
+function describeHeldJobs(cluster: Cluster, lastCount: number): string[] {
+  if (!cluster.snapshot)
+    return lastCount > 0 ? [`It had ${counted(lastCount, 'job')} when it was last connected.`] : [];
+  return allocationsOf(cluster).map(({ job, state, node }) => `Job ${job} is ${state}${node ? ` on ${node}` : ''}.`);
 }
 
 async function editClusters({ clusters }: Deps, { cluster }: Target): Promise<void> {

@@ -24,7 +24,7 @@ export class DiagnosisPanel implements vscode.Disposable {
     this.latest = diagnosis;
     earlier?.abort();
 
-    const panel = (this.panel ??= this.createPanel());
+    const panel = (this.panel ??= this.create());
     panel.title = `Diagnosis of ${cluster.name}`;
     panel.reveal();
     const show = (isDone: boolean): void => {
@@ -45,7 +45,7 @@ export class DiagnosisPanel implements vscode.Disposable {
     this.panel?.dispose();
   }
 
-  private createPanel(): vscode.WebviewPanel {
+  private create(): vscode.WebviewPanel {
     const panel = createPanel(
       this.extensionUri,
       'remoteProfiler.diagnosis',

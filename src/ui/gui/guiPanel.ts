@@ -25,7 +25,7 @@ const PAGE: Page = {
   options: { enableForms: true, retainContextWhenHidden: true },
 };
 
-/** What a panel needs of the others. */
+/** What a panel needs from `GuiPanels`, which it cannot import without a circle. */
 export interface PanelOwner {
   readonly extensionUri: vscode.Uri;
   show(gui: Gui, where: SettingValue<'openIn'>): Promise<void>;

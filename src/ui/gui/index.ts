@@ -23,7 +23,7 @@ export function register(deps: Deps): vscode.Disposable {
       deserializeWebviewPanel: (panel, state: Partial<PanelState> | undefined) => restore(deps, panel, state),
     }),
     deps.commands.register({
-      profileOnDevCloud: () => profileOnSite(deps, 'devcloud'),
+      profileOnDevCloud: () => profileOnDevCloud(deps),
       profileOnCluster: (target) => profileOnCluster(deps, target),
       resetPassphrase: (target) => resetPassphrase(deps, target),
       viewResults: (target) => viewResults(deps, target),
@@ -57,7 +57,8 @@ async function restore(
   else panel.dispose();
 }
 
-async function profileOnSite(deps: Deps, alias: string): Promise<void> {
+async function profileOnDevCloud(deps: Deps): Promise<void> {
+  const alias = 'devcloud';
   (await SshHosts.read()).assertHasSite(alias);
   const cluster = await deps.clusters.usePreset(alias);
   if (cluster) await profileOnCluster(deps, { cluster });
@@ -108,7 +109,7 @@ async function reconnect({ guis }: Deps, target: Target): Promise<void> {
   if (gui) await guis.reconnect(gui);
 }
 
-/** A GUI that is open already or, in an allocation that the user points at, one that runs there. It reserves nothing. */
+/** Finds a GUI that is open in this window. Failing that, it opens one in the target's allocation. It reserves nothing. */
 async function findOrOpen(guis: GuiList, { cluster, allocation, gui: wanted }: Target): Promise<Gui | undefined> {
   const candidates = guis.live.filter(
     (gui) => (!wanted || gui === wanted) && (!allocation || gui.session.state.allocationName === allocation.name),

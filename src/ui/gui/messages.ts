@@ -38,7 +38,7 @@ export interface ClipboardText {
   readonly text: string;
 }
 
-export interface Keystroke {
+interface Keystroke {
   readonly key: string;
   readonly code: string;
   readonly keyCode: number;
@@ -49,14 +49,14 @@ export interface Keystroke {
 }
 
 /** What a framed page may ask of the extension, and only in answer to the user's click or key. */
-export type FrameRequest =
+type FrameRequest =
   | { readonly type: 'copy'; readonly text: string }
   | { readonly type: 'readClipboard' }
   | { readonly type: 'openWindow'; readonly url: string }
   | { readonly type: 'showPalette' };
 
 /** A page has come up in the frame, or has changed its address. */
-export interface FrameReport {
+interface FrameReport {
   readonly type: 'at';
   readonly path: string;
 }

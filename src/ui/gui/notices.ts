@@ -1,6 +1,6 @@
+import { describeState, type GuiState } from '../../app/gui/state';
 import { isConnectionProblem, isProblem, needsUser } from '../../base/problem';
 import { sentence } from '../../base/words';
-import { describeState, type GuiState } from '../../app/gui/state';
 import type { Notice, PanelAction } from './messages';
 
 /** How the page in the frame is doing. */
@@ -17,8 +17,16 @@ const LABELS: Readonly<Record<PanelAction, string>> = {
   systemBrowser: 'Open in Browser',
 };
 
-const offer = (...actions: PanelAction[]): Notice['actions'] =>
+const buttonsFor = (...actions: PanelAction[]): Notice['actions'] =>
   actions.map((action) => ({ action, label: LABELS[action] }));
+
+const endScreen = (title: string, detail: string, actions: Notice['actions']): Notice => ({
+  layout: 'screen',
+  isWaiting: false,
+  title,
+  detail,
+  actions,
+});
 
 /** What the panel says over, or instead of, the tool's page. */
 export function noticeFor(
@@ -32,27 +40,16 @@ export function noticeFor(
   const help: PanelAction[] = problem && isConnectionProblem(problem) ? ['diagnoseConnection', 'showLog'] : ['showLog'];
 
   if (phase === 'failed' && problem && isConnectionProblem(problem)) {
-    const actions = [{ action: 'startAgain', label: LABELS.reconnect } as const, ...offer(...help)];
-    return { layout: 'screen', isWaiting: false, title: `${tool} is not connected`, detail: problem.message, actions };
+    const actions = [{ action: 'startAgain', label: LABELS.reconnect } as const, ...buttonsFor(...help)];
+    return endScreen(`${tool} is not connected`, problem.message, actions);
   }
   if (isProblem(problem, 'tool-exited')) {
-    const actions = [{ action: 'startAgain', label: 'Restart' } as const, ...offer('showJobLog')];
-    return {
-      layout: 'screen',
-      isWaiting: false,
-      title: `${tool} has stopped, but its node is still yours`,
-      detail: problem.message,
-      actions,
-    };
+    const actions = [{ action: 'startAgain', label: 'Restart' } as const, ...buttonsFor('showJobLog')];
+    return endScreen(`${tool} has stopped, but its node is still yours`, problem.message, actions);
   }
   if (phase === 'ended' || phase === 'failed') {
-    return {
-      layout: 'screen',
-      isWaiting: false,
-      title: `${tool} has ended`,
-      detail: problem ? `${problem.message}\n\n${problem.remedy}` : 'Your results are still on the cluster.',
-      actions: offer('startAgain', ...help),
-    };
+    const detail = problem ? `${problem.message}\n\n${problem.remedy}` : 'Your results are still on the cluster.';
+    return endScreen(`${tool} has ended`, detail, buttonsFor('startAgain', ...help));
   }
   if (phase === 'lost') {
     return {
@@ -60,7 +57,7 @@ export function noticeFor(
       isWaiting: !needsUser(problem),
       title: needsUser(problem) ? 'The tunnel is lost' : 'Reconnecting…',
       detail: problem?.message ?? '',
-      actions: offer('reconnect', ...help),
+      actions: buttonsFor('reconnect', ...help),
     };
   }
   if (phase !== 'ready') return { ...waiting, title: `${sentence(describeState(state, tool))}…` };
@@ -73,7 +70,7 @@ export function noticeFor(
     detail:
       'The tunnel is healthy, so it should work in a browser. The setting remoteProfiler.openIn makes that the default.',
     actions: hasIntegratedBrowser
-      ? offer('integratedBrowser', 'systemBrowser', 'reload')
-      : offer('systemBrowser', 'reload'),
+      ? buttonsFor('integratedBrowser', 'systemBrowser', 'reload')
+      : buttonsFor('systemBrowser', 'reload'),
   };
 }

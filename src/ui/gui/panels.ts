@@ -1,17 +1,28 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type * as vscode from 'vscode';
+import * as vscode from 'vscode';
 import type { Gui, GuiViews } from '../../app/gui/gui';
 import { readSetting } from '../../app/settings';
 import { Emitter, type Disposable } from '../../base/emitter';
 import type { FrameHost } from '../../base/environment';
+import { GUI_VIEW_TYPE } from '../kit/commandList';
 import { editorSettings } from '../kit/frontEnd';
+import { tabsOf } from '../kit/webview';
 import { checkLoopbackIsShared, openInIntegratedBrowser, openInSystemBrowser } from './browsers';
 import { frameHostFor } from './frameHost';
 import { GuiPanel, type PanelOwner } from './guiPanel';
-import { findHiddenTabs, showTab } from './hiddenTabs';
 
-/** A panel that cannot be restored is closed, and nothing says so. */
+/** How long to wait for a tab's panel. No event comes if it cannot be restored. */
 const RESTORE_MS = 5000;
+
+const ORDINALS = ['First', 'Second', 'Third', 'Fourth', 'Fifth', 'Sixth', 'Seventh', 'Eighth'];
+
+/** The API has no way to show a tab, so this does what the user's keys would. */
+async function showTab(tab: vscode.Tab): Promise<void> {
+  const ordinal = ORDINALS[tab.group.viewColumn - 1];
+  if (ordinal === undefined) return;
+  await vscode.commands.executeCommand(`workbench.action.focus${ordinal}EditorGroup`);
+  await vscode.commands.executeCommand('workbench.action.openEditorAtIndex', tab.group.tabs.indexOf(tab));
+}
 
 /** Shows this window's GUIs, in panels or in a browser. */
 export class GuiPanels implements GuiViews, PanelOwner {
@@ -30,7 +41,7 @@ export class GuiPanels implements GuiViews, PanelOwner {
     return this.panels.find(({ isActive }) => isActive)?.gui;
   }
 
-  /** With no `path`, it stays on the page that it is on. */
+  /** Without a `path`, the GUI stays on its current page. */
   async show(gui: Gui | undefined, where = readSetting(editorSettings, 'openIn'), path?: string): Promise<void> {
     if (!gui) return;
     const own = this.panelsOf(gui);
@@ -68,7 +79,7 @@ export class GuiPanels implements GuiViews, PanelOwner {
   }
 
   async restoreHidden(isWanted: (title: string) => boolean, isDone: () => boolean): Promise<void> {
-    for (const tab of findHiddenTabs(isWanted)) {
+    for (const tab of tabsOf(GUI_VIEW_TYPE).filter(({ label }) => isWanted(label))) {
       let listener: Disposable | undefined;
       const restored = new Promise<void>((resolve) => (listener = this.restored.on(resolve)));
       await showTab(tab);

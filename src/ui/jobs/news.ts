@@ -8,7 +8,7 @@ import { offer } from '../kit/notifications';
 /** Someone who has waited for less than this is still watching the progress notification. */
 const SHORT_WAIT_MS = 20_000;
 
-/** Says that a job has started, or is about to end. `isOpening` is whether a GUI waits for it. */
+/** Says that a job has started, cannot start, or is about to end. `isOpening` is whether a GUI waits for it. */
 export function announce(cluster: Cluster, allocation: ListedAllocation, news: News, isOpening: boolean): void {
   const { job, node = 'its node', endsAt = 0, idleAt = 0, isAdopted } = allocation;
   const subject = `Job ${job} on ${cluster.name}`;

@@ -19,21 +19,22 @@ export type RowKind =
   | 'result.desktop'
   | 'result.plain';
 
-export interface CommandDeclaration {
+interface CommandDeclaration {
   readonly title: string;
   /** The name of a codicon. */
   readonly icon?: string;
   /** For the docs, in Markdown. */
   readonly help: string;
-  /** Its menu groups on each kind of row. The part of a kind before its dot stands for all that have it. */
+  /** The rows that offer it, each with its menu groups. `allocation` and `result` stand for all kinds that start so. */
   readonly rows?: Partial<Record<RowKind | 'allocation' | 'result', readonly string[]>>;
-  /** Its group in the title of the sidebar, and in that of a GUI's panel. */
+  /** Its menu group in the sidebar's title bar. */
   readonly sidebarTitle?: string;
+  /** Its menu group in the title bar of a GUI's panel. */
   readonly panelTitle?: string;
-  /** It is left out of the palette. */
+  /** It makes sense only on a row, and so is left out of the palette. */
   readonly needsRow?: true;
   readonly key?: string;
-  /** One more, which a focused terminal passes on: it does so for a chord, and for a key with Cmd. */
+  /** A second key, which works while a terminal has the focus. A terminal passes on chords, and keys with Cmd. */
   readonly terminalKey?: { readonly key: string; readonly mac: string };
 }
 
@@ -301,7 +302,7 @@ export const COMMANDS = {
   },
 } satisfies Record<string, CommandDeclaration>;
 
-/** Those behind our own buttons, which the manifest does not list. */
+/** The commands that only our own buttons run. The manifest does not list them. */
 export const BUTTON_COMMANDS = [
   'compareAnyway',
   'copyDiagnosisReport',

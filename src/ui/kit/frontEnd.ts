@@ -40,6 +40,7 @@ export const editorSettings: SettingsSource = {
     }),
 };
 
+/** The options for reading a result, from the user's settings. */
 export const readingWith = (signal: AbortSignal): Reading => ({
   signal,
   vendored: readSetting(editorSettings, 'vendoredCode'),

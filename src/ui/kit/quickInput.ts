@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { onAbort } from '../../base/abort';
 import { messageOf } from '../../base/problem';
 
-/** People leave the window to fetch a one-time code, and a webview takes the focus back after the palette closes. */
+/** A question must survive a loss of focus: people leave to fetch a one-time code, and a webview can take the focus. */
 const STAYS_OPEN = { ignoreFocusOut: true };
 
 export function choose<T extends vscode.QuickPickItem>(
@@ -50,7 +50,7 @@ export async function pickOne<T extends vscode.QuickPickItem>(
   return items.length <= 1 ? items[0] : choose(items, { placeHolder });
 }
 
-/** Asks for a text until `read` makes something of it. What that throws is shown as the reason. */
+/** Asks for a text, and resolves with what `read` makes of it. While `read` throws, its error is shown in the box. */
 export async function askAndRead<T>(
   options: vscode.InputBoxOptions,
   read: (text: string) => T,

@@ -12,9 +12,18 @@ import type { Result } from '../../profile/result';
 import { commandId, type CommandName } from './commandList';
 import { pickOne } from './quickInput';
 
-/** What a command was invoked on. From the palette it is empty, and the user is asked. */
-export interface Target {
+/**
+ * What a command was invoked on. Every field is optional, because the same command can come from a row, a panel, a
+ * notification or the palette, and each knows something else. A handler asks the user for whatever is missing.
+ */
+export interface Target extends RowTarget, GuiTarget {
   readonly cluster?: Cluster | undefined;
+  /** The problem whose button was clicked. */
+  readonly problem?: Problem;
+}
+
+/** What a row of the sidebar stands for. A row sets at most one of these, and a notification may do the same. */
+interface RowTarget {
   readonly allocation?: ListedAllocation | undefined;
   readonly ended?: ListedEnding;
   /** The id of a job that Remote Profiler has no part in. */
@@ -22,12 +31,15 @@ export interface Target {
   readonly queue?: string;
   readonly nodes?: ComputeNode | NodeKind;
   readonly result?: Result | undefined;
+}
+
+/** The GUI that a panel or the status bar stands for. */
+interface GuiTarget {
   readonly gui?: Gui | undefined;
-  /** One that may have no panel yet. */
+  /** The status bar gives this too, since a session that is still opening has no `Gui` yet. */
   readonly session?: GuiSession | undefined;
-  /** The command is a button of the GUI's panel that has the focus. */
+  /** A button in a panel's title cannot say which GUI it belongs to. It is the one that has the focus. */
   readonly isActivePanel?: boolean;
-  readonly problem?: Problem;
 }
 
 export const runCommand = async (name: CommandName, target?: Target): Promise<unknown> =>

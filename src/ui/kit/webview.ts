@@ -33,13 +33,20 @@ export function createPanel(
   );
 }
 
-/** A restored panel still has the paths of the version that made it. */
+/** Fills a panel that VS Code has restored. Its options still name the folders of the version that made it. */
 export function refillPanel(panel: vscode.WebviewPanel, extensionUri: vscode.Uri, page: Page): vscode.WebviewPanel {
   panel.webview.options = optionsFor(extensionUri, page);
   return fillPanel(panel, extensionUri, page);
 }
 
-/** Only once for a panel: when its HTML is replaced in quick succession, VS Code may keep showing an old one. */
+/** The tabs of one kind of panel. After a reload, a tab has no panel until it is first shown. */
+export function tabsOf(viewType: string): vscode.Tab[] {
+  return vscode.window.tabGroups.all
+    .flatMap(({ tabs }) => tabs)
+    .filter(({ input }) => input instanceof vscode.TabInputWebview && input.viewType.endsWith(viewType));
+}
+
+/** Call this only once for a panel. When its HTML is replaced in quick succession, VS Code may keep showing the old one. */
 function fillPanel(
   panel: vscode.WebviewPanel,
   extensionUri: vscode.Uri,

@@ -9,6 +9,7 @@ import { likeliestCopy } from '../../profile/source';
 import { editorSettings } from '../kit/frontEnd';
 import { findNamesakes, type Located } from '../kit/workspaceFiles';
 
+/** Finds the local file that a position in a compiler's message means. */
 type Finder = (position: Position, message: CompilerMessage) => Promise<vscode.Uri | undefined>;
 
 function inSyncedFolder({ synced, files }: SyncOutcome): Finder {
@@ -41,7 +42,7 @@ export class BuildProblems implements vscode.Disposable {
   async show(place: string, messages: readonly CompilerMessage[], sync: SyncOutcome | undefined): Promise<boolean> {
     if (messages.length === 0) return false;
     const find = sync ? inSyncedFolder(sync) : inWorkspace();
-    // By its place and text, since a header's message comes once for each file that includes it.
+    // The key removes repeats: a header's message comes once for each file that includes it.
     const found = new Map<string, [vscode.Uri, vscode.Diagnostic[]]>();
     let hasError = false;
     for (const message of messages) {

@@ -26,7 +26,11 @@ export async function askForProfile(
   while (draft) {
     const current: Draft = draft;
     const fields = formFields(current.tool, isAttaching);
-    const rows = fields.map((field) => ({ label: field.label ?? '', description: shown(current[field.name]), field }));
+    const rows = fields.map((field) => ({
+      label: field.label ?? '',
+      description: asTyped(current[field.name]),
+      field,
+    }));
     const go = { label: '$(play) Start', description: 'and save it as a task', field: undefined };
     const row = await choose([go, ...rows], { title: TITLE, placeHolder: 'Start, or choose an option to change' });
     if (!row?.field) return row && current;
@@ -70,7 +74,7 @@ async function offerBetterTool(draft: Draft): Promise<Draft | undefined> {
   return choice && { ...draft, tool: choice.tool };
 }
 
-/** A yes leads on to the directory, which cannot be the home, and to the line that builds the folder. */
+/** If the user chooses to sync, it goes on to ask for the directory on the cluster and for the build command. */
 async function editSync(
   draft: Draft,
   { name }: Cluster,
@@ -90,8 +94,8 @@ async function editSync(
   return placed && edit({ ...placed, build: placed.build ?? suggestBuild(fsPath) }, fieldNamed('build'));
 }
 
-/** As the user would type it. */
-function shown(value: unknown): string {
+/** A field's value, as the user would type it. */
+function asTyped(value: unknown): string {
   if (Array.isArray(value)) return value.join();
   if (typeof value === 'object' && value !== null)
     return Object.entries(value)
@@ -109,7 +113,7 @@ async function edit(draft: Draft, field: Field): Promise<Draft | undefined> {
     : await askText({
         title: TITLE,
         prompt: plainHelp(field),
-        value: shown(draft[field.name]),
+        value: asTyped(draft[field.name]),
         validateInput: (typed) => mistakeIn(apply(typed)),
       });
   return text === undefined ? undefined : apply(text);
@@ -120,7 +124,7 @@ function mistakeIn(draft: Draft): string | vscode.InputBoxValidationMessage | un
   if (isMistake(task)) return task.detail;
   const launcher = bareLauncherIn(task.command);
   if (!launcher) return undefined;
-  // Only the cluster can tell whether a script that it starts has the mark.
+  // This is only a warning, since the launcher may start a script of the user's that has the mark.
   const message = `This would profile ${launcher}. Write {profiler} just before your program, unless your own script has the mark.`;
   return { message, severity: vscode.InputBoxValidationSeverity.Warning };
 }

@@ -3,17 +3,15 @@ import * as vscode from 'vscode';
 import { subjectOf } from '../../app/profiling/command';
 import { TASK_TYPE } from '../../app/profiling/task';
 import { repeatsToSettle } from '../../app/results/outcome';
-import type { Commands } from '../kit/commands';
 import { inform } from '../kit/notifications';
 import { choose, pickOne } from '../kit/quickInput';
 import { pickCluster, type Target } from '../kit/target';
+import type { Uses } from '../services';
 import { askForProfile, type Draft } from './form';
 import { ProfileTasks, type TaskDeps } from './tasks';
 import { TasksJson } from './tasksJson';
 
-interface Deps extends TaskDeps {
-  readonly commands: Commands;
-}
+type Deps = TaskDeps & Uses<'commands'>;
 
 export function register(deps: Deps): vscode.Disposable {
   const tasks = new ProfileTasks(deps);
@@ -28,7 +26,7 @@ export function register(deps: Deps): vscode.Disposable {
   );
 }
 
-/** That of the file being edited, or else the first. */
+/** The folder of the file being edited, or else the workspace's first folder. */
 function currentFolder(): vscode.WorkspaceFolder | undefined {
   const uri = vscode.window.activeTextEditor?.document.uri;
   return (uri && vscode.workspace.getWorkspaceFolder(uri)) ?? vscode.workspace.workspaceFolders?.[0];
@@ -42,10 +40,11 @@ async function saveAndRun(deps: Deps, tasks: ProfileTasks, target: Target, isAtt
   const earlier = unsavedAnswers.get();
   const isResumed = (earlier?.attach === true) === isAttaching;
   const draft = await askForProfile(cluster, folder, isAttaching, isResumed ? earlier : undefined);
-  // They stay until they are in tasks.json, or the user backs out.
-  if (draft ?? isResumed) await unsavedAnswers.set(draft);
+  // The answers are kept until they are in tasks.json, so a broken file does not lose them. Backing out drops them.
+  if (draft !== undefined || isResumed) await unsavedAnswers.set(draft);
   if (!draft) return;
 
+  // The round trip drops the fields that are undefined.
   const definition = JSON.parse(
     JSON.stringify({ type: TASK_TYPE, cluster: cluster.name, ...draft }),
   ) as vscode.TaskDefinition;
@@ -65,14 +64,14 @@ function labelFor({ tool, command, attach }: Draft, taken: readonly unknown[]): 
 }
 
 async function profileAgain(deps: Deps, tasks: ProfileTasks): Promise<void> {
-  // First, since tasks.json may be among them.
+  // This comes first, since tasks.json may be among the unsaved files.
   await vscode.workspace.saveAll(false);
   if (await tasks.runLast()) return;
   const task = await chooseTask(deps, tasks);
   if (task) await vscode.tasks.executeTask(task);
 }
 
-/** Settles an unsure verdict. */
+/** Runs the shown result's task often enough to settle an unsure verdict. */
 async function repeatShown({ shown }: Deps, tasks: ProfileTasks): Promise<void> {
   const { report, baseline } = shown.current ?? {};
   const repeat = baseline && repeatsToSettle(baseline.outcome);
@@ -83,7 +82,7 @@ async function repeatShown({ shown }: Deps, tasks: ProfileTasks): Promise<void> 
   else inform(`No task of this workspace has made that result. Collect it again with "repeat": ${repeat}.`);
 }
 
-/** With no task to choose, it asks for a new one, and runs that itself. */
+/** If there is no task to choose, it asks for a new one, runs that, and resolves with undefined. */
 async function chooseTask(deps: Deps, tasks: ProfileTasks): Promise<vscode.Task | undefined> {
   const gone = deps.state.lastTask.get()?.name;
   const others = (await tasks.names()).filter(({ name }) => name !== gone);

@@ -7,7 +7,7 @@ import { confirm } from '../kit/notifications';
 import { choose, untilAborted } from '../kit/quickInput';
 
 interface Item extends vscode.QuickPickItem {
-  /** Undefined for the one that shows the difference. */
+  /** The item that shows the difference has no answer. */
   readonly answer?: Answer;
 }
 
@@ -31,22 +31,22 @@ export function syncQuestions(
 }
 
 function itemsFor({ count, readBoth }: ConflictQuestion, place: string): Item[] {
-  const both = (isForAll: boolean, ending: string): Item[] => [
+  const answers = (isForAll: boolean, suffix: string): Item[] => [
     {
-      label: `$(cloud-upload) Overwrite${ending}`,
+      label: `$(cloud-upload) Overwrite${suffix}`,
       description: `A copy of what ${place} has is saved there`,
       answer: { choice: 'overwrite', isForAll },
     },
     {
-      label: `$(pinned) Keep${ending}`,
+      label: `$(pinned) Keep${suffix}`,
       description: `What ${place} has stays, until you change yours`,
       answer: { choice: 'keep', isForAll },
     },
   ];
   return [
     ...(readBoth ? [{ label: '$(diff) Show the Difference' }] : []),
-    ...both(false, ''),
-    ...(count > 1 ? both(true, ` All ${count}`) : []),
+    ...answers(false, ''),
+    ...(count > 1 ? answers(true, ` All ${count}`) : []),
   ];
 }
 

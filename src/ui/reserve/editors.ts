@@ -13,19 +13,19 @@ type Edit = (request: JobRequest, inventory: Inventory) => Thenable<JobRequest |
 
 const SITE_DEFAULT = "the site's default";
 
-/** The fields that are more than a text to type. */
+/** The fields that are not simply typed into a box. */
 const EDITORS: Partial<Record<RequestField, Edit>> = {
-  queue: chosen('queue', ({ queues }) =>
+  queue: listEditor('queue', ({ queues }) =>
     queues.map((queue) => ({ label: queue.name, description: describeQueue(queue) })),
   ),
-  account: chosen('account', ({ accounts }) => accounts.map((label) => ({ label }))),
+  account: listEditor('account', ({ accounts }) => accounts.map((label) => ({ label }))),
   features: editFeatures,
   interactive: (request) => Promise.resolve({ ...request, isInteractive: request.isInteractive ? undefined : true }),
 };
 
-export const editorOf = (name: RequestField): Edit => EDITORS[name] ?? typed(name);
+export const editorOf = (name: RequestField): Edit => EDITORS[name] ?? textEditor(name);
 
-function typed(name: RequestField): Edit {
+function textEditor(name: RequestField): Edit {
   const option: Option = clusterOptions[name];
   return async (request, inventory) => {
     const apply = (text: string): JobRequest | string => withField(request, name, fieldFromText(option, text));
@@ -44,16 +44,16 @@ function typed(name: RequestField): Edit {
   };
 }
 
-function chosen(name: 'queue' | 'account', choicesIn: (inventory: Inventory) => vscode.QuickPickItem[]): Edit {
-  const type = typed(name);
+function listEditor(name: 'queue' | 'account', choicesIn: (inventory: Inventory) => vscode.QuickPickItem[]): Edit {
+  const editAsText = textEditor(name);
   return async (request, inventory) => {
     const choices = choicesIn(inventory);
-    if (choices.length === 0) return type(request, inventory);
+    if (choices.length === 0) return editAsText(request, inventory);
     const [unset, other] = [{ label: `Use ${SITE_DEFAULT}` }, { label: '$(edit) Another…', alwaysShow: true }];
     const choice = await choose([...choices, unset, other], {
       placeHolder: `The ${name}`,
     });
-    if (choice === other) return type(request, inventory);
+    if (choice === other) return editAsText(request, inventory);
     return choice && { ...request, [name]: choice === unset ? undefined : choice.label };
   };
 }
@@ -61,7 +61,7 @@ function chosen(name: 'queue' | 'account', choicesIn: (inventory: Inventory) => 
 async function editFeatures(request: JobRequest, inventory: Inventory): Promise<JobRequest | undefined> {
   const kinds = groupByKind(nodesFor(request, inventory));
   const known = new Set(kinds.flatMap(({ features }) => features));
-  if (known.size === 0) return typed('features')(request, inventory);
+  if (known.size === 0) return textEditor('features')(request, inventory);
 
   const choices = [...new Set([...request.features, ...known])].map((label) => {
     const nodes = kinds.filter(({ features }) => features.includes(label)).flatMap((kind) => kind.nodes);

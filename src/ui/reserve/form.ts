@@ -11,12 +11,12 @@ import { editorOf } from './editors';
 
 type Deps = Uses<'clusters' | 'documents'>;
 
-export interface Order {
+interface Order {
   readonly request: JobRequest;
   readonly opensVtune: boolean;
 }
 
-/** Either ends the form, or does something and gives the request to go on with. */
+/** A row with `opensVtune` ends the form. Any other has `act`, which may resolve with a changed request. */
 type Row = vscode.QuickPickItem & { opensVtune?: boolean; act?(): Thenable<JobRequest | undefined> };
 
 const separator: Row = { label: '', kind: vscode.QuickPickItemKind.Separator };
@@ -42,7 +42,7 @@ export async function fillIn(
 function rowsFor({ clusters, documents }: Deps, cluster: Cluster, request: JobRequest, inventory: Inventory): Row[] {
   const { command, script, caveat = '' } = previewOf(cluster.loginNode, request);
   const warnings = checkLimits(request, inventory);
-  const doubt = Object.keys(warnings).length > 0 ? '$(warning) the scheduler may refuse this' : caveat;
+  const note = Object.keys(warnings).length > 0 ? '$(warning) the scheduler may refuse this' : caveat;
 
   async function showScript(): Promise<undefined> {
     const directory = cluster.config.submitDirectory ?? '~';
@@ -53,7 +53,7 @@ function rowsFor({ clusters, documents }: Deps, cluster: Cluster, request: JobRe
   }
 
   return [
-    { label: '$(play) Reserve and Open VTune', description: doubt, detail: command, opensVtune: true },
+    { label: '$(play) Reserve and Open VTune', description: note, detail: command, opensVtune: true },
     { label: '$(check) Reserve Only', opensVtune: false },
     separator,
     ...REQUEST_FIELDS.map(({ name, label }): Row => {

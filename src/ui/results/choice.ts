@@ -3,11 +3,11 @@ import type { ClusterList } from '../../app/clusters/clusterList';
 import { describeResult, nameOf } from '../../app/results/describe';
 import { findResult, listResults } from '../../app/results/store';
 import type { Result } from '../../profile/result';
-import { inform, withProgress } from '../kit/notifications';
+import { inform, offer, withProgress } from '../kit/notifications';
 import { askText, choose } from '../kit/quickInput';
 import { pickCluster, type Target } from '../kit/target';
 
-export interface Chosen {
+interface Chosen {
   readonly cluster: Cluster;
   readonly result: Result;
 }
@@ -17,7 +17,7 @@ export async function chooseResult(
   clusters: ClusterList,
   target: Target,
   placeHolder: string,
-  isFit = (_result: Result): boolean => true,
+  isSuitable = (_result: Result): boolean => true,
 ): Promise<Chosen | undefined> {
   const cluster = await pickCluster(clusters, target, 'Cluster that has the result');
   if (!cluster) return undefined;
@@ -25,10 +25,15 @@ export async function chooseResult(
     const loginNode = await cluster.connect(signal);
     return target.result ? [] : listResults(loginNode, signal);
   });
-  const result = target.result ?? (await pickResult(cluster, results.filter(isFit), placeHolder));
-  if (!result || isFit(result)) return result && { cluster, result };
+  const result = target.result ?? (await pickResult(cluster, results.filter(isSuitable), placeHolder));
+  if (!result || isSuitable(result)) return result && { cluster, result };
   inform('That cannot be done with this result.');
   return undefined;
+}
+
+/** For a command that works on the shown result, when there is none. */
+export function offerToOpenResult(): void {
+  offer('information', 'No result is open.', { 'Open Result…': 'openResult', 'Profile Program…': 'profileProgram' });
 }
 
 async function pickResult(
@@ -48,6 +53,8 @@ async function pickResult(
     prompt: `The path on ${cluster.name} of a result, or of a report that you collected by hand`,
   });
   return path
-    ? withProgress(cluster.name, 'looking', (signal) => findResult(cluster.loginNode, path.trim(), signal))
+    ? withProgress(cluster.name, 'looking for the result', (signal) =>
+        findResult(cluster.loginNode, path.trim(), signal),
+      )
     : undefined;
 }

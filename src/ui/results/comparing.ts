@@ -10,7 +10,7 @@ import { readingWith } from '../kit/frontEnd';
 import { inform, withProgress } from '../kit/notifications';
 import type { Target } from '../kit/target';
 import type { Uses } from '../services';
-import { chooseResult } from './choice';
+import { chooseResult, offerToOpenResult } from './choice';
 import { clusterOf } from './sources';
 
 type Deps = Uses<'clusters' | 'documents' | 'results' | 'shown'>;
@@ -56,14 +56,14 @@ export async function pin({ clusters, results }: Deps, target: Target, isPinned:
   await withProgress(cluster.name, 'setting the baseline', (signal) => results.pin(cluster, result, isPinned, signal));
 }
 
-/** The folder's name comes from the cluster, and git obeys a checkout's own settings. */
+/** Whether git may run in a folder. Its name comes from the cluster, and a checkout's settings can make git run programs. */
 const isTrusted = (folder: string): boolean =>
   vscode.workspace.isTrusted && vscode.workspace.getWorkspaceFolder(vscode.Uri.file(folder)) !== undefined;
 
 export async function showChanges({ clusters, shown, documents }: Deps): Promise<void> {
   const { current } = shown;
   if (!current) {
-    inform('Open a result first.');
+    offerToOpenResult();
     return;
   }
   const cluster = clusterOf(clusters, current);

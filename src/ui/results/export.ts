@@ -29,26 +29,27 @@ export async function exportResult(shown: Shown, extensionUri: vscode.Uri): Prom
   const { view, state, report } = shown;
   const name = nameOf(report.result);
   const formats = [
-    { label: 'CSV', detail: "Every table's figures, under the filter", ending: 'csv', make: () => view.toCsv(state) },
+    { label: 'CSV', detail: "Every table's figures, under the filter", suffix: 'csv', make: () => view.toCsv(state) },
     {
       label: 'HTML',
       detail: "This view in one file for any browser, with the profile's paths and source lines",
-      ending: 'html',
+      suffix: 'html',
       make: () => htmlOf(shown, extensionUri),
     },
-    {
+  ];
+  if (view.hasProfile)
+    formats.push({
       label: 'speedscope',
       detail: 'The call stacks, under the filter',
-      ending: 'speedscope.json',
+      suffix: 'speedscope.json',
       make: () => view.toSpeedscope(report.result.name ?? name, state),
-    },
-  ];
-  const format = await choose(view.hasProfile ? formats : formats.slice(0, -1), { placeHolder: 'Format to export' });
+    });
+  const format = await choose(formats, { placeHolder: 'Format to export' });
   if (!format) return;
   const folder = vscode.workspace.workspaceFolders?.[0]?.uri;
   const uri = await vscode.window.showSaveDialog({
-    filters: { [format.label]: format.ending.split('.').slice(-1) },
-    ...(folder && { defaultUri: vscode.Uri.joinPath(folder, `${name}.${format.ending}`) }),
+    filters: { [format.label]: format.suffix.split('.').slice(-1) },
+    ...(folder && { defaultUri: vscode.Uri.joinPath(folder, `${name}.${format.suffix}`) }),
   });
   if (uri) await vscode.workspace.fs.writeFile(uri, Buffer.from(await format.make()));
 }

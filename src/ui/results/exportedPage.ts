@@ -3,7 +3,7 @@ import type { ExportedResult } from './messages';
 
 const hashOf = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 
-/** One file that needs no other, and may reach none. `script` and `style` are ours, and the user's text is only in the data. */
+/** A page that holds all it needs, and may load nothing. Text from the user's program goes only into its escaped data. */
 export function exportedPage(result: ExportedResult, script: string, style: string): string {
   return `<!doctype html>
 <html lang="en">

@@ -8,8 +8,8 @@ import { formatCount, formatSeconds } from '../../profile/format';
 import { formatGpuSeconds } from '../../profile/gpu';
 import { shownRunOf } from '../../profile/result';
 import { titleOfTrial } from '../../profile/series';
+import { historyChart, leadFor } from './lead';
 import type { Button, Header } from './messages';
-import { historyChart, leadFor } from './verdict';
 
 const PIN: Button = { action: 'pinBaseline', label: 'Pin as Baseline' };
 const UNPIN: Button = { action: 'unpinBaseline', label: 'Unpin' };

@@ -6,6 +6,7 @@ import type { LineTime } from '../../profile/summary';
 import { badgeOf, factsOfLine, hotLinesOf, isCallOnly, noteAfter } from '../../profile/view/hotLines';
 import { inform } from '../kit/notifications';
 import { completeStep } from '../kit/walkthrough';
+import { offerToOpenResult } from './choice';
 import type { Sources } from './sources';
 
 const REDRAW_DELAY_MS = 150;
@@ -18,9 +19,11 @@ const LEVELS = [
 ];
 const GREY = '#8b8b8b';
 
-/** The gutter stays in view however long the line is. A line that only calls has a hollow badge, and a stale one a dashed. */
+const levelOf = (hot: LineTime): (typeof LEVELS)[number] | undefined => LEVELS.find(({ share }) => hot.share >= share);
+
+/** A badge for the gutter, which stays in view however long the line is. It is hollow if the line only calls, and dashed if it is stale. */
 function badgeSvg({ hot, isStale }: Mark<LineTime>, foreground: string): string {
-  const level = isStale || isCallOnly(hot) ? undefined : LEVELS.find(({ share }) => hot.share >= share);
+  const level = isStale || isCallOnly(hot) ? undefined : levelOf(hot);
   const text = isStale ? '?' : badgeOf(hot);
   const box = level ? `fill="${level.fill}"` : `fill="none" stroke="${GREY}"${isStale ? ' stroke-dasharray="2"' : ''}`;
   const font = `font-family="sans-serif" font-weight="bold" font-size="${text.length > 2 ? 8.5 : 11}"`;
@@ -35,7 +38,7 @@ function decorationTypeFor(mark: Mark<LineTime>): vscode.TextEditorDecorationTyp
   return vscode.window.createTextEditorDecorationType({
     light: icon('#444'),
     dark: icon('#ccc'),
-    overviewRulerColor: mark.isStale ? GREY : (LEVELS.find(({ share }) => mark.hot.share >= share)?.fill ?? GREY),
+    overviewRulerColor: mark.isStale ? GREY : (levelOf(mark.hot)?.fill ?? GREY),
     after: {
       margin: '0 0 0 2em',
       color: new vscode.ThemeColor(mark.isStale ? 'disabledForeground' : 'editorCodeLens.foreground'),
@@ -45,7 +48,7 @@ function decorationTypeFor(mark: Mark<LineTime>): vscode.TextEditorDecorationTyp
 
 /** Marks the shown result's hot lines in whichever editors show their files. */
 export class Heat implements vscode.Disposable {
-  /** One for each look of a badge. */
+  /** One decoration type for each different badge, by its SVG. */
   private readonly types = new Map<string, vscode.TextEditorDecorationType>();
   private timer: NodeJS.Timeout | undefined;
   private readonly listeners: vscode.Disposable;
@@ -66,7 +69,7 @@ export class Heat implements vscode.Disposable {
     );
   }
 
-  /** Through all files, from the hottest line down. From a line that is not hot, it goes to the hottest. */
+  /** Steps through the hot lines of all files, from the hottest down. From any other line, it goes to the hottest. */
   async goToNext(step: 1 | -1): Promise<void> {
     this.shown.setMarks(true);
     const { current } = this.shown;
@@ -79,7 +82,8 @@ export class Heat implements vscode.Disposable {
     const position = step > 0 ? lines.findLastIndex(isHere) : lines.findIndex(isHere);
     const next = position < 0 ? lines[0] : lines.at((position + step) % lines.length);
     if (next) await this.sources.open(next, editor?.viewColumn ?? vscode.ViewColumn.One);
-    else inform(current ? 'This result has no hot lines.' : 'Open a result first.');
+    else if (current) inform('This result has no hot lines.');
+    else offerToOpenResult();
   }
 
   dispose(): void {

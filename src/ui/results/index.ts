@@ -129,7 +129,7 @@ async function showOutput({ clusters, documents }: Deps, target: Target): Promis
 }
 
 async function chooseResultsDirectory({ clusters }: Deps, target: Target): Promise<void> {
-  const cluster = await pickCluster(clusters, target, 'Cluster');
+  const cluster = await pickCluster(clusters, target, 'Cluster whose results directory to choose');
   if (!cluster) return;
   const directory = await askText({
     prompt: `Where to keep new results on ${cluster.name}. Those that you have stay where they are, and are no longer listed.`,

@@ -32,7 +32,7 @@ export interface Lead {
 }
 
 export interface Header {
-  /** It is another for each result that is opened. */
+  /** It changes each time a result is opened, which resets the page's focus and inputs. */
   readonly id: string;
   readonly title: string;
   readonly facts: string;

@@ -7,7 +7,7 @@ import { RESULT_VIEW_TYPE } from '../kit/commandList';
 import { withProgress } from '../kit/notifications';
 import { showProblem } from '../kit/problems';
 import { runCommand } from '../kit/target';
-import { createPanel, refillPanel, type Page } from '../kit/webview';
+import { createPanel, refillPanel, tabsOf, type Page } from '../kit/webview';
 import type { Uses } from '../services';
 import { exportResult } from './export';
 import { headerFor } from './header';
@@ -19,13 +19,13 @@ const PAGE: Page = { styles: ['dist/result.css'], scripts: [{ path: 'dist/result
 type Deps = Uses<'clusters' | 'extensionUri' | 'log' | 'shown'>;
 
 async function openPath(cluster: Cluster, path: string): Promise<void> {
-  const result = await withProgress(cluster.name, 'looking', async (signal) =>
+  const result = await withProgress(cluster.name, 'looking for the result', async (signal) =>
     findResult(await cluster.connect(signal), path, signal),
   );
   await runCommand('openResult', { cluster, result });
 }
 
-/** The window's result view. One panel serves, so that fifty runs leave one tab. */
+/** The window's result view. It reuses one panel, so that fifty runs leave one tab. */
 export class ResultPanel implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
   private readonly listeners: vscode.Disposable;
@@ -59,10 +59,8 @@ export class ResultPanel implements vscode.Disposable {
   }
 
   private create(): vscode.WebviewPanel {
-    // A restored tab gets its panel only once it comes into view.
-    const hidden = vscode.window.tabGroups.all
-      .flatMap(({ tabs }) => tabs)
-      .filter(({ input }) => input instanceof vscode.TabInputWebview && input.viewType.endsWith(RESULT_VIEW_TYPE));
+    // The new panel takes the place of a tab that has not been shown since a reload.
+    const hidden = tabsOf(RESULT_VIEW_TYPE);
     const viewColumn = hidden[0]?.group.viewColumn ?? vscode.ViewColumn.Beside;
     const panel = createPanel(
       this.deps.extensionUri,
@@ -93,7 +91,7 @@ export class ResultPanel implements vscode.Disposable {
     });
     panel.onDidDispose(() => {
       this.panel = undefined;
-      // Nothing would show that the marks are filtered.
+      // Without the panel, nothing would tell the user that the marks are filtered.
       shown.choose(NO_FILTER);
     });
     return (this.panel = panel);

@@ -23,7 +23,7 @@ export function register(deps: Deps): vscode.Disposable {
   );
 }
 
-/** From the view's title it refreshes what is connected. Only a named cluster is logged in to. */
+/** Refreshes the target's cluster, and logs in if it must. Without one, it refreshes those that are connected. */
 async function refresh({ clusters, results }: Deps, tree: ClusterTree, target: Target): Promise<void> {
   const chosen = target.cluster ? [target.cluster] : clusters.all.filter(({ isConnected }) => isConnected);
   await Promise.all(

@@ -7,10 +7,10 @@ import { joinFacts } from '../../base/words';
 import { Collapsed, Expanded, firstRows, Group, Row, staleRows, type RowDetails } from './rows';
 
 const MOST_NODES_OF_A_KIND = 200;
-/** With no more than this, all are in view at once. */
+/** Up to this many nodes, the kinds start unfolded. */
 const FEW_NODES = 30;
 
-/** In the order of their use to someone who wants a node. */
+/** Nodes are listed in this order, with the free ones first. */
 const NODE_ICONS: Readonly<Record<NodeState, string>> = {
   free: 'circle-large-outline',
   partial: 'color-mode',

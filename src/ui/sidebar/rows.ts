@@ -52,7 +52,7 @@ export class Group extends Row {
   }
 }
 
-/** Heads rows that could not be brought up to date. */
+/** A warning to go above rows that could not be brought up to date, or nothing if they are current. */
 export function staleRows({ problem, takenAt }: { problem?: Problem | undefined; takenAt: number | undefined }): Row[] {
   if (!problem) return [];
   const { message, remedy: more } = problem;

@@ -1,5 +1,5 @@
 /** What `StableRows` needs to know of a tree. The root is `undefined`. */
-export interface RowSource<Row> {
+interface RowSource<Row> {
   childrenOf(parent: Row | undefined): Promise<Row[]>;
   /** Tells a row from its siblings, and stays the same from one drawing to the next. */
   keyOf(row: Row): string;
@@ -41,7 +41,7 @@ export class StableRows<Row extends object> {
     const { source } = this;
     const fresh = await source.childrenOf(parent);
     const before = await shown;
-    // Another update has come between, and it may have had older news.
+    // Another update has finished meanwhile, perhaps with older data, so this one starts again.
     if (this.shown.get(key) !== shown) return this.update(parent);
 
     const unclaimed = [...before];

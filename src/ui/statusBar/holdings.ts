@@ -8,7 +8,7 @@ import { allocationsOf, type ListedAllocation } from '../../app/jobs/listing';
 import { formatTimeLeft } from '../../base/duration';
 
 /** Something that this window holds on a cluster: a GUI's session, or a job that has none. */
-export interface Holding {
+interface Holding {
   readonly cluster: Cluster;
   readonly session?: GuiSession;
   readonly allocation?: ListedAllocation;
@@ -21,14 +21,14 @@ export interface Holding {
 /** The most urgent first. */
 export function listHoldings(clusters: ClusterList, guis: GuiList): Holding[] {
   const sessions = guis.sessions.toSorted((a, b) => urgency(b) - urgency(a));
-  const isBare = ({ name, isOnHost, state, endsAt = Infinity }: ListedAllocation): boolean =>
+  const isHeldWithoutGui = ({ name, isOnHost, state, endsAt = Infinity }: ListedAllocation): boolean =>
     !isOnHost &&
     state !== 'ending' &&
     endsAt > Date.now() &&
     !sessions.some((session) => session.state.allocationName === name);
   const jobs = clusters.all.flatMap((cluster) =>
     allocationsOf(cluster)
-      .filter(isBare)
+      .filter(isHeldWithoutGui)
       .map((allocation) => ofJob(cluster, allocation)),
   );
   return [...sessions.map(ofSession), ...jobs];

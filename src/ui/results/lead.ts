@@ -12,12 +12,12 @@ import type { Lead } from './messages';
 export function leadFor({ report, baseline, passedOver }: Comparison): Lead | undefined {
   const study = report.study && describeStudy(report.study);
   if (study && !baseline) return { kind: 'study', ...study, actions: [] };
-  const passingOver = passedOver
+  const whyPassedOver = passedOver
     ? [`It is not compared with ${titleOfResult(passedOver.result)}: ${passedOver.why.replace(/\.?$/, '.')}`]
     : [];
   if (!baseline) {
     const actions = passedOver?.isReadable ? [{ action: 'compareAnyway', label: 'Compare Anyway' } as const] : [];
-    return passedOver && { kind: 'unsure', headline: 'Not compared', evidence: passingOver, actions };
+    return passedOver && { kind: 'unsure', headline: 'Not compared', evidence: whyPassedOver, actions };
   }
 
   const { outcome, result } = baseline;
@@ -25,7 +25,10 @@ export function leadFor({ report, baseline, passedOver }: Comparison): Lead | un
   return {
     kind: outcome.verdict?.kind ?? 'unsure',
     headline: sentence(describeVerdict(outcome)),
-    evidence: [...evidenceFor(outcome, `${titleOfResult(result)}${result.isPinned ? ', pinned' : ''}`), ...passingOver],
+    evidence: [
+      ...evidenceFor(outcome, `${titleOfResult(result)}${result.isPinned ? ', pinned' : ''}`),
+      ...whyPassedOver,
+    ],
     actions: [
       ...(repeats === undefined ? [] : [{ action: 'repeatShown', label: `Run It ${repeats} Times` } as const]),
       ...(report.result.commit && result.commit

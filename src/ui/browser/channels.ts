@@ -1,3 +1,4 @@
+// How the script in a tool's page reaches the panel and the proxy.
 import type { FromFrame } from '../gui/messages';
 
 /** The panel is the nearest window above that is not the tool's own: tools have frames too. */
