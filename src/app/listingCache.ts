@@ -9,24 +9,24 @@ export interface Listing<T> {
   readonly problem?: Problem;
 }
 
-/** Listing every node is a heavy query on a large cluster, so it is repeated only for a reason. */
+/** Listing every node is a heavy query on a large cluster, so its answer is kept until it may have changed. */
 export class ListingCache<T> {
-  private readonly listings = new WeakMap<Cluster, { reason: string | undefined; listing: Promise<Listing<T>> }>();
+  private readonly listings = new WeakMap<Cluster, { version: string | undefined; listing: Promise<Listing<T>> }>();
 
   constructor(private readonly list: (cluster: Cluster) => Promise<T[]>) {}
 
-  /** Asks again when `reason` differs from the last one. */
-  get(cluster: Cluster, reason: string): Promise<Listing<T>> {
+  /** `version` stands for all that the list depends on. It is asked for again when that changes. */
+  get(cluster: Cluster, version: string): Promise<Listing<T>> {
     const known = this.listings.get(cluster);
-    if (known?.reason === reason) return known.listing;
+    if (known?.version === version) return known.listing;
     const listing = this.fetch(cluster, known?.listing);
-    this.listings.set(cluster, { reason, listing });
+    this.listings.set(cluster, { version, listing });
     return listing;
   }
 
   expire(cluster: Cluster): void {
     const known = this.listings.get(cluster);
-    if (known) known.reason = undefined;
+    if (known) known.version = undefined;
   }
 
   private async fetch(cluster: Cluster, earlier: Promise<Listing<T>> | undefined): Promise<Listing<T>> {

@@ -105,7 +105,7 @@ const answersSchema = z.looseObject({ tool: z.string(), command: z.string() });
 const lastRequestSchema = z.object({
   /** In the fields of a cluster's settings. */
   request: z.unknown(),
-  /** Stands for the request in the settings at that time. Editing that is a newer wish. */
+  /** A digest of the request in the settings at that time. Once the user edits that, it wins over this one. */
   instead: z.string(),
 });
 export type LastRequest = z.infer<typeof lastRequestSchema>;

@@ -43,7 +43,7 @@ export type Submission =
 export type Variables = ReadonlyMap<string, string>;
 
 /** The names of the environment variables that a scheduler's commands read. */
-export interface VariableNames {
+interface VariableNames {
   /** Those that say where its server is. They hold no secret. */
   readonly server: RegExp;
   /** Those that people set for their jobs, perhaps in a file that only a terminal reads. It is also a pattern for grep. */
@@ -74,7 +74,18 @@ export interface ScriptCall {
   readonly scriptArguments: readonly string[];
 }
 
-export type ScriptPlan =
+/** Why a script cannot be profiled, though the scheduler would take it. */
+export interface Obstacle {
+  readonly obstacle: string;
+  readonly advice: string;
+}
+
+export const WINDOWS_LINE_ENDS: Obstacle = {
+  obstacle: 'it has Windows line ends (CRLF), on which its job would fail',
+  advice: 'Save it with LF line ends.',
+};
+
+type ScriptPlan =
   | {
       readonly directives: readonly string[];
       readonly options: readonly string[];
@@ -87,8 +98,7 @@ export type ScriptPlan =
     }
   /** In the scheduler's own words. */
   | { readonly refusal: string }
-  /** Why it cannot be profiled, though the scheduler would take it. */
-  | { readonly obstacle: string; readonly advice: string };
+  | Obstacle;
 
 /** How a user's job script is submitted. The scheduler reads its directives itself. */
 export interface JobScripts {
@@ -110,7 +120,7 @@ export interface JobScripts {
   ): ScriptPlan;
 }
 
-export interface JobIds {
+interface JobIds {
   /** Finds an id in a submission's reply. It is also a pattern for grep -E. */
   readonly pattern: RegExp;
   /** The id as people write it. */

@@ -88,19 +88,19 @@ export const readPackedScript = (result: string, file: string, mostBytes: number
   );
 
 /** Prints a value and a name for each file of a result, as seen from its parent. Each ends in a zero byte. */
-const manifestScript = (result: string, action: string): string =>
+const fileListScript = (result: string, action: string): string =>
   script(`cd "\${dir%/*}/" && find -H "./\${dir##*/}" -type f ${action} && printf END`, result);
 
-export const sizesScript = (result: string): string => manifestScript(result, String.raw`-printf '%s %p\0'`);
+export const sizesScript = (result: string): string => fileListScript(result, String.raw`-printf '%s %p\0'`);
 
 const checksumsScript = (result: string): string =>
-  manifestScript(
+  fileListScript(
     result,
     String.raw`-exec sh -c 'for file; do printf "%.64s %s\0" "$(sha256sum <"$file")" "$file"; done' sh {} +`,
   );
 
-/** Undefined unless it is whole. */
-export function parseManifest(stdout: string): Map<string, string> | undefined {
+/** The size or checksum of each file, by its name. Undefined if the list was cut short. */
+export function parseFileList(stdout: string): Map<string, string> | undefined {
   const records = stdout.split('\0');
   if (records.pop() !== 'END') return undefined;
   return new Map(records.map((record) => [record.slice(record.indexOf(' ') + 1), record.replace(/ [^]*/, '')]));

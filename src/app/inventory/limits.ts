@@ -45,5 +45,5 @@ export function checkLimits(request: JobRequest, inventory: Inventory): Partial<
     ['gpus', fitting.length > 0 && gpus > most('gpus'), `No such node has more than ${most('gpus')}`],
     ['features', nodes.length > 0 && fitting.length === 0, 'No node has all of these'],
   ];
-  return Object.fromEntries(findings.flatMap(([field, isPast, words]) => (isPast ? [[field, words]] : [])));
+  return Object.fromEntries(findings.flatMap(([field, isPast, warning]) => (isPast ? [[field, warning]] : [])));
 }

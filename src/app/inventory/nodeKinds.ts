@@ -19,7 +19,7 @@ export function groupByKind(nodes: readonly ComputeNode[]): NodeKind[] {
   for (const { features } of nodes) for (const feature of features) addTo(counts, feature, 1);
   const variants = new Map<string, number>();
   for (const family of [...counts.keys()].map(familyOf)) addTo(variants, family, 1);
-  const telling = new Set(
+  const distinguishing = new Set(
     [...counts.keys()].filter((feature) => (variants.get(familyOf(feature)) ?? 0) <= MOST_VARIANTS),
   );
   const byCommonness = (a: string, b: string): number =>
@@ -28,8 +28,8 @@ export function groupByKind(nodes: readonly ComputeNode[]): NodeKind[] {
   const kinds = new Map<string, NodeKind & { nodes: ComputeNode[] }>();
   for (const node of nodes) {
     const { cpus, memoryMib, gpus } = node;
-    const features = node.features.filter((feature) => telling.has(feature)).sort(byCommonness);
-    // Like machines report slightly different amounts of memory.
+    const features = node.features.filter((feature) => distinguishing.has(feature)).sort(byCommonness);
+    // Identical machines report slightly different amounts of memory.
     const id = [cpus, Math.round(Math.log2(memoryMib ?? 1) * 4), gpus, ...features].join();
     const kind = getOrAdd(kinds, id, () => ({ id, cpus, memoryMib, gpus, features, nodes: [] }));
     kind.nodes.push(node);
@@ -84,7 +84,7 @@ function fittedTo(
     queue: fits(usual.queue ?? defaultQueue ?? '') ? usual.queue : (others.find(fits) ?? node.queues[0] ?? usual.queue),
     tasks: usual.tasks && Math.min(usual.tasks, node.cpus * (usual.nodes ?? 1)),
     gpus: Math.min(usual.gpus ?? 1, node.gpus) || undefined,
-    // A shape that is spelled out would win over the choice.
+    // Arguments such as -l select=… would win over the chosen node.
     extraArguments: ownArguments?.withoutShape?.(usual.extraArguments) ?? usual.extraArguments,
   };
 }

@@ -17,7 +17,7 @@ import type { Cluster } from '../clusters/cluster';
 interface Named {
   /** With its destination, as the user may type it. */
   readonly fullId: string;
-  /** That, without the parts that would crowd a row. */
+  /** The same, without the parts that would crowd a row. */
   readonly shortId: string;
 }
 
@@ -50,7 +50,7 @@ export interface JobList {
   readonly others: readonly OtherJob[];
   /** A sentence for each allocation that this version cannot read. */
   readonly newer: readonly string[];
-  /** Lately, unless the user has stopped it and there is nothing more to say. */
+  /** Those that have ended lately. One that the user has stopped is listed only if its energy is known. */
   readonly ended: readonly ListedEnding[];
 }
 

@@ -5,21 +5,21 @@ import type { LoginNode } from '../../clusters/loginNode';
 const FIRST_RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 30_000;
 
-/** Pauses grow to spare the servers. While not even the first can be reached, a try costs them nothing. */
-export function nextRetryMs(last: number, { login: { reachedHops } }: LoginNode, trouble: unknown): number {
+/** Pauses grow to spare the servers. They stay short while not even the first host is reached, since that costs nothing. */
+export function nextRetryMs(last: number, { login: { reachedHops } }: LoginNode, error: unknown): number {
   const isOffline =
-    reachedHops.length === 0 && isProblem(trouble, 'host-unknown', 'host-unreachable', 'connection-timed-out');
+    reachedHops.length === 0 && isProblem(error, 'host-unknown', 'host-unreachable', 'connection-timed-out');
   return isOffline || last === 0 ? FIRST_RETRY_MS : Math.min(last * 2, LONGEST_RETRY_MS);
 }
 
 /**
- * Runs a step that is safe to repeat, and logs in again whenever the connection drops under it. `onTrouble`
+ * Runs a step that is safe to repeat, and logs in again whenever the connection drops under it. `onProblem`
  * hears why it is waiting, and then undefined. It never prompts: a login that would ends in a problem.
  */
 export async function retryOnDisconnect<T>(
   loginNode: LoginNode,
   step: () => Promise<T>,
-  onTrouble: (problem: Problem | undefined) => void,
+  onProblem: (problem: Problem | undefined) => void,
   signal: AbortSignal,
 ): Promise<T> {
   let isInterrupted = false;
@@ -30,7 +30,7 @@ export async function retryOnDisconnect<T>(
         await loginNode.reconnect(signal, 'background');
         isInterrupted = false;
         pauseMs = 0;
-        onTrouble(undefined);
+        onProblem(undefined);
       }
       return await step();
     } catch (error) {
@@ -38,7 +38,7 @@ export async function retryOnDisconnect<T>(
       if (isInterrupted ? !isConnectionProblem(error) || needsUser(error) : !isProblem(error, 'connection-lost'))
         throw error;
       isInterrupted = true;
-      onTrouble(error);
+      onProblem(error);
       pauseMs = nextRetryMs(pauseMs, loginNode, error);
       await delay(pauseMs, undefined, { signal });
     }

@@ -8,7 +8,7 @@ import { pipeline } from 'node:stream/promises';
 import { messageOf, Problem } from '../../base/problem';
 import { lastLines } from '../../base/text';
 import { ANNOUNCEMENT } from '../../ssh/announcement';
-import { parseManifest, sendScript, sizesScript } from '../../supervisor/resultFiles';
+import { parseFileList, sendScript, sizesScript } from '../../supervisor/resultFiles';
 import type { LoginNode } from '../loginNode';
 import { Splitter } from './splitter';
 
@@ -37,7 +37,7 @@ export async function download(
     new Problem('download-failed', { place }, { cause: failure(detail).message, remedy });
   const inTheWay = ({ target }: Copy): Problem =>
     refusal(`${target} exists, and is another file`, 'Move that file away, or download to another folder.');
-  const sizes = parseManifest((await loginNode.run(sizesScript(path), signal)).stdout);
+  const sizes = parseFileList((await loginNode.run(sizesScript(path), signal)).stdout);
   if (!sizes) throw failure('its files could not be listed');
   const copies = await Promise.all([...sizes].map(([name, size]) => planCopy(folder, name, Number(size))));
   const stray = copies.find(({ target }) => !isBelow(folder, target));
@@ -60,7 +60,7 @@ export async function download(
       signal.throwIfAborted();
       digests.set(copy, await receive(copy, reader, (bytes) => onProgress((done += bytes), total)));
     }
-    const expected = parseManifest(await text(reader.take(Infinity)));
+    const expected = parseFileList(await text(reader.take(Infinity)));
     signal.throwIfAborted();
     if (done < total || !expected) throw failure('it was cut short');
 

@@ -81,10 +81,10 @@ unpack "$@" 2>&1 && echo ${UNPACKED}`;
     const unreadable = new Promise<never>((_resolve, reject) => archive.once('error', reject));
     (announced === '-z' ? archive.pipe(createGzip({ level: 3 })) : archive).pipe(stream);
 
-    const words = await Promise.race([reply, unreadable]).finally(() => archive.destroy());
+    const output = await Promise.race([reply, unreadable]).finally(() => archive.destroy());
     signal.throwIfAborted();
     connection.closed.throwIfAborted();
-    if (!words.includes(UNPACKED)) throw explain(words);
+    if (!output.includes(UNPACKED)) throw explain(output);
   } finally {
     stream.destroy();
   }

@@ -1,6 +1,6 @@
 import type { CommandOption } from '../../base/commandLine';
 import { commandLine, quote } from '../../base/shell';
-import type { JobScripts, ScriptCall } from '../scheduler';
+import { WINDOWS_LINE_ENDS, type JobScripts, type Obstacle, type ScriptCall } from '../scheduler';
 import noticeSh from './notice.sh';
 import { readQsubOptions, resourceArguments } from './qsub';
 import scriptShellSh from './scriptShell.sh';
@@ -88,20 +88,12 @@ function kindOf({ text, options }: ScriptCall, header: string): string {
   return header.startsWith('#!') ? '#!' : 'plain';
 }
 
-function obstacleIn(
-  { options }: ScriptCall,
-  hasCarriageReturns: boolean,
-  dryRun: string,
-): { obstacle: string; advice: string } | undefined {
+function obstacleIn({ options }: ScriptCall, hasCarriageReturns: boolean, dryRun: string): Obstacle | undefined {
   const tasks = [...dryRun.matchAll(/^job-array tasks: {12}(\S+)/gm)].at(-1)?.[1];
   if (tasks !== undefined && !/^(\d+)-\1:1$/.test(tasks))
     return { obstacle: `it is an array of jobs (${tasks})`, advice: 'Choose one member, as in "qsub -t 1 job.sh".' };
   const check = options.find(({ name, value = '' }) => name === '-verify' || (name === '-w' && /^[vp]$/.test(value)));
   if (check) return { obstacle: `${check.words.join(' ')} submits no job`, advice: 'Leave that option out.' };
-  if (hasCarriageReturns)
-    return {
-      obstacle: 'it has Windows line ends (CRLF), on which its job would fail',
-      advice: 'Save it with LF line ends.',
-    };
+  if (hasCarriageReturns) return WINDOWS_LINE_ENDS;
   return undefined;
 }

@@ -116,7 +116,7 @@ export function ending({ id }: JobAddress): Query<Ending> {
 }
 
 function reasonIn(record: ReadonlyMap<string, string>, status: string): string {
-  const [failure = '', words = ''] = (record.get('failed') ?? '').split(/\s*:\s*/);
+  const [failure = '', description = ''] = (record.get('failed') ?? '').split(/\s*:\s*/);
   if (failure === OVER_A_LIMIT) {
     // One code stands for time, CPU time and memory. A queue's own limit is not in the record.
     const limit = parseTime(/\bh_rt=([\d:]+)/.exec(record.get('category') ?? '')?.[1]);
@@ -125,7 +125,7 @@ function reasonIn(record: ReadonlyMap<string, string>, status: string): string {
       ? 'it reached its walltime'
       : 'it reached its limit on memory or CPU time';
   }
-  if (!RAN_TO_ITS_END.includes(failure)) return `Grid Engine failed it with code ${failure} (${words})`;
+  if (!RAN_TO_ITS_END.includes(failure)) return `Grid Engine failed it with code ${failure} (${description})`;
   if (STATUSES_WHEN_DELETED.includes(status)) return 'it was cancelled';
   return status === '0' ? 'its script ended' : `it failed with status ${status}`;
 }

@@ -60,15 +60,15 @@ export function resourceArguments(request: JobRequest): string[] {
 }
 
 export function parseReply({ status, stdout, stderr }: CommandResult): Submission {
-  const said = `${stdout}\n${stderr}`;
+  const output = `${stdout}\n${stderr}`;
   const id =
     new RegExp(`^${JOB_ID.source}$`, 'm').exec(stdout)?.[0] ??
-    /^Your job(?:-array)? (\d\S*) \(".*"\) has been submitted/m.exec(said)?.[1];
+    /^Your job(?:-array)? (\d\S*) \(".*"\) has been submitted/m.exec(output)?.[1];
   // With no queue that the user may use, qsub fails, and leaves the job waiting for ever.
   if (id !== undefined) return status === 0 ? { outcome: 'accepted', id } : { outcome: 'refused', strayJob: id };
-  if (status === 0 || /failed receiving gdi request|timeout/i.test(said)) return { outcome: 'uncertain' };
+  if (status === 0 || /failed receiving gdi request|timeout/i.test(output)) return { outcome: 'uncertain' };
   return {
-    outcome: /commlib error|unable to (contact|send message to) qmaster/.test(said) ? 'unreachable' : 'refused',
+    outcome: /commlib error|unable to (contact|send message to) qmaster/.test(output) ? 'unreachable' : 'refused',
   };
 }
 
@@ -84,7 +84,7 @@ export function readCommand([program = '', ...args]: readonly string[]): JobRequ
   for (const { name, value = '', words } of readQsubOptions(args).options.filter((each) => !DROPPED.test(each.name))) {
     if (name === '-soft' || name === '-hard') isSoft = name === '-soft';
     if (name === '-P') request = { ...request, account: value };
-    // No field can stand for a mere wish.
+    // A soft request is only a preference, which no field can stand for.
     else if (isSoft) passOn(words);
     else if (name === '-q' && request.queue === undefined) request = { ...request, queue: value };
     else if (name !== '-l') passOn(words);

@@ -2,7 +2,7 @@ import { split } from 'shlex';
 import type { JobRequest } from '../../base/batch';
 import { readOptions, type CommandOption } from '../../base/commandLine';
 import { commandLine } from '../../base/shell';
-import type { JobScripts } from '../scheduler';
+import { WINDOWS_LINE_ENDS, type JobScripts } from '../scheduler';
 
 /** Where PBS and Torque differ. */
 interface Dialect {
@@ -18,7 +18,7 @@ interface Dialect {
 const SHAPE = /^(select|place|nodes|procs|ncpus|mpiprocs|ngpus|mem)$/;
 
 /** Each resource of a -l is an option of its own. */
-const singly = (options: readonly CommandOption[]): CommandOption[] =>
+const splitResources = (options: readonly CommandOption[]): CommandOption[] =>
   options.flatMap((option) =>
     option.name === '-l'
       ? (option.value ?? '').split(/,(?=[\w.-]+=)/).map((value) => ({ name: '-l', value, words: ['-l', value] }))
@@ -35,7 +35,7 @@ const without = (options: readonly CommandOption[], others: readonly CommandOpti
 
 export function qsubJobScripts(dialect: Dialect): JobScripts {
   const optionsIn = (words: readonly string[]): CommandOption[] =>
-    singly(readOptions(words, dialect.takesNoValue).options);
+    splitResources(readOptions(words, dialect.takesNoValue).options);
 
   /** qsub has no dry run. These only tell what the script leaves out; qsub reads them itself, and reports a bad one. */
   function directivesIn(header: string): CommandOption[] {
@@ -66,7 +66,7 @@ export function qsubJobScripts(dialect: Dialect): JobScripts {
     },
 
     plan({ options }, { header, hasCarriageReturns }, defaults, overrides) {
-      const typed = singly(options);
+      const typed = splitResources(options);
       const given = without(optionsIn(dialect.toArguments(overrides)), typed);
       const own = [...directivesIn(header), ...given, ...typed];
       const valueOf = (option: string, all = own): string | undefined =>
@@ -76,11 +76,7 @@ export function qsubJobScripts(dialect: Dialect): JobScripts {
       if (array !== undefined) return { obstacle: `it is an array of jobs (${array})`, advice: dialect.arrayAdvice };
       if (own.some(({ name }) => name === '-I'))
         return { obstacle: 'it asks for an interactive job', advice: 'Leave -I out, or profile the program itself.' };
-      if (hasCarriageReturns && !dialect.readsCarriageReturns)
-        return {
-          obstacle: 'it has Windows line ends (CRLF), on which its job would fail',
-          advice: 'Save it with LF line ends.',
-        };
+      if (hasCarriageReturns && !dialect.readsCarriageReturns) return WINDOWS_LINE_ENDS;
 
       const filled = without(optionsIn(dialect.toArguments(defaults)), own);
       return {

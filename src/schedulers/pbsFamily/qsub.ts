@@ -157,7 +157,7 @@ const queues: Query<Queue[]> = {
 
 const SHAPE = /^(-l)?(select|nodes)=/;
 
-/** The members that the two have alike. */
+/** The members of `Scheduler` that are the same for PBS and Torque. */
 export const pbsFamily = {
   jobIds: {
     pattern: /[0-9]+([.][^ ;]+)?/,

@@ -1,6 +1,6 @@
 import type { JobRequest } from '../../base/batch';
 import { readOptions, type CommandOption } from '../../base/commandLine';
-import type { JobScripts, ScriptCall } from '../scheduler';
+import type { JobScripts, Obstacle, ScriptCall } from '../scheduler';
 import { TAKES_NO_VALUE } from './readCommand';
 
 /** Options that only make sense together. A script that has one of a group gets none of that group from the settings. */
@@ -70,11 +70,7 @@ export const jobScriptsWith = (toArguments: (request: JobRequest) => string[]): 
   },
 });
 
-function obstacleIn(
-  { options }: ScriptCall,
-  header: string,
-  array = '0',
-): { obstacle: string; advice: string } | undefined {
+function obstacleIn({ options }: ScriptCall, header: string, array = '0'): Obstacle | undefined {
   if (!/^(\d+)(-\1)?(%\d+)?$/.test(array))
     return { obstacle: `it is an array of jobs (${array})`, advice: ARRAY_ADVICE };
   if (options.some(({ name }) => name === '--test-only') || /^#SBATCH[^#]*--test-only/m.test(header))
