@@ -1,6 +1,5 @@
 import { Allocation } from '../clusters/allocations/allocation';
-import { releaseLater } from '../clusters/allocations/pendingReleases';
-import { release } from '../clusters/allocations/release';
+import { release, releaseLater } from '../clusters/allocations/release';
 import type { GuiTool } from '../webTools/guiTool';
 import type { Cluster } from './clusters/cluster';
 import type { ClusterFields } from './clusters/options';

@@ -14,8 +14,8 @@ export interface JobRequest {
   readonly extraArguments: readonly string[];
   /** One node, by name. */
   readonly node?: string | undefined;
-  /** For a queue that refuses batch jobs. */
-  readonly isInteractive?: true | undefined;
+  /** For a queue that refuses batch jobs. When it is left out, such a refusal leads to an interactive job. */
+  readonly isInteractive?: boolean | undefined;
 }
 
 export const SITE_DEFAULTS: JobRequest = { features: [], extraArguments: [] };

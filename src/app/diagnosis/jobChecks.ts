@@ -109,11 +109,14 @@ async function tryDirectories(
   const token = `.rp-${randomUUID()}`;
   const start = `${assignments({ token })}set -- ${DIRECTORIES.map(({ setting }) => pathWord(loginNode.config[setting])).join(' ')}\n`;
   try {
-    const { status, stderr } = await loginNode.run(
-      `${start}for directory; do mkdir -p "$directory" && touch "$directory/$token" || exit; done`,
+    const { status, stdout, stderr } = await loginNode.run(
+      `${start}for directory; do mkdir -p "$directory" && touch "$directory/$token" || exit; echo written; done`,
       signal,
     );
-    if (status !== 0) throw new Problem('state-unwritable', { place: loginNode.name, detail: lastLines(stderr, 2) });
+    if (status !== 0) {
+      const { setting } = DIRECTORIES[linesOf(stdout).length] ?? {};
+      throw new Problem('state-unwritable', { place: loginNode.name, detail: lastLines(stderr, 2), setting });
+    }
     const script = start + probeScratchPart(scratchCandidates(loginNode)) + directoriesSh;
     const run = await Run.request(allocation, {
       key: `directories-${randomUUID()}`,

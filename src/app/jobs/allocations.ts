@@ -1,16 +1,17 @@
 // What users do to an allocation that they hold.
-import { Problem } from '../../base/problem';
+import { messageOf, Problem } from '../../base/problem';
 import { Allocation } from '../../clusters/allocations/allocation';
 import { cancelJob, release } from '../../clusters/allocations/release';
 import {
   assertKnown,
+  endedAllocations,
   isInJob,
   liveAllocations,
   type EndedAllocation,
   type LiveAllocation,
 } from '../../clusters/jobs/snapshot';
 import type { LoginNode } from '../../clusters/loginNode';
-import { findJob } from '../../clusters/ownJobs/adopt';
+import { findJob, isNamedBy } from '../../clusters/ownJobs/adopt';
 import type { Cluster } from '../clusters/cluster';
 
 export interface Released {
@@ -19,6 +20,12 @@ export interface Released {
   /** It is the user's own job, which Remote Profiler has only left. */
   readonly isStillRunning: boolean;
 }
+
+const toReleased = ({ job, node, record }: Pick<LiveAllocation, 'job' | 'node' | 'record'>): Released => ({
+  job,
+  node,
+  isStillRunning: record.adopted !== undefined,
+});
 
 /**
  * Releases the job that the user names, whoever submitted it. With no name, releases every
@@ -29,18 +36,35 @@ export async function* releaseAllocations(
   job: string | undefined,
   signal: AbortSignal,
 ): AsyncGenerator<Released> {
+  const pending = (await cluster.memory.pendingReleases.get()) ?? [];
   const loginNode = await cluster.connect(signal);
   const snapshot = await loginNode.poller.snapshot(signal);
   const named = job === undefined ? undefined : findJob(loginNode, snapshot, job);
   const allocations = liveAllocations(snapshot).filter((live) =>
     named ? isInJob(live, named) : job === undefined || live.job === job,
   );
+  // Connecting has retried the releases that failed earlier, and a user who tries again should hear that it worked.
+  const retried = endedAllocations(snapshot, Infinity).filter(
+    ({ record, job: id, destination }) =>
+      pending.some(({ name }) => name === record.name) &&
+      (job === undefined || isNamedBy(loginNode, { id, destination }, job)),
+  );
+  for (const ended of retried) yield toReleased(ended);
+
+  // One that fails must not keep the others running.
+  const failures: unknown[] = [];
   for (const allocation of allocations) {
-    await release(new Allocation(loginNode, allocation));
-    yield { job: allocation.job, node: allocation.node, isStillRunning: allocation.record.adopted !== undefined };
+    try {
+      await release(new Allocation(loginNode, allocation));
+      yield toReleased(allocation);
+    } catch (error) {
+      if (failures.length > 0) cluster.log.warn(messageOf(error));
+      failures.push(error);
+    }
   }
+  if (failures.length > 0) throw failures[0];
   if (!named) assertKnown(snapshot, (entry) => job === undefined || entry.job === job);
-  if (job === undefined || allocations.length > 0) return;
+  if (job === undefined || allocations.length + retried.length > 0) return;
 
   if (!named) throw new Problem('job-unknown', { place: cluster.name, job });
   await cancelJob(loginNode, named);

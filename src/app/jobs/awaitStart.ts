@@ -1,9 +1,9 @@
 import type { Endpoint } from '../../base/host';
-import { isProblem, Problem } from '../../base/problem';
+import { Problem } from '../../base/problem';
 import type { Allocation } from '../../clusters/allocations/allocation';
 import { jobNode, type JobNode } from '../../clusters/allocations/jobNode';
 import type { Run } from '../../clusters/allocations/run';
-import { RESTING_POLL_MS } from '../../clusters/jobs/poller';
+import { isSchedulerSilent, RESTING_POLL_MS } from '../../clusters/jobs/poller';
 import type { LiveAllocation } from '../../clusters/jobs/snapshot';
 import { SharedRoute } from '../../clusters/routes/sharedRoute';
 import { parseReady } from '../../webTools/ready';
@@ -25,7 +25,7 @@ export async function statusIfKnown(
   try {
     return await allocation.status(signal, maxAgeMs);
   } catch (error) {
-    if (!isProblem(error, 'scheduler-unavailable', 'command-timed-out')) throw error;
+    if (!isSchedulerSilent(error)) throw error;
     allocation.loginNode.log.warn(error.message);
     return undefined;
   }
@@ -66,6 +66,7 @@ export async function awaitNode(
         place: allocation.loginNode.name,
         job: allocation.job,
         detail: status.reason ?? '',
+        isJobScript: allocation.record.isJobScript,
       });
     }
     if (report !== undefined && status.node !== undefined) return jobNode(allocation, status.node, report);

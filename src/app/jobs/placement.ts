@@ -2,7 +2,7 @@ import type { Job, JobRequest } from '../../base/batch';
 import { Problem } from '../../base/problem';
 import { Allocation } from '../../clusters/allocations/allocation';
 import { reserve, reserveLoginNode } from '../../clusters/allocations/reserve';
-import { assertKnown, endReason, liveAllocations, type LiveAllocation } from '../../clusters/jobs/snapshot';
+import { endReason, entryOf, liveAllocationOf, type LiveAllocation } from '../../clusters/jobs/snapshot';
 import type { LoginNode } from '../../clusters/loginNode';
 import { adopt } from '../../clusters/ownJobs/adopt';
 import type { Cluster } from '../clusters/cluster';
@@ -33,10 +33,9 @@ export async function allocationFor(
 
 async function resume(loginNode: LoginNode, name: string, signal: AbortSignal): Promise<Allocation> {
   const snapshot = await loginNode.poller.snapshot(signal);
-  const live = liveAllocations(snapshot).find(({ record, state }) => record.name === name && state !== 'ending');
-  if (live) return new Allocation(loginNode, live);
-  assertKnown(snapshot, ({ record }) => record?.name === name);
-  const job = snapshot.entries.find(({ record }) => record?.name === name)?.job ?? name;
+  const live = liveAllocationOf(snapshot, name);
+  if (live && live.state !== 'ending') return new Allocation(loginNode, live);
+  const job = entryOf(snapshot, name)?.job ?? name;
   throw new Problem('job-ended', {
     place: loginNode.name,
     job,
@@ -46,8 +45,8 @@ async function resume(loginNode: LoginNode, name: string, signal: AbortSignal): 
 }
 
 /**
- * A second tool needs no second job, so it goes where one of the allocations named in `inUse` is. Work, which
- * `takesIdle`, goes to any job that is held and has none. Otherwise a job is reserved with `request`.
+ * A second tool needs no second job, so it goes to one of the allocations named in `inUse`. With `takesIdle`, any
+ * running job that is not collecting will do too. Otherwise a job is reserved with `request`.
  */
 export function usualPlacement(
   cluster: Cluster,

@@ -14,7 +14,7 @@ import {
   toSettings,
   type RequestSettings,
 } from '../../clusters/config/request';
-import { caveatOf, type LiveAllocation } from '../../clusters/jobs/snapshot';
+import { caveatOf, entryOf, type LiveAllocation } from '../../clusters/jobs/snapshot';
 import type { LoginNode } from '../../clusters/loginNode';
 import type { Cluster } from '../clusters/cluster';
 import type { FrontEnd } from '../frontEnd';
@@ -120,10 +120,8 @@ async function followToStart(allocation: Allocation): Promise<{ wasStopped: bool
     await awaitNode(allocation, () => undefined, closed);
     return { wasStopped: false };
   } catch (error) {
-    const entry = allocation.loginNode.poller.latest?.entries.find(
-      ({ record }) => record?.name === allocation.record.name,
-    );
-    const wasStopped = entry?.ending === 'released';
+    const { latest } = allocation.loginNode.poller;
+    const wasStopped = latest !== undefined && entryOf(latest, allocation.record.name)?.ending === 'released';
     if (closed.aborted || wasStopped) return { wasStopped };
     if (isProblem(error, 'job-unrunnable')) await release(allocation);
     throw error;

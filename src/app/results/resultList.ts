@@ -91,7 +91,11 @@ export class ResultList implements Disposable {
       return undefined;
     }
     const { loginNode } = cluster;
-    await assertCollected(loginNode, result, loginNode.connection.closed);
+    const { closed } = loginNode.connection;
+    // The last snapshot may still have an idle job as collecting. If the scheduler is silent, it has to do.
+    const polling = loginNode.poller.snapshot(closed).catch(() => undefined);
+    await assertCollected(loginNode, result, closed);
+    await polling;
     const placement = this.guis.usualPlacement(cluster, true);
     const reason = 'It has no summary yet, and making one is too heavy for a login node.';
     if (!('allocation' in placement) && !(await frontEnd.confirm('Reserve a node to summarise it?', reason, 'Reserve')))

@@ -120,9 +120,10 @@ export async function lastLinesOfLog(loginNode: LoginNode, result: Result, signa
   return lastLines((await loginNode.run(tailScript(rootOf(result), 'output.log'), signal)).stdout);
 }
 
-async function alter(loginNode: LoginNode, script: string, signal: AbortSignal): Promise<void> {
+/** Runs a script that writes in `path`. */
+async function alter(loginNode: LoginNode, path: string, script: string, signal: AbortSignal): Promise<void> {
   const { status, stderr } = await loginNode.run(script, signal);
-  if (status !== 0) throw new Problem('state-unwritable', { place: loginNode.name, detail: lastLines(stderr) });
+  if (status !== 0) throw new Problem('state-unwritable', { place: loginNode.name, detail: lastLines(stderr), path });
 }
 
 export async function nameResult(
@@ -131,7 +132,7 @@ export async function nameResult(
   name: string,
   signal: AbortSignal,
 ): Promise<void> {
-  await alter(loginNode, saveNameScript(result.summaryDirectory, name), signal);
+  await alter(loginNode, result.summaryDirectory, saveNameScript(result.summaryDirectory, name), signal);
 }
 
 /** A task has at most one pinned result. */
@@ -149,11 +150,11 @@ export async function pinResult(
     isPinned,
     others.map(({ path }) => path),
   );
-  await alter(loginNode, script, signal);
+  await alter(loginNode, result.path, script, signal);
 }
 
 export async function deleteResult(loginNode: LoginNode, result: Result, signal: AbortSignal): Promise<void> {
-  await alter(loginNode, deleteScript(result.path, result.summaryDirectory), signal);
+  await alter(loginNode, result.path, deleteScript(result.path, result.summaryDirectory), signal);
 }
 
 /** The paths of the tool's own files in a result: one for each rank. */

@@ -17,13 +17,13 @@ import {
 import { allocationsRoot } from '../../supervisor/layout';
 import { labelsScript, parseLabels } from '../../supervisor/runFiles';
 import { requestOf } from '../config/request';
-import { assertKnown, isEndedFromOutside, jobOf, liveAllocations, type LiveAllocation } from '../jobs/snapshot';
+import { entryOf, isEndedFromOutside, jobOf, liveAllocationOf, type LiveAllocation } from '../jobs/snapshot';
 import type { LoginNode } from '../loginNode';
 import { explainEnd } from './ending';
 
 type Identity = Pick<LiveAllocation, 'directory' | 'record' | 'job' | 'destination' | 'number'>;
 
-export interface OtherUse {
+interface OtherUse {
   /** A collection is running. */
   readonly isBusy: boolean;
   /** Another client is using it. */
@@ -54,7 +54,7 @@ export class Allocation {
 
   /** Not the cluster's, if this is a supervisor on its login node. */
   get scheduler(): Scheduler {
-    return !isBatchSystem(this.record.scheduler) ? noScheduler : this.loginNode.scheduler;
+    return isBatchSystem(this.record.scheduler) ? this.loginNode.scheduler : noScheduler;
   }
 
   /** Whether Remote Profiler submitted the job, and so may cancel it. */
@@ -65,7 +65,7 @@ export class Allocation {
   /** Whether the last poll showed that its job has ended, or that the scheduler is ending it. */
   get isOver(): boolean {
     const { latest } = this.loginNode.poller;
-    const entry = latest?.entries.find(({ record }) => record?.name === this.record.name);
+    const entry = latest && entryOf(latest, this.record.name);
     if (!latest || !entry || latest.askedAt < this.knownSince) return false;
     return isEndedFromOutside(entry) || (jobOf(entry, latest.jobs)?.state ?? 'ended') === 'ended';
   }
@@ -79,9 +79,8 @@ export class Allocation {
   /** Rejects with "job-ended" once the job is over, or has been told to end. */
   async status(signal: AbortSignal, maxAgeMs = 0): Promise<LiveAllocation> {
     const snapshot = await this.loginNode.poller.snapshot(signal, maxAgeMs);
-    const live = liveAllocations(snapshot).find(({ record }) => record.name === this.record.name);
+    const live = liveAllocationOf(snapshot, this.record.name);
     if (live && live.state !== 'ending') return live;
-    assertKnown(snapshot, ({ record }) => record?.name === this.record.name);
     // An answer from before the submission says that there is no such job.
     if (snapshot.askedAt < this.knownSince) return this.status(signal);
 

@@ -1,11 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { abortable } from '../../base/abort';
 import type { JobAddress } from '../../base/batch';
-import { isProblem, Problem } from '../../base/problem';
+import { Problem } from '../../base/problem';
 import type { AllocationRecord } from '../../supervisor/allocationFiles';
 import { EXIT_STATUSES, statusInLaunch } from '../../supervisor/launchFiles';
 import { listScratch, unusableDirectory } from '../files/scratch';
-import { endReason, isEndedFromOutside, isInJob, leavingJobs, type Snapshot } from '../jobs/snapshot';
+import { isSchedulerSilent } from '../jobs/poller';
+import { endReason, entryOf, isEndedFromOutside, isInJob, leavingJobs, type Snapshot } from '../jobs/snapshot';
 import type { LoginNode } from '../loginNode';
 
 /** PBS gives a job's processes ten seconds to end. */
@@ -24,8 +25,8 @@ interface Ended {
 export async function explainEnd(allocation: Ended, first: Snapshot, signal: AbortSignal): Promise<Problem> {
   const { loginNode, job, address, record } = allocation;
   const place = loginNode.name;
-  const snapshot = await settled(loginNode, record.name, first, signal);
-  const entry = snapshot.entries.find((each) => each.record?.name === record.name);
+  const snapshot = await awaitReason(loginNode, record.name, first, signal);
+  const entry = entryOf(snapshot, record.name);
   const isOurDoing = entry?.ending !== undefined && !isEndedFromOutside(entry);
   const ending = isOurDoing ? undefined : await abortable(loginNode.poller.history.endingOf(record.name), signal);
   const hasNeverStarted = entry?.hasStarted === false && !isOurDoing;
@@ -51,20 +52,25 @@ export async function whyEnded(
   signal: AbortSignal,
 ): Promise<string | undefined> {
   try {
-    const snapshot = await settled(loginNode, name, await loginNode.poller.snapshot(signal), signal);
+    const snapshot = await awaitReason(loginNode, name, await loginNode.poller.snapshot(signal), signal);
     const known = endReason(snapshot, name);
-    const destination = snapshot.entries.find(({ record }) => record?.name === name)?.destination;
+    const destination = entryOf(snapshot, name)?.destination;
     const query =
       known === undefined && job !== '' ? loginNode.scheduler.ending?.({ id: job, destination }) : undefined;
     return known ?? query?.parse(await loginNode.run(query.script, signal))?.reason;
   } catch (error) {
-    if (!isProblem(error, 'scheduler-unavailable', 'command-timed-out')) throw error;
+    if (!isSchedulerSilent(error)) throw error;
     return undefined;
   }
 }
 
 /** A scheduler says why a job has ended only when its processes are gone. */
-async function settled(loginNode: LoginNode, name: string, first: Snapshot, signal: AbortSignal): Promise<Snapshot> {
+async function awaitReason(
+  loginNode: LoginNode,
+  name: string,
+  first: Snapshot,
+  signal: AbortSignal,
+): Promise<Snapshot> {
   let snapshot = first;
   for (const pause of REASON_PAUSES_MS) {
     if (endReason(snapshot, name) !== undefined || !leavingJobs(snapshot).some((job) => job.name === name)) break;
@@ -99,7 +105,11 @@ async function explainStart(
     case EXIT_STATUSES.cannotWrite:
       return new Problem('state-unwritable', { place, detail: `job ${job} has ended, as its node could not write` });
     case EXIT_STATUSES.noSubmitDirectory:
-      return new Problem('directory-missing', { place: `the node of job ${job}`, path: config.submitDirectory ?? '' });
+      return new Problem('directory-missing', {
+        place: `the node of job ${job}`,
+        path: config.submitDirectory ?? '',
+        field: 'submitDirectory',
+      });
     default:
       return undefined;
   }

@@ -2,8 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { messageOf } from '../../base/problem';
 import { leaveScript, renewScript } from '../../supervisor/allocationFiles';
 import type { Allocation } from './allocation';
-import { releaseLater } from './pendingReleases';
-import { release } from './release';
+import { release, releaseLater } from './release';
 
 const LONGEST_RENEWAL_MS = 30_000;
 

@@ -27,8 +27,8 @@ interface AllocationDetails extends Pick<
 
 type Purpose = Pick<AllocationRecord, 'isDiagnosis'>;
 
+/** While another client is submitting the same request. */
 const RIVAL_POLL_MS = 2000;
-
 const LEAVING_POLL_MS = 2000;
 
 /** Whether a queue has refused a job because of the jobs that the user has in it already. */
@@ -110,7 +110,8 @@ async function submitRequest(
   try {
     return await launch(loginNode, scheduler, request, directory, purpose);
   } catch (error) {
-    if (request.isInteractive || !isProblem(error, 'submit-refused') || error.facts.reason !== 'batch-job') throw error;
+    const needsInteractive = isProblem(error, 'submit-refused') && error.facts.reason === 'batch-job';
+    if (!needsInteractive || request.isInteractive !== undefined) throw error;
     log.info(`Asking for an interactive job instead. ${error.message}`);
     return launch(loginNode, scheduler, { ...request, isInteractive: true }, directory, purpose);
   }

@@ -5,9 +5,10 @@ import type { CommandResult } from '../../base/host';
 import { Problem } from '../../base/problem';
 import { commandLine } from '../../base/shell';
 import { lastLines } from '../../base/text';
-import { refusalReason } from '../../schedulers';
+import { isBatchSystem, refusalReason } from '../../schedulers';
 import type { Launch, Submission } from '../../schedulers/scheduler';
 import { keepTail } from '../../ssh/transport';
+import type { AllocationRecord } from '../../supervisor/allocationFiles';
 import {
   confirmScript,
   holdScript,
@@ -53,7 +54,7 @@ export async function submit(
   }
 
   await loginNode.run(removeScript(path));
-  throw await explainFailure(loginNode, isInDoubt ? { outcome: 'uncertain' } : submission, reply);
+  throw await explainFailure(loginNode, isInDoubt ? { outcome: 'uncertain' } : submission, reply, record);
 }
 
 /** The problem for a submission that has failed. A job that it has made all the same is cancelled. */
@@ -61,15 +62,19 @@ export async function explainFailure(
   loginNode: LoginNode,
   submission: Submission,
   { stderr }: CommandResult,
+  record?: AllocationRecord,
 ): Promise<Problem> {
   const { name: place, scheduler } = loginNode;
   const { outcome } = submission;
   if (outcome === 'refused' && submission.strayJob !== undefined)
     await loginNode.run(commandLine(scheduler.cancelCommand({ id: submission.strayJob })));
   const detail = lastLines(stderr.replace(/^usage: [^]*/im, ''));
-  if (outcome === 'refused')
-    return new Problem('submit-refused', { place, detail, reason: refusalReason(scheduler, detail) });
-  return new Problem(outcome === 'uncertain' ? 'submit-unconfirmed' : 'scheduler-unavailable', { place, detail });
+  if (outcome !== 'refused')
+    return new Problem(outcome === 'uncertain' ? 'submit-unconfirmed' : 'scheduler-unavailable', { place, detail });
+  const { adopted, isJobScript } = record ?? {};
+  if (adopted !== undefined || !isBatchSystem(record?.scheduler))
+    return new Problem('submit-refused', { place, detail, within: { job: adopted } });
+  return new Problem('submit-refused', { place, detail, reason: refusalReason(scheduler, detail), isJobScript });
 }
 
 /** Makes the allocation's directory, and runs `command` if there is one. Undefined when the directory is taken. */
@@ -86,7 +91,8 @@ export async function claim(
   if (outcome === 'taken') return undefined;
 
   const place = loginNode.name;
-  if (outcome === 'no-directory') throw new Problem('directory-missing', { place, path: plan.submitDirectory ?? '' });
+  if (outcome === 'no-directory')
+    throw new Problem('directory-missing', { place, path: plan.submitDirectory ?? '', field: 'submitDirectory' });
   throw new Problem('state-unwritable', { place, detail: lastLines(result.stderr) });
 }
 
@@ -109,7 +115,7 @@ async function holdOnTerminal(
       const soFar = { status: 0, stdout: output.slice(0, output.lastIndexOf('\n') + 1), stderr: '' };
       if (scheduler.parseSubmission(soFar).outcome !== 'accepted') return;
       stream.off('data', onData).resume();
-      keepLastWords(loginNode, plan, stream);
+      saveFinalOutput(loginNode, plan, stream);
       resolve(soFar);
     });
     stream.resume().once('close', () => {
@@ -120,7 +126,7 @@ async function holdOnTerminal(
 }
 
 /** What the terminal shows last goes where a detached launcher's output does, since it may say why the job has ended. */
-function keepLastWords(loginNode: LoginNode, { path, record }: AllocationPlan, terminal: Duplex): void {
+function saveFinalOutput(loginNode: LoginNode, { path, record }: AllocationPlan, terminal: Duplex): void {
   const tail = keepTail(terminal);
   const saving = new Promise((resolve) => terminal.once('close', resolve))
     .then(() => loginNode.run(saveLaunchScript(path, tail().replace(/^status \d+\s*$/m, ''))))

@@ -92,7 +92,7 @@ export function toRequest(fields: Values<typeof requestOptions>): JobRequest {
     gpus: gpus === 0 ? undefined : gpus,
     features,
     extraArguments: schedulerArgs,
-    isInteractive: interactive ? true : undefined,
+    isInteractive: interactive,
   };
 }
 

@@ -2,7 +2,7 @@ import type { Emitter } from '../../base/emitter';
 import { isProblem, messageOf } from '../../base/problem';
 import type { Ending } from '../../schedulers/scheduler';
 import type { LoginShell } from '../login/environment';
-import { endedAllocations, isInJob, jobOf, type EndedAllocation, type Snapshot } from './snapshot';
+import { endedAllocations, entryOf, isInJob, jobOf, type EndedAllocation, type Snapshot } from './snapshot';
 
 /** How allocations have ended. The scheduler's history is asked once about each, and can hang, so no poll waits for it. */
 export class History {
@@ -28,7 +28,7 @@ export class History {
       const goesOn = snapshot.jobs.some((job) => isInJob(ended, job) && job.state !== 'ended');
       if (scheduler !== this.loginNode.scheduler.id || goesOn || this.asking.has(name)) continue;
 
-      const entry = snapshot.entries.find(({ record }) => record?.name === name);
+      const entry = entryOf(snapshot, name);
       const listed = entry && jobOf(entry, snapshot.jobs);
       // PBS forgets a job as soon as it has left, unless the site keeps a history.
       if (listed?.reason) this.endings.set(name, { reason: listed.reason, exitStatus: listed.exitStatus });

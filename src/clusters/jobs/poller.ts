@@ -21,6 +21,10 @@ const DIVIDER = '--- jobs ---';
 /** For this long after an allocation has ended, its cluster is still asked about it. */
 const SETTLING_SECONDS = 10 * 60;
 
+/** Whether a query has got no answer, which says nothing about the jobs. */
+export const isSchedulerSilent = (error: unknown): error is Problem =>
+  isProblem(error, 'scheduler-unavailable', 'command-timed-out');
+
 /** The one source of news about a cluster's jobs. It asks only when a caller needs fresher news. */
 export class Poller {
   /** The last good answer. A failed query leaves it as it is. */
@@ -58,7 +62,7 @@ export class Poller {
       this.failure = undefined;
       return this.latest;
     } catch (error) {
-      if (isProblem(error, 'scheduler-unavailable', 'command-timed-out')) this.failure = { askedAt, problem: error };
+      if (isSchedulerSilent(error)) this.failure = { askedAt, problem: error };
       throw error;
     } finally {
       this.changed.fire();
@@ -75,7 +79,7 @@ export class Poller {
 
     const [directories = '', ...rest] = result.stdout.split(`${DIVIDER}\n`);
     const usualJobs = rest.length > 0 ? this.jobsQuery(usual).parse({ ...result, stdout: rest.join('') }) : undefined;
-    if (!usualJobs) throw this.silence(result.stderr);
+    if (!usualJobs) throw this.unavailable(result.stderr);
     const all = parseListing(directories, (id) => schedulerWithId(id)?.jobIds.pattern).filter(
       ({ record, directory }) => isBatchSystem(record?.scheduler) || directory.startsWith(key),
     );
@@ -94,7 +98,7 @@ export class Poller {
       const query = this.jobsQuery(destination);
       const answer = await loginNode.run(query.script, signal);
       const there = query.parse(answer);
-      const problem = this.silence(answer.stderr);
+      const problem = this.unavailable(answer.stderr);
       if (there) jobs.push(...there.filter((job) => !jobs.some(({ id, name }) => id === job.id && name === job.name)));
       else
         unknown.push(
@@ -111,7 +115,7 @@ export class Poller {
     return (destinations === undefined ? undefined : scheduler.destinations?.jobs(destinations)) ?? scheduler.jobs;
   }
 
-  private silence(stderr: string): Problem {
+  private unavailable(stderr: string): Problem {
     return new Problem('scheduler-unavailable', { place: this.loginNode.name, detail: lastLines(stderr, 2) });
   }
 }

@@ -56,7 +56,10 @@ const ENDINGS = new Map([
   ['idle', 'nobody had used it for a while'],
 ]);
 
-/** An allocation's job as the scheduler lists it. Where no scheduler knows of the supervisor, its pulse counts too. */
+export const entryOf = ({ entries }: Snapshot, name: string): AllocationEntry | undefined =>
+  entries.find(({ record }) => record?.name === name);
+
+/** An allocation's job as the scheduler lists it. A supervisor that has no job of its own must also be alive. */
 export function jobOf(entry: AllocationEntry, jobs: readonly Job[]): Job | undefined {
   const { record, destination, isAlive, isSubmitting } = entry;
   if (!record) return undefined;
@@ -113,7 +116,7 @@ export function leavingJobs({ entries, jobs }: Snapshot): Job[] {
   });
 }
 
-/** The id of a job of ours that was leaving at either look, or that has gone between the two. */
+/** The id of a job of ours that is leaving in either snapshot, or that has gone between the two. */
 export function jobLeavingSince(earlier: Snapshot, latest: Snapshot): string | undefined {
   const [leaving] = [earlier, latest].flatMap(leavingJobs);
   const live = liveAllocations(latest).map(({ job }) => job);
@@ -145,6 +148,12 @@ export function liveAllocations({ entries, jobs, takenAt }: Snapshot): LiveAlloc
   });
 }
 
+/** The allocation with this name, or undefined once it is over. Throws if its cluster did not answer. */
+export function liveAllocationOf(snapshot: Snapshot, name: string): LiveAllocation | undefined {
+  assertKnown(snapshot, ({ record }) => record?.name === name);
+  return liveAllocations(snapshot).find(({ record }) => record.name === name);
+}
+
 /** What the user should know of how an allocation is held. */
 export function caveatOf({ mode }: Pick<AllocationRecord, 'mode'>): string | undefined {
   return mode === 'terminal'
@@ -162,8 +171,8 @@ export function otherJobs(snapshot: Snapshot): Job[] {
   return snapshot.jobs.filter((job) => job.state !== 'ended' && !isOwn(job));
 }
 
-/** The last few of the past day, newest first. */
-export function endedAllocations(snapshot: Snapshot): EndedAllocation[] {
+/** The last `count` of the past day, newest first. */
+export function endedAllocations(snapshot: Snapshot, count = RECENT_COUNT): EndedAllocation[] {
   const live = new Set(liveAllocations(snapshot).map(({ directory }) => directory));
   return snapshot.entries
     .filter(
@@ -184,12 +193,13 @@ export function endedAllocations(snapshot: Snapshot): EndedAllocation[] {
         wasStopped: ending === 'released' || ending === 'finished',
       };
     })
-    .slice(0, RECENT_COUNT);
+    .slice(0, count);
 }
 
 /** Why the allocation with this name is over, as far as anyone still knows. */
-export function endReason({ entries, jobs, endings }: Snapshot, name: string): string | undefined {
-  const entry = entries.find(({ record }) => record?.name === name);
+export function endReason(snapshot: Snapshot, name: string): string | undefined {
+  const { jobs, endings } = snapshot;
+  const entry = entryOf(snapshot, name);
   const job = entry && jobOf(entry, jobs);
   const reason =
     ENDINGS.get(entry?.ending ?? '') ?? (job?.state === 'ended' ? job.reason : undefined) ?? endings.get(name)?.reason;

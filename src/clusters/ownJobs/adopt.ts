@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Job, JobAddress } from '../../base/batch';
-import { isProblem, Problem } from '../../base/problem';
+import { Problem } from '../../base/problem';
 import { commandLine } from '../../base/shell';
 import { digestOf, lastLines } from '../../base/text';
 import { parsePublicKeys } from '../../ssh/keys/identity';
@@ -8,26 +8,29 @@ import { confirmScript, joinScript, removeScript, type AllocationPlan } from '..
 import { Allocation } from '../allocations/allocation';
 import { findOrMake, newName, planAllocation } from '../allocations/reserve';
 import { claim, submit } from '../allocations/submit';
-import { RESTING_POLL_MS } from '../jobs/poller';
+import { isSchedulerSilent, RESTING_POLL_MS } from '../jobs/poller';
 import { isInJob, liveAllocations, type Snapshot } from '../jobs/snapshot';
 import type { LoginNode } from '../loginNode';
 import { RouteSearch } from '../routes/search';
+
+const FIRST_POLL_MS = 2000;
 
 /**
  * The user's waiting or running job with this id. Its short form will do. Where the login node serves
  * several clusters, their numbers overlap: then it is the job on the cluster that the settings name, or ID@CLUSTER.
  */
 export function findJob(loginNode: LoginNode, { jobs }: Snapshot, typed: string): Job | undefined {
-  const isShortFor = ({ id }: Job): boolean =>
-    loginNode.scheduler.jobIds.shorten?.(id) === typed || id.startsWith(`${typed}.`);
-  const named = jobs.filter(
-    (job) => job.state !== 'ended' && (job.id === typed || isShortFor(job) || fullIdOf(job) === typed),
-  );
+  const named = jobs.filter((job) => job.state !== 'ended' && isNamedBy(loginNode, job, typed));
   const usual = loginNode.destinationsOf()?.split(',') ?? [];
   const [first, second] = named;
   const preferred = named.filter(({ destination }) => (destination ? usual.includes(destination) : usual.length === 0));
   if (!second || preferred.length === 1) return preferred[0] ?? first;
   throw new Problem('job-ambiguous', { place: loginNode.name, job: typed, choices: named.map(fullIdOf) });
+}
+
+export function isNamedBy({ scheduler }: LoginNode, job: JobAddress, typed: string): boolean {
+  const { id } = job;
+  return [id, fullIdOf(job), scheduler.jobIds.shorten?.(id)].includes(typed) || id.startsWith(`${typed}.`);
 }
 
 export const fullIdOf = ({ id, destination }: JobAddress): string => (destination ? `${id}@${destination}` : id);
@@ -74,15 +77,16 @@ async function awaitRunning(
   onWait: (job: Job) => void,
   signal: AbortSignal,
 ): Promise<Job> {
-  for (;;) {
-    const snapshot = await loginNode.poller.snapshot(signal, RESTING_POLL_MS).catch((error: unknown) => {
-      if (!isProblem(error, 'scheduler-unavailable', 'command-timed-out')) throw error;
+  // A job that has just been submitted often starts within seconds, so the pauses are short at first.
+  for (let pauseMs = FIRST_POLL_MS; ; pauseMs = Math.min(pauseMs * 2, RESTING_POLL_MS)) {
+    const snapshot = await loginNode.poller.snapshot(signal, pauseMs / 2).catch((error: unknown) => {
+      if (!isSchedulerSilent(error)) throw error;
     });
     const job = snapshot && findJob(loginNode, snapshot, typedId);
     if (snapshot && !job) throw new Problem('job-unknown', { place: loginNode.name, job: typedId });
     if (job?.state === 'running') return job;
     if (job) onWait(job);
-    await delay(RESTING_POLL_MS, undefined, { signal });
+    await delay(pauseMs, undefined, { signal });
   }
 }
 
