@@ -99,6 +99,24 @@ describe("a problem's actions", () => {
     });
   }
 
+  it("lead to the task's field that is at fault", () => {
+    const invalid = (field) => new Problem('task-invalid', { place: 'Profile', field, detail: '' });
+    for (const [problem, field] of [
+      [reported('program-not-found app'), 'command'],
+      [reported('build-failed'), 'build'],
+      [reported('profiler-failed'), 'toolArgs'],
+      [invalid('ranks'), 'ranks'],
+    ])
+      assert.deepEqual(problem.actions, [{ kind: 'editTask', field }], problem.code);
+  });
+
+  it('do not lead to the task where the fix is elsewhere', () => {
+    assert.deepEqual(reported('launcher-unmarked the launcher in run.sh').actions, []);
+    const untrusted = new Problem('task-invalid', { place: 'Profile', field: 'type', detail: '' });
+    assert.deepEqual(untrusted.actions, []);
+    assert.match(untrusted.remedy, /^Trust the workspace/);
+  });
+
   it('offer a diagnosis for a problem on the way to the node, after its own', () => {
     const { actions } = new Problem('route-not-allowed', { place: 'cn01', tried: [], route: 'job' });
     assert.deepEqual(actions, [{ kind: 'editClusters' }, { kind: 'diagnose' }]);

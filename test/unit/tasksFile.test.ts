@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { parse } from 'jsonc-parser';
 import { suggestBuild, suggestDirectory } from '../../src/app/profiling/suggestions';
 import { readTask } from '../../src/app/profiling/task';
-import { insertionsToAppend, tasksIn } from '../../src/app/profiling/tasksFile';
+import { findInTask, insertionsToAppend, tasksIn } from '../../src/app/profiling/tasksFile';
 import { assertProblem } from '../support/environment';
 import { useLocalSyncs } from '../support/localSync';
 
@@ -79,5 +79,37 @@ describe('a task that syncs', () => {
       assert.match(lineFor('Makefile', 'CMakeLists.txt'), /^cmake .*RelWithDebInfo && cmake --build build/);
       assert.deepEqual(['/me/solver', '/me/.ssh', '/'].map(suggestDirectory), ['~/solver', '~/ssh', '~/project']);
     });
+  });
+});
+
+describe('the place of a mistake in tasks.json', () => {
+  const tasks = `{ "tasks": [
+    { "label": "a", "cwd": "~/overridden" }, 7,
+    { "label": "a", /* "cwd": "~/old", */ "cwd": "~/a", "ranks": [0, -1] },
+    { "label": "b", "cwd": "~/b" }
+  ] }`;
+  function selected(text, label, field) {
+    const found = findInTask(text, label, field);
+    return found && text.slice(found.offset, found.offset + found.length);
+  }
+
+  it('is the value of the field, in the last task of that label', () => {
+    assert.equal(selected(tasks, 'a', 'cwd'), '"~/a"');
+    assert.equal(selected(tasks, 'a', 'ranks.1'), '[0, -1]');
+  });
+
+  it('is the label where the task lacks the field, or no field is named', () => {
+    assert.equal(selected(tasks, 'b', 'exclude'), '"b"');
+    assert.equal(selected(tasks, 'b', undefined), '"b"');
+  });
+
+  it("is found in a workspace's file, and in a file that is being edited", () => {
+    assert.equal(selected(`{ "folders": [], "tasks": ${tasks} }`, 'b', 'cwd'), '"~/b"');
+    assert.equal(selected(tasks.replace('7,', '7'), 'b', 'cwd'), '"~/b"');
+  });
+
+  it('is nowhere for a task that has gone', () => {
+    assert.equal(selected(tasks, 'c', 'cwd'), undefined);
+    assert.equal(selected('', 'a', 'cwd'), undefined);
   });
 });

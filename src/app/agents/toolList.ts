@@ -1,8 +1,8 @@
 // The tools that agents get. The manifest, the MCP server's list and the docs' table are made from these.
 import * as z from 'zod/mini';
 import { parseDuration } from '../../base/duration';
-import { count, readWith, schemaOf, wholeNumber, type Options } from '../../base/option';
-import { MOST_REPEATS } from '../../profile/series';
+import { readWith, schemaOf, wholeNumber, type Options } from '../../base/option';
+import { collectOptions } from '../profiling/task';
 
 export interface AgentTool {
   readonly title: string;
@@ -14,7 +14,7 @@ export interface AgentTool {
 }
 
 /** An MCP client gives up on a call after a minute. */
-export const MOST_WAIT_SECONDS = 45;
+const MOST_WAIT_SECONDS = 45;
 
 const text = z.string().check(z.minLength(1));
 const cluster = {
@@ -46,10 +46,7 @@ export const AGENT_TOOLS = {
     help: "Runs a saved profiling task on a compute node: it sends the workspace's edits, builds, and profiles the program. It returns a handle at once, for get_run. A job that is held is used again, and the user is asked before a new one is reserved. Node hours are billed, so call stop_run when you are done measuring.",
     input: {
       task: { schema: text, isRequired: true, help: "The task's label." },
-      repeat: {
-        schema: count.check(z.lte(MOST_REPEATS, `expected at most ${MOST_REPEATS}`)),
-        help: `How many times to run the program, up to ${MOST_REPEATS}. Five runs tell a small change from noise.`,
-      },
+      repeat: { schema: collectOptions.repeat.schema, help: collectOptions.repeat.help },
       walltime: {
         schema: readWith(parseDuration),
         help: "The walltime if a job has to be reserved, such as 20m or 1h. Default: the cluster's, or else 30m.",

@@ -59,6 +59,7 @@ export async function attach(cluster: Cluster, spec: ProfileSpec, options: Attac
       place: cluster.name,
       detail: `${profiler.title} can attach only to a command`,
       advice: "Give the program's own command line.",
+      isInCommand: true,
     });
   const findings = await findMark(loginNode, spec, options.stop);
 

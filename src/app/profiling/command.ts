@@ -33,5 +33,5 @@ export async function findMark(
   if (bareLauncher === undefined) return {};
   const search = `cd ${pathWord(cwd)} && bash --norc -p -c ${quote(findMarkScript(command))}`;
   if (!isMarked && (await loginNode.run(search, signal)).status === 0) return { isMarked: true };
-  throw new Problem('launcher-unmarked', { place: loginNode.name, launcher: bareLauncher });
+  throw new Problem('launcher-unmarked', { place: loginNode.name, launcher: bareLauncher, isInCommand: true });
 }

@@ -33,7 +33,7 @@ export async function runJobScript(
   if (spec.vary && usesOf(spec.vary).test(spec.command)) {
     const detail = `the line uses $${spec.vary.name}, but it submits one job for all the points`;
     const advice = `Ask for what the largest point needs, and use $${spec.vary.name} inside the script.`;
-    throw new Problem('job-script-unfit', { place, detail, advice });
+    throw new Problem('job-script-unfit', { place, detail, advice, isInCommand: true });
   }
 
   async function requestRun(allocation: Allocation, found: string): Promise<Run> {

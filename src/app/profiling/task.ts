@@ -28,7 +28,7 @@ export const launchOptions = {
     schema: z.string().check(z.trim(), z.minLength(1, 'expected a command')),
     isRequired: true,
     label: 'Command',
-    help: 'The command, as a shell line. After a launcher, `{profiler}` marks where the tool goes, as in `srun -n 4 {profiler} ./app`. The line may also submit a job script.',
+    help: 'The command that runs your program. With a launcher, write `{profiler}` just before the program, as in `srun -n 4 {profiler} ./app`. It may also submit a job script, as in `sbatch job.sh`.',
     see: '[Job scripts](job-scripts.md)',
   },
   cwd: {
@@ -42,14 +42,14 @@ export const launchOptions = {
     schema: z.union([z.boolean(), z.string().check(z.minLength(1))], 'expected true, or a folder'),
     flag: '--sync <folder>',
     label: 'Sync',
-    help: 'A folder on this computer whose changed files are sent to `cwd` before the build. In a task, `true` stands for its workspace folder.',
+    help: 'A folder on this computer. Its changed files are sent to `cwd` on the cluster before each build. In tasks.json, `true` means the workspace folder.',
     see: '[Syncing your sources](sync.md)',
   },
   exclude: {
     schema: z.array(z.string()),
     flag: '--exclude <pattern>',
     label: 'Exclude',
-    help: 'What the sync leaves out besides that which .gitignore names, in patterns of the same form, such as `data/`.',
+    help: 'Files that the sync leaves out, as .gitignore patterns such as `data/`. What .gitignore names is left out anyway.',
     see: '[What is sent](sync.md#what-is-sent)',
   },
   build: {
@@ -62,25 +62,25 @@ export const launchOptions = {
     schema: readWith(split),
     flag: '--tool-args <arguments>',
     label: 'More arguments',
-    help: 'More arguments for the tool, quoted as in a shell.',
+    help: 'Extra arguments for the profiler, quoted as in a shell.',
   },
   ranks: {
     schema: z.array(wholeNumber),
     whenUnset: 'all',
     flag: '--ranks <list>',
     label: 'Ranks',
-    help: 'The ranks to profile, such as `0,3`.',
+    help: 'The MPI ranks to profile, such as `0,3`.',
   },
   before: {
     schema: shell,
     flag: '--before <shell>',
     label: 'Before',
-    help: 'A shell line to run just before the program. What it exports reaches the program.',
+    help: 'A shell line to run just before the program. The program gets the variables that it exports.',
   },
 } satisfies Options;
 
-/** What every collection has. */
-const collectOptions = {
+/** The fields that every profiler's tasks have. */
+export const collectOptions = {
   tool: {
     schema: z.enum(profilers.map(({ id }) => id)),
     isRequired: true,
@@ -99,32 +99,36 @@ const collectOptions = {
     whenUnset: 'once',
     flag: '--repeat <count>',
     label: 'Repeat',
-    help: `How many times to run the program, up to ${MOST_REPEATS}. Five runs tell a small change from noise.`,
+    help: `How many times to run the program, up to ${MOST_REPEATS}. Five runs are usually enough to tell a small change from noise.`,
     see: '[Comparing runs](comparing.md)',
   },
   vary: {
     schema: readWith(readVariation),
     flag: '--vary <name=values>',
     label: 'Vary',
-    help: `Run the program once for each value of a variable, as in \`N=1,2,4\`. It takes up to ${MOST_POINTS} values.`,
+    help: `Run the program once for each value of an environment variable, as in \`N=1,2,4\`. You can give up to ${MOST_POINTS} values.`,
     see: '[Scaling studies](comparing.md#scaling-studies)',
   },
   ownJob: {
     schema: z.boolean(),
     flag: '--own-job',
     label: 'In a job of its own',
-    help: 'Make a job for it even if you hold one. That job ends when it is done.',
+    help: 'Reserve a new job for this run, even if you already have one. The job ends with the run.',
   },
   attach: {
     schema: z.boolean(),
-    help: `Collect nothing, and wait for ${anyOf(attachable.map(({ title }) => title))} on this computer to attach.`,
+    help: `Instead of collecting a result, start the program and let ${anyOf(attachable.map(({ title }) => title))} on this computer attach to it.`,
     see: '[Attach](nsight.md#attach)',
   },
 } satisfies Options;
 
 /** The fields of a task of type remoteProfiler. Those with a flag are the options of `collect`. */
 export const taskOptions: Options = {
-  cluster: { schema: z.string(), isRequired: true, help: 'The name of one of your clusters.' },
+  cluster: {
+    schema: z.string(),
+    isRequired: true,
+    help: 'The cluster to run on, by the name that it has in your settings.',
+  },
   ...collectOptions,
   ...Object.fromEntries(profilers.flatMap(({ options }) => Object.entries(options))),
 };
@@ -150,7 +154,10 @@ export const TOOL_CHOICES: readonly ToolChoice[] = profilers.map(({ id, title, a
   canAttach: attachment !== undefined,
 }));
 
-/** Fields that are none of a task's, such as VS Code's own, are passed over. */
+export const describeIgnored = ({ ignored }: Task): string[] =>
+  ignored.map(({ field, detail }) => `"${field}": ${detail}`);
+
+/** Other fields, such as VS Code's own `presentation`, are skipped. */
 export function readTask(fields: Readonly<Record<string, unknown>>): Task | Mistake {
   const common = readFields(collectOptions, pickFields(collectOptions, fields));
   if (isMistake(common)) return common;

@@ -1,4 +1,4 @@
-// Reads and extends the text of a tasks.json, which is the user's: it has their comments, layout and other tasks.
+// Reads, searches and extends the text of a tasks.json, which is the user's: it has their comments, layout and other tasks.
 import type { Node, ParseError } from 'jsonc-parser';
 import { jsonc } from '../../base/libraries';
 import { Problem } from '../../base/problem';
@@ -38,6 +38,24 @@ function parse(text: string, file: string): { root: Node | undefined; tasks: Nod
 export function tasksIn(text: string, file: string): TaskEntry[] {
   const objects = parse(text, file).tasks?.children?.filter(({ type }) => type === 'object') ?? [];
   return objects.map((node) => JSON.parse(JSON.stringify(jsonc().getNodeValue(node))) as TaskEntry);
+}
+
+/**
+ * Where the value of a task's field is written. For a field that the task lacks, it is its label. The text may also be
+ * a workspace's file, and may have mistakes.
+ */
+export function findInTask(
+  text: string,
+  label: string,
+  field = 'label',
+): { offset: number; length: number } | undefined {
+  const { parseTree, findNodeAtLocation } = jsonc();
+  const root = parseTree(text);
+  const tasks = root && (findNodeAtLocation(root, ['tasks', 'tasks']) ?? findNodeAtLocation(root, ['tasks']));
+  const task = tasks?.children?.findLast((each) => findNodeAtLocation(each, ['label'])?.value === label);
+  // A mistake inside a field is named by its path, such as "ranks.0".
+  const [name = ''] = field.split('.');
+  return task && (findNodeAtLocation(task, [name]) ?? findNodeAtLocation(task, ['label']));
 }
 
 /**

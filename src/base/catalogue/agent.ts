@@ -21,7 +21,7 @@ export const agentProblems = {
     remedy: 'Ask the user to trust the folder in VS Code, or to start "remote-profiler mcp" with --trust.',
   }),
   'cluster-unknown': ({ place, names }: At & { names: readonly string[] }): Explanation => ({
-    cause: `The user has no cluster "${place}".`,
+    cause: place === '' ? 'The user has no cluster.' : `The user has no cluster "${place}".`,
     remedy:
       names.length > 0
         ? `Name one of these: ${someOf(names, 10)}.`

@@ -2,6 +2,7 @@ import { someOf } from '../words';
 import {
   askAdministrator,
   EDIT_CLUSTERS,
+  editTask,
   quoting,
   sysctlRequest,
   type At,
@@ -25,10 +26,20 @@ const MARK_REMEDY =
 const TORCHRUN_REMEDY =
   'Give torchrun --no-python, and put the mark and Python before your script: "torchrun --nproc-per-node 2 --no-python {profiler} python train.py".';
 
+/** The field "type" is named when the task is sound, but the workspace is not trusted. */
+function taskRemedy(field: string): Omit<Explanation, 'cause'> {
+  if (field === 'type') return { remedy: 'Trust the workspace with Manage Workspace Trust, and run the task again.' };
+  if (field !== 'cluster') return { remedy: 'Correct it in tasks.json.', actions: [editTask(field)] };
+  return {
+    remedy: 'Correct it in tasks.json, or add that cluster.',
+    actions: [editTask(field), { kind: 'addCluster' }],
+  };
+}
+
 export const collectionProblems = {
   'task-invalid': ({ place, field, detail }: Said & { field: string }): Explanation => ({
     cause: quoting(`The task "${place}" cannot run, because of its "${field}"`, detail),
-    remedy: 'Correct it in tasks.json.',
+    ...taskRemedy(field),
   }),
   'task-unknown': ({ place, label, labels }: At & { label: string; labels: readonly string[] }): Explanation => ({
     cause: `There is no profiling task "${label}" in ${place}.`,
@@ -40,17 +51,30 @@ export const collectionProblems = {
           )}.`
         : 'Add one to .vscode/tasks.json, as Profile Program… does.',
   }),
-  'launcher-unmarked': ({ place, launcher }: At & { launcher: string }): Explanation => ({
+  'launcher-unmarked': ({
+    place,
+    launcher,
+    isInCommand,
+  }: At & { launcher: string; isInCommand?: true }): Explanation => ({
     cause: `On ${place}, this would profile ${launcher} and not your program.`,
     remedy: /\btorchrun$/.test(launcher) ? TORCHRUN_REMEDY : MARK_REMEDY,
+    // Otherwise the launcher is in a script of the user's.
+    actions: isInCommand ? [editTask('command')] : [],
   }),
   'launcher-sampled': ({ place, path, launcher }: At & { path: string; launcher: string }): Explanation => ({
     cause: `The result ${path} on ${place} has sampled only the launcher ${launcher}, and not the program that it started.`,
     remedy: MARK_REMEDY,
+    actions: [editTask('command')],
   }),
-  'job-script-unfit': ({ place, detail, advice }: Said & { advice: string }): Explanation => ({
+  'job-script-unfit': ({
+    place,
+    detail,
+    advice,
+    isInCommand,
+  }: Said & { advice: string; isInCommand?: true }): Explanation => ({
     cause: quoting(`The job script was not submitted on ${place}`, detail),
     remedy: advice,
+    actions: isInCommand ? [editTask('command')] : [],
   }),
   'setup-failed': ({ place, detail }: Said): Explanation => ({
     cause: quoting(`A set-up line has ended the shell on ${place}, so nothing was collected`, detail),
@@ -60,6 +84,7 @@ export const collectionProblems = {
   'profiler-failed': ({ place, tool, detail }: Said & { tool: string }): Explanation => ({
     cause: quoting(`${tool} could not start on ${place}`, detail),
     remedy: "Follow the tool's advice, and check the arguments that the task gives it.",
+    actions: [editTask('toolArgs')],
   }),
   'extraction-failed': ({ place, tool, detail }: Said & { tool: string }): Explanation => ({
     cause: quoting(`${tool} could not read the samples on ${place}`, detail),
@@ -68,10 +93,12 @@ export const collectionProblems = {
   'build-failed': ({ place, detail }: Said & { tool: string }): Explanation => ({
     cause: quoting(`The build or "before" command failed on ${place}, so nothing was collected`, detail),
     remedy: 'Correct what its last lines name.',
+    actions: [editTask('build')],
   }),
   'program-not-found': ({ place, program }: At & { program: string }): Explanation => ({
     cause: `There is no program ${program} on ${place}.`,
     remedy: 'Check the command and its directory. A program in that directory needs ./ before its name.',
+    actions: [editTask('command')],
   }),
   'perf-forbidden': ({ place, tool, setting, detail }: Forbidden): Explanation => ({
     cause: quoting(`${place} does not let ${tool} sample your programs (perf_event_paranoid is ${setting})`, detail),
@@ -81,13 +108,15 @@ export const collectionProblems = {
   }),
   'no-space': ({ place, detail }: Said): Explanation => ({
     cause: quoting(`There is no room for a result on ${place}`, detail),
-    remedy: 'Delete old results, or keep them on scratch with Choose Results Directory….',
+    remedy:
+      'Delete old results, or keep them on scratch with Choose Results Directory… (or --results-directory). The cluster\'s "stateDirectory" needs room too.',
     actions: [{ kind: 'chooseResultsDirectory' }],
   }),
   'profile-empty': ({ place, path }: At & { path: string }): Explanation => ({
     cause: `The result ${path} on ${place} has no samples.`,
     remedy:
       'Check that the program runs for more than a moment, that the mark is reached, and that the chosen ranks exist.',
+    actions: [editTask('command')],
   }),
   'program-failed': ({ place, path, detail }: AtPath): Explanation => ({
     cause: quoting(`The result ${path} on ${place} is partial`, detail),

@@ -1,5 +1,5 @@
 import { counted, someOf } from '../words';
-import { quoting, type At, type Explanation, type Said } from './explanation';
+import { editTask, quoting, type At, type Explanation, type Said } from './explanation';
 
 /** `path` is the task's `cwd`. */
 interface Into extends At {
@@ -17,30 +17,35 @@ export const syncProblems = {
   'sync-large': ({ place, path, files, megabytes }: Into & { files: number; megabytes: number }): Explanation => ({
     cause: `Nothing was sent to ${path} on ${place}: ${counted(files, 'new file')} with ${megabytes} MB need your consent.`,
     remedy: `${LEAVE_OUT}. To send it all from the command line, add --allow-large-sync.`,
+    actions: [editTask('exclude')],
   }),
   'sync-too-many-files': ({ place, limit }: At & { limit: number }): Explanation => ({
     cause: `${place} has more than ${limit.toLocaleString('en')} files to sync.`,
     remedy: `${LEAVE_OUT}, or sync a folder further down.`,
+    actions: [editTask('exclude')],
   }),
   'sync-unreadable': ({ place, detail }: Said): Explanation => ({
     cause: quoting(`${place} cannot be synced`, detail),
     remedy: 'Check the folder that "sync" names. A file that cannot be read can be left out with "exclude".',
+    actions: [editTask('sync')],
   }),
   'sync-into-home': ({ place, path }: Into): Explanation => ({
     cause: `Nothing was sent to ${path} on ${place}: a sync into your home directory could replace your start-up files or keys.`,
     remedy: 'Give the project a directory of its own in "cwd", such as ~/solver.',
+    actions: [editTask('cwd')],
   }),
   'sync-no-space': ({ place, path, detail }: Into & Said): Explanation => ({
     cause: quoting(`There is no room for your files in ${path} on ${place}`, detail),
-    remedy: `Every file there is still whole. Make room, or choose a "cwd" on scratch.`,
+    remedy: 'Make room, or choose a "cwd" on scratch. No file there is left half written.',
+    actions: [editTask('cwd')],
   }),
   'sync-failed': ({ place, path, detail }: Into & Said): Explanation => ({
     cause: quoting(`The sync to ${path} on ${place} did not finish`, detail),
-    remedy: 'Every file there is still whole. Correct what is named, and start it again.',
+    remedy: 'Correct what the message names, and start again. No file there is left half written.',
   }),
   'tasks-file-broken': ({ place, line, detail }: Said & { line: number }): Explanation => ({
     cause: `${place} has a mistake in line ${line}: ${detail}.`,
-    remedy: 'Correct it, and run the command again. Any answers that you have given are kept.',
+    remedy: 'Correct it, and run the command again. Profile Program… keeps the answers that you have given.',
   }),
   'task-not-saved': ({ place }: At): Explanation => ({
     cause: `The new task could not be saved in ${place}.`,

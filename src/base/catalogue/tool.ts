@@ -22,6 +22,7 @@ export const toolProblems = {
       detail,
     ),
     remedy: 'Correct what its last lines name. If it needs a module, load that in the cluster\'s "setup".',
+    actions: [EDIT_CLUSTERS],
   }),
   'tool-silent': ({ place, tool, detail }: Tool & Said): Explanation => ({
     cause: quoting(`${tool} started on ${place} but did not become ready`, detail),
@@ -42,6 +43,7 @@ export const toolProblems = {
   'tls-unpinned': ({ place }: At): Explanation => ({
     cause: `The TLS certificate of ${place} could not be read on its node, so it cannot be verified.`,
     remedy: 'Put openssl on the PATH in the cluster\'s "setup", or let the tool serve plain HTTP.',
+    actions: [EDIT_CLUSTERS],
   }),
   'tls-mismatch': ({ place }: At): Explanation => ({
     cause: `The TLS certificate of ${place} is not the one that it started with, so nothing was sent to it.`,

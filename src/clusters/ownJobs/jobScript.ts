@@ -105,6 +105,7 @@ async function capture(
   if (calls === 1) return args;
   throw new Problem('job-script-unfit', {
     place,
+    isInCommand: true,
     ...(calls > 1
       ? { detail: `the command submits ${calls} jobs`, advice: 'Profile one job at a time.' }
       : {

@@ -4,7 +4,7 @@ import { describeJob } from '../../app/jobs/describe';
 import { attach, exposureOf } from '../../app/profiling/attach';
 import { CompilerOutput } from '../../app/profiling/compilerOutput';
 import type { Progress } from '../../app/profiling/follow';
-import type { Task } from '../../app/profiling/task';
+import { describeIgnored, type Task } from '../../app/profiling/task';
 import type { TaskRunner, TaskWatching } from '../../app/profiling/taskRunner';
 import { problemOf } from '../../app/results/problems';
 import type { ShownResult } from '../../app/results/shownResult';
@@ -31,6 +31,13 @@ export interface Profile {
   readonly task: Task;
   /** In the place of the task's usual one. */
   readonly baseline?: Result | undefined;
+}
+
+/** The task that a terminal runs. */
+export interface TaskSource {
+  read(): Profile;
+  /** Takes the user to where they can correct one of its fields. */
+  readonly edit: (field: string | undefined) => Promise<void>;
 }
 
 export interface TerminalDeps {
@@ -65,7 +72,7 @@ export class ProfileTerminal implements vscode.Pseudoterminal {
   constructor(
     private readonly deps: TerminalDeps,
     private readonly problems: BuildProblems,
-    private readonly readProfile: () => Profile,
+    private readonly source: TaskSource,
   ) {
     // VS Code takes a while to open the terminal, which the run need not wait for.
     this.status = this.run().then(
@@ -98,10 +105,10 @@ export class ProfileTerminal implements vscode.Pseudoterminal {
   }
 
   private async run(): Promise<boolean> {
-    const profile = this.readProfile();
+    const profile = this.source.read();
     const { cluster, task } = profile;
     this.cluster = cluster;
-    for (const { field, detail } of task.ignored) this.write(`Warning: "${field}": ${detail}.\n`);
+    for (const warning of describeIgnored(task)) this.write(`Warning: ${warning}.\n`);
     if (typeof task.sync === 'string') await saveEditorsIn(vscode.Uri.file(task.sync));
     this.problems.clear();
     let isGood = false;
@@ -118,7 +125,10 @@ export class ProfileTerminal implements vscode.Pseudoterminal {
     this.write(`\n${message}\nTry: ${remedy}\n`);
     const isExplained = this.hasCompilerError && isProblem(error, 'build-failed');
     if (!this.detaching.signal.aborted && !isExplained)
-      showProblem(error, this.deps.log, this.cluster, { retry: () => runCommand('profileAgain') });
+      showProblem(error, this.deps.log, this.cluster, {
+        retry: () => runCommand('profileAgain'),
+        editTask: this.source.edit,
+      });
   }
 
   private async collect({ cluster, task, baseline }: Profile): Promise<boolean> {
@@ -135,7 +145,7 @@ export class ProfileTerminal implements vscode.Pseudoterminal {
       onCompared: (compared) => shown.show(cluster.name, compared),
     });
     const problem = problemOf(result, comparison?.report.summary, cluster.name);
-    if (problem) showProblem(problem, log, cluster);
+    if (problem) showProblem(problem, log, cluster, { editTask: this.source.edit });
     else completeStep('profile');
     return !problem;
   }

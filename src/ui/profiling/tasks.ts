@@ -9,10 +9,11 @@ import type { LastTask, SavedState } from '../../app/state';
 import { pickFields } from '../../base/option';
 import type { Problem } from '../../base/problem';
 import type { Result, ResultRecord } from '../../profile/result';
+import { runCommand } from '../kit/target';
 import { isOnThisComputer } from '../kit/workspaceFiles';
 import { BuildProblems } from './buildProblems';
 import { ProfileTerminal, type Profile, type TerminalDeps } from './profileTerminal';
-import { TasksJson } from './tasksJson';
+import { folderOf, showTask, TasksJson } from './tasksJson';
 
 export interface TaskDeps extends TerminalDeps {
   readonly clusters: ClusterList;
@@ -32,9 +33,6 @@ interface HeadStart {
 const HEAD_START_MS = 30_000;
 const LOOK_AGAIN_MS = 100;
 const MOST_LOOKS = 20;
-
-const folderOf = (scope: Scope): vscode.WorkspaceFolder | undefined =>
-  typeof scope === 'object' ? scope : vscode.workspace.workspaceFolders?.[0];
 
 async function entryOf({
   name,
@@ -73,9 +71,7 @@ export class ProfileTasks implements vscode.TaskProvider, vscode.Disposable {
       void this.remember({ name, definition, isUnsaved }, folderOf(scope));
       const begun = this.headStart?.name === name ? this.headStart.terminal : undefined;
       if (begun) this.headStart = undefined;
-      return Promise.resolve(
-        begun ?? new ProfileTerminal(this.deps, this.problems, () => this.read(resolved, name, scope)),
-      );
+      return Promise.resolve(begun ?? this.newTerminal(resolved, name, scope));
     });
     return new vscode.Task(definition, scope, name, 'Remote Profiler', execution, []);
   }
@@ -87,9 +83,7 @@ export class ProfileTasks implements vscode.TaskProvider, vscode.Disposable {
     baseline: Result,
   ): vscode.Task {
     const execution = new vscode.CustomExecution((resolved) =>
-      Promise.resolve(
-        new ProfileTerminal(this.deps, this.problems, () => ({ ...this.read(resolved, name, scope), baseline })),
-      ),
+      Promise.resolve(this.newTerminal(resolved, name, scope, baseline)),
     );
     return new vscode.Task(
       { ...definition, repeat },
@@ -183,8 +177,31 @@ export class ProfileTasks implements vscode.TaskProvider, vscode.Disposable {
     // VS Code asks what to do about a task that is running already.
     if (this.headStart ?? vscode.tasks.taskExecutions.some(({ task }) => task.definition.type === TASK_TYPE))
       return undefined;
-    const read = (): Profile => this.read({ ...entry, type: TASK_TYPE }, name, folder);
-    return (this.headStart = { name, terminal: new ProfileTerminal(this.deps, this.problems, read) });
+    return (this.headStart = { name, terminal: this.newTerminal({ ...entry, type: TASK_TYPE }, name, folder) });
+  }
+
+  private newTerminal(
+    definition: vscode.TaskDefinition,
+    name: string,
+    scope: Scope,
+    baseline?: Result,
+  ): ProfileTerminal {
+    return new ProfileTerminal(this.deps, this.problems, {
+      read: () => ({ ...this.read(definition, name, scope), baseline }),
+      edit: (field) => this.edit(name, scope, field),
+    });
+  }
+
+  /** A task that is in no file is corrected in the form that has made it. */
+  private async edit(name: string, scope: Scope, field: string | undefined): Promise<void> {
+    const { state, clusters } = this.deps;
+    const last = state.lastTask.get();
+    if (last?.name !== name || !last.isUnsaved) return showTask(scope, name, field);
+    const { cluster, tool, command, ...others } = pickFields(taskOptions, last.definition);
+    await state.unsavedAnswers.set({ tool: String(tool), command: String(command), ...others });
+    await runCommand(others.attach === true ? 'attachNcu' : 'profileProgram', {
+      cluster: clusters.named(String(cluster)),
+    });
   }
 
   /** A task may also come from the user's own tasks.json, or from a workspace's file. */
@@ -199,8 +216,12 @@ export class ProfileTasks implements vscode.TaskProvider, vscode.Disposable {
     const mistake = (field: string, detail: string): Problem => taskProblem(name, { field, detail });
     if (!vscode.workspace.isTrusted) throw mistake('type', 'it runs commands, and this workspace is not trusted');
     const { clusters } = this.deps;
-    const cluster = clusters.named(String(definition.cluster)) ?? clusters.withHost(String(definition.cluster));
-    if (!cluster) throw mistake('cluster', `you have no cluster "${String(definition.cluster)}"; Add Cluster adds one`);
+    const wanted = String(definition.cluster);
+    const cluster = clusters.named(wanted) ?? clusters.withHost(wanted);
+    if (!cluster) {
+      const misconfigured = clusters.mistakes.find((each) => each.name === wanted || each.host === wanted);
+      throw misconfigured?.problem ?? mistake('cluster', `you have no cluster "${wanted}"`);
+    }
     const folder = folderOf(scope);
     return { cluster, task: readTaskIn(isOnThisComputer(folder) ? folder.uri.fsPath : undefined, name, definition) };
   }

@@ -1,14 +1,47 @@
 import * as vscode from 'vscode';
-import { insertionsToAppend, tasksIn, type TaskEntry } from '../../app/profiling/tasksFile';
+import { findInTask, insertionsToAppend, tasksIn, type TaskEntry } from '../../app/profiling/tasksFile';
 import { isProblem, Problem } from '../../base/problem';
 import { openIfPresent } from '../kit/workspaceFiles';
+
+export const folderOf = (scope: vscode.Task['scope']): vscode.WorkspaceFolder | undefined =>
+  typeof scope === 'object' ? scope : vscode.workspace.workspaceFolders?.[0];
+
+const tasksFileOf = ({ uri }: vscode.WorkspaceFolder): vscode.Uri => vscode.Uri.joinPath(uri, '.vscode', 'tasks.json');
+
+/** Opens the file that has the task, with the field selected. It resolves with false if the task is not in it. */
+async function showIn(uri: vscode.Uri | undefined, label: string, field: string | undefined): Promise<boolean> {
+  const document = uri && (await openIfPresent(uri));
+  const found = document && findInTask(document.getText(), label, field);
+  if (!found) return false;
+  const selection = new vscode.Range(
+    document.positionAt(found.offset),
+    document.positionAt(found.offset + found.length),
+  );
+  await vscode.window.showTextDocument(document, { selection });
+  return true;
+}
+
+/** Opens a saved task at one of its fields, wherever VS Code lets a task be written. */
+export async function showTask(scope: vscode.Task['scope'], label: string, field: string | undefined): Promise<void> {
+  const folder = folderOf(scope);
+  const inFolder = folder && tasksFileOf(folder);
+  if (await showIn(inFolder, label, field)) return;
+  if (await showIn(vscode.workspace.workspaceFile, label, field)) return;
+  if (inFolder && typeof scope === 'object') {
+    // It has been renamed or removed since it ran.
+    await vscode.commands.executeCommand('vscode.open', inFolder);
+    return;
+  }
+  await vscode.commands.executeCommand('workbench.action.tasks.openUserTasks');
+  await showIn(vscode.window.activeTextEditor?.document.uri, label, field);
+}
 
 /** A folder's tasks.json, as its editor has it. VS Code's own list of tasks lags behind that. */
 export class TasksJson {
   private readonly uri: vscode.Uri;
 
   constructor(folder: vscode.WorkspaceFolder) {
-    this.uri = vscode.Uri.joinPath(folder.uri, '.vscode', 'tasks.json');
+    this.uri = tasksFileOf(folder);
   }
 
   private get name(): string {
