@@ -5,15 +5,14 @@ import { withSync } from './sync';
 import { workOptions } from './work';
 
 /** Typing this command is the user's yes to the open port. */
-export async function attachTo(context: Context, task: Task, options: Flags): Promise<void> {
+export async function attachTo(context: Context, task: Task, flags: Flags): Promise<void> {
   const { cluster, output } = context;
   cluster.log.warn(exposureOf(task).text);
-  const status = await attach(cluster, await withSync(context, task, options), {
-    ...workOptions(context, options),
+  const status = await attach(cluster, await withSync(context, task, flags), {
+    ...workOptions(context, flags),
     directories: [],
     onReady(ready, { instructions, command }) {
       const { localPort: port, rank, node, pid, version } = ready;
-
       output.line({ state: 'ready', port, rank, node, pid, version }, `${instructions}\nOr run: ${command}`);
     },
   });

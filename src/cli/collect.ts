@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { collect } from '../app/profiling/collection';
 import { joinCommand } from '../app/profiling/command';
 import { fieldsOf, findSavedTask, folderOnDisk, readSavedTask, taskProblem } from '../app/profiling/savedTasks';
-import { readTask, taskOptions, type Task } from '../app/profiling/task';
+import { describeIgnored, readTask, taskOptions, type Task } from '../app/profiling/task';
 import { problemOf } from '../app/results/problems';
 import { readReport } from '../app/results/report';
 import { readSetting } from '../app/settings';
@@ -22,27 +22,29 @@ export function taskOf(command: Command, words: readonly string[], fixed = {}): 
   return task;
 }
 
-/** The flags and words that are given win over the task's fields. */
+/** The flags and words that are given override the task's fields, whose variables then need no value. */
 async function savedTaskOf(
   command: Command,
   label: string,
   words: readonly string[],
+  clusterName: string | undefined,
 ): Promise<{ cluster: string; task: Task }> {
   const saved = await findSavedTask([folderOnDisk(process.cwd())], label);
-  const given = { ...fieldsGiven(command, taskOptions), ...(words.length > 0 && { command: joinCommand(words) }) };
-  const fields = { ...fieldsOf(saved, process.env), ...given };
+  const given = {
+    ...fieldsGiven(command, taskOptions),
+    ...(clusterName !== undefined && { cluster: clusterName }),
+    ...(words.length > 0 && { command: joinCommand(words) }),
+  };
+  const kept = Object.entries(saved.entry).filter(([field]) => !(field in given));
+  const fields = { ...fieldsOf({ ...saved, entry: Object.fromEntries(kept) }, process.env), ...given };
   const written = readTask(fields);
   if (isMistake(written) && written.field in given) command.error(`error: ${describeMistake(written, taskOptions)}`);
   const task = readSavedTask(saved, fields);
-  for (const { field, detail } of task.ignored) process.stderr.write(`warning: "${field}": ${detail}\n`);
-  return { cluster: String(saved.entry.cluster), task };
+  for (const warning of describeIgnored(task)) process.stderr.write(`warning: ${warning}\n`);
+  return { cluster: String(fields.cluster), task };
 }
 
-export async function collectAsTold(
-  name: string | undefined,
-  words: readonly string[],
-  command: Command,
-): Promise<void> {
+export async function runCollect(name: string | undefined, words: readonly string[], command: Command): Promise<void> {
   const flags = command.opts<Flags & { tool?: string }>();
   const { task: label } = flags;
   if (label === undefined) {
@@ -54,29 +56,29 @@ export async function collectAsTold(
   }
 
   return reportingProblems(command, async (output) => {
-    const { cluster, task } = await savedTaskOf(command, label, words);
+    const { cluster, task } = await savedTaskOf(command, label, words, name);
     const settings = await readSharedSettings();
     if (name === undefined && !(await isUsersCluster(settings, cluster))) {
       const detail = `you have no cluster or ssh alias "${cluster}"; to use another, put its name before --task`;
       throw taskProblem(label, { field: 'cluster', detail });
     }
     const vendored = flags.vendored ?? readSetting(settings, 'vendoredCode');
-    await workOn(name ?? cluster, command, output, (context) => collectResult(context, task, { ...flags, vendored }));
+    await workOn(cluster, command, output, (context) => collectResult(context, task, { ...flags, vendored }));
   });
 }
 
-async function collectResult(context: Context, task: Task, options: Flags): Promise<void> {
+async function collectResult(context: Context, task: Task, flags: Flags): Promise<void> {
   const { cluster, output } = context;
-  const usual = workOptions(context, options);
+  const usual = workOptions(context, flags);
   const detaching = new AbortController();
   function onScheduled(result: string, job: string): void {
-    if (!options.detach) return;
+    if (!flags.detach) return;
     output.line({ state: 'scheduled', job, result }, `Job ${job} will write ${result}`);
     detaching.abort();
   }
 
   try {
-    const spec = await withSync(context, task, options);
+    const spec = await withSync(context, task, flags);
     const loginNode = await cluster.connect(context.signal);
     const result = await collect(loginNode, spec, {
       ...usual,
@@ -85,10 +87,10 @@ async function collectResult(context: Context, task: Task, options: Flags): Prom
       detach: detaching.signal,
       progress: { ...usual.progress, onScheduled },
     });
-    const reading = { signal: detaching.signal, vendored: options.vendored ?? [] };
+    const reading = { signal: detaching.signal, vendored: flags.vendored ?? [] };
     const report = result.hasSummary ? await readReport(loginNode, result, reading) : undefined;
     const problem = problemOf(result, report?.summary, cluster.name);
-    if (report) printReport(report, output);
+    if (report && !output.isJson) printReport(report, output);
     for (const warning of report?.warnings ?? []) cluster.log.warn(warning);
     if (problem) {
       output.line(

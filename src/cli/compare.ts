@@ -36,17 +36,13 @@ function printOutcome(outcome: Outcome, title: string, output: Output): void {
 }
 
 /** As a check, it fails where the program is surely slower, by more than the limit, and where it cannot compare. */
-export async function compare(
-  context: Context,
-  paths: readonly [string, string],
-  options: CompareFlags,
-): Promise<void> {
+export async function compare(context: Context, paths: readonly [string, string], flags: CompareFlags): Promise<void> {
   const { cluster, output } = context;
-  const before = await reportAt(context, paths[0], options);
-  const after = await reportAt(context, paths[1], options);
+  const before = await reportAt(context, paths[0], flags);
+  const after = await reportAt(context, paths[1], flags);
   const outcome = outcomeOf(before, after);
   const { differences, measure, sameBinary } = outcome;
-  const verdict = differences.length === 0 || options.anyway ? outcome.verdict : undefined;
+  const verdict = differences.length === 0 || flags.anyway ? outcome.verdict : undefined;
   const reason = differences.length > 0 ? differences.join('; ') : 'a run has no time';
 
   if (output.isJson) {
@@ -78,7 +74,7 @@ export async function compare(
       output,
     );
 
-  const limit = options.failIfSlower;
+  const limit = flags.failIfSlower;
   if (limit === undefined || (verdict && 100 * verdict.change <= limit)) return;
   if (verdict && verdict.kind !== 'slower') {
     cluster.log.warn(

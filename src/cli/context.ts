@@ -16,7 +16,7 @@ import { addFlags, describeMistake, fieldsGiven } from './flags';
 import { Output } from './output';
 import { interruption, terminalLogger, terminalPrompter, termination } from './terminal';
 
-/** Those that are no field of a setting or of a task. */
+/** The flags that do not stand for a field of a cluster or a task. */
 export interface Flags {
   readonly json?: boolean;
   readonly verbose?: boolean;
@@ -41,7 +41,7 @@ export interface Flags {
 export interface Context {
   readonly cluster: Cluster;
   readonly output: Output;
-  /** What the options ask for, without the defaults of a known site. */
+  /** What the flags ask for, without the defaults of a known site. */
   readonly typedRequest: JobRequest;
   /** Aborts at the first Ctrl+C. */
   readonly signal: AbortSignal;
@@ -53,28 +53,28 @@ const PRESET = { flag: '--preset <name>' };
 
 export const addClusterFlags = (command: Command): Command =>
   addFlags(command, clusterOptions)
-    .option(PRESET.flag, "One of the cluster's presets, in the place of its usual request.")
-    .option('--no-settings', "Take CLUSTER as an ssh alias, and use nothing of the editor's settings.");
+    .option(PRESET.flag, "Request the job that one of the cluster's presets describes, instead of its usual one.")
+    .option('--no-settings', 'Ignore your VS Code settings, and take <cluster> as an ssh alias.');
 
 export function addSharedFlags(command: Command): Command {
   command.option('--json', 'Print one JSON object on each line.').option('--verbose', 'Print the log on stderr.');
   return addClusterFlags(command)
-    .option('--node <name>', 'One particular node.')
-    .option('--job <id>', 'Use a job that you already have. Leaving never cancels it.');
+    .option('--node <name>', 'Ask for this one node.')
+    .option('--job <id>', 'Use a job that you already have. It is not cancelled when this command ends.');
 }
 
 export function requestOf({ config }: Cluster, { node }: Flags): JobRequest {
   return node === undefined ? config.request : { ...config.request, node, features: [] };
 }
 
-export function placementOf(cluster: Cluster, options: Flags): Placement {
-  const { job, viewOnly } = options;
+export function placementOf(cluster: Cluster, flags: Flags): Placement {
+  const { job, viewOnly } = flags;
   if (viewOnly) return { onLoginNode: true };
   if (job !== undefined) return { job };
-  return { request: requestOf(cluster, options) };
+  return { request: requestOf(cluster, flags) };
 }
 
-/** What a command that knows the editor's clusters gets for CLUSTER, with its flags applied. */
+/** The settings of the editor's cluster of that name, or else of that ssh alias, with the command's flags applied. */
 export async function configOf(name: string, command: Command): Promise<Cluster['config']> {
   const { preset, settings } = command.opts<Flags>();
   const entries = settings === false ? [] : clusterEntries(await readSharedSettings());

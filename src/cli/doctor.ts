@@ -5,9 +5,9 @@ import { describeProblem } from '../base/problem';
 import { EXIT_FAILED, requestOf, type Context, type Flags } from './context';
 import type { Output } from './output';
 
-export async function doctor({ cluster, output, signal }: Context, options: Flags): Promise<void> {
-  const { report: wantsReport, inJob } = options;
-  const diagnosis = new Diagnosis(cluster, signal, inJob ? requestOf(cluster, options) : undefined);
+export async function doctor({ cluster, output, signal }: Context, flags: Flags): Promise<void> {
+  const { report: wantsReport, inJob } = flags;
+  const diagnosis = new Diagnosis(cluster, signal, inJob ? requestOf(cluster, flags) : undefined);
   if (!wantsReport) diagnosis.checks.onDidChange((check) => printCheck(check, output));
   await diagnosis.run();
 

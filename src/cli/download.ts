@@ -1,11 +1,10 @@
 import { downloadResult } from '../app/results/download';
 import { findResult } from '../app/results/store';
+import { describeTransfer } from '../app/sync/questions';
 import { isUnderWay } from '../profile/result';
 import type { Context } from './context';
 
 const PROGRESS_EVERY_MS = 1000;
-
-const megabytes = (bytes: number): string => (bytes / 1e6).toFixed(1);
 
 export async function download({ cluster, output, signal }: Context, path: string, folder: string): Promise<void> {
   const loginNode = await cluster.connect(signal);
@@ -16,7 +15,7 @@ export async function download({ cluster, output, signal }: Context, path: strin
   function onProgress(bytes: number, total: number): void {
     if (bytes < total && performance.now() - printedAt < PROGRESS_EVERY_MS) return;
     printedAt = performance.now();
-    const text = `${cluster.name}: ${megabytes(bytes)} of ${megabytes(total)} MB downloaded`;
+    const text = `${cluster.name}: ${describeTransfer(bytes, total)} downloaded`;
     output.progress({ state: 'downloading', bytes, total }, text);
   }
   const copy = await downloadResult(loginNode, result, folder, onProgress, signal);

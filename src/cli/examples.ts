@@ -6,7 +6,7 @@ const RESULT = 'remote-profiler-results/RESULT';
 
 const EXAMPLES: Readonly<Record<string, readonly Example[]>> = {
   'remote-profiler': [
-    ['Check the way to the cluster alpha.', 'doctor alpha'],
+    ['Check that the cluster alpha can be reached and used.', 'doctor alpha'],
     ['Profile a program there.', "collect alpha --tool perf --cwd '~/app' -- ./app"],
     ['Open VTune on one of its compute nodes.', 'open alpha'],
   ],
@@ -31,13 +31,15 @@ const EXAMPLES: Readonly<Record<string, readonly Example[]>> = {
     ['See where the time goes.', `report alpha ${RESULT}`],
     ['Get all the figures, for a script.', `report alpha ${RESULT} --json`],
   ],
-  compare: [['Fail if AFTER is over 5% slower.', 'compare alpha BEFORE AFTER --fail-if-slower 5']],
+  compare: [
+    ['Fail if the result AFTER is over 5% slower than BEFORE.', 'compare alpha BEFORE AFTER --fail-if-slower 5'],
+  ],
   download: [
     ['Copy a result into this folder.', `download alpha ${RESULT}`],
     ['Copy it into the folder profiles.', `download alpha ${RESULT} profiles`],
   ],
   delete: [
-    ['Delete a result, after a question.', `delete alpha ${RESULT}`],
+    ['Delete a result, once you have confirmed it.', `delete alpha ${RESULT}`],
     ['Delete it from a script.', `delete alpha ${RESULT} --yes`],
   ],
   clusters: [['See the names that the other commands take.', 'clusters']],
@@ -54,8 +56,8 @@ const EXAMPLES: Readonly<Record<string, readonly Example[]>> = {
   ],
   resolve: [['See which jump hosts lead to alpha.', 'resolve alpha']],
   mcp: [
-    ["Give an agent this folder's tasks, on the editor's clusters.", 'mcp'],
-    ['The same without the editor, with one node hour a day.', 'mcp alpha --queue debug --trust --node-hours 1'],
+    ["Give an agent this folder's tasks, on the clusters in your VS Code settings.", 'mcp'],
+    ['Do the same without VS Code, and allow one node hour a day.', 'mcp alpha --queue debug --trust --node-hours 1'],
   ],
 };
 

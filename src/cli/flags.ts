@@ -19,7 +19,7 @@ function toFlag(syntax: string, option: Option): Flag {
     syntax,
     syntax.startsWith('--no-')
       ? `Do not ${help.replace(/^./, (letter) => letter.toLowerCase())}`
-      : `${help}${isRepeatable ? ' It can be repeated.' : ''}`,
+      : `${help}${isRepeatable ? ' You can repeat this flag.' : ''}`,
   );
   if (kind === 'number') return flag.argParser(Number);
   if (kind === 'numbers') return flag.argParser(readNumbers);

@@ -8,9 +8,9 @@ import { needsUser, type Problem } from '../base/problem';
 import { placementOf, type Context, type Flags } from './context';
 import type { Output } from './output';
 
-export async function open({ cluster, output, signal }: Context, options: Flags): Promise<void> {
-  const placement = placementOf(cluster, options);
-  const tool = toolFor(cluster, { ...options, isViewer: options.viewOnly });
+export async function open({ cluster, output, signal }: Context, flags: Flags): Promise<void> {
+  const placement = placementOf(cluster, flags);
+  const tool = toolFor(cluster, { ...flags, isViewer: flags.viewOnly });
   const session = new GuiSession(cluster, tool, {
     placement,
     isWatched: () => true,

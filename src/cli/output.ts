@@ -14,11 +14,6 @@ export class Output {
     process.stdout.write(`${this.isJson ? JSON.stringify(fields) : text}\n`);
   }
 
-  /** A line that a person can do without, if it has no text. */
-  step(fields: Readonly<Record<string, unknown>>, text: string): void {
-    if (this.isJson || text !== '') this.line(fields, text);
-  }
-
   /** How far something is. In a terminal, each such line takes the place of the last. */
   progress(fields: Readonly<Record<string, unknown>>, text: string): void {
     if (this.isJson) this.line(fields, text);

@@ -40,8 +40,8 @@ export async function results({ cluster, output, signal }: Context): Promise<voi
   if (found.length === 0) output.hint(`No results on ${cluster.name}.`);
 }
 
-/** One that has no summary gets it in a job. */
-export async function reportAt(context: Context, path: string, options: Flags): Promise<Report> {
+/** Reads the result at `path`. If it has no summary, one is made in a job. */
+export async function reportAt(context: Context, path: string, flags: Flags): Promise<Report> {
   const { cluster, output, signal } = context;
   const loginNode = await cluster.connect(signal);
   let result = await findResult(loginNode, path, signal);
@@ -54,54 +54,56 @@ export async function reportAt(context: Context, path: string, options: Flags): 
   await assertCollected(loginNode, result, signal);
   if (!result.hasSummary) {
     output.hint('It has no summary yet, which is being made in a job.');
-    result = await summarise(loginNode, result, workOptions(context, options, true));
+    result = await summarise(loginNode, result, workOptions(context, flags, true));
   }
-  return readReport(loginNode, result, { signal, vendored: options.vendored ?? [] });
+  return readReport(loginNode, result, { signal, vendored: flags.vendored ?? [] });
 }
 
-export async function report(context: Context, path: string, options: Flags): Promise<void> {
+export async function report(context: Context, path: string, flags: Flags): Promise<void> {
   const { cluster, output } = context;
-  const found = await reportAt(context, path, options);
-  const { result, summary, study, problem, warnings } = found;
+  const found = await reportAt(context, path, flags);
+  const { summary, problem, warnings } = found;
   if (problem && summary.complaint && isEmpty(summary)) throw problem;
-  const { functions, lines, ranks, kernels, ranges, calls, advice, missingRanks } = summary;
-  const { mpiCalls, regions, threads, metrics, findings, notes, ownShare, tables } = summary;
-  const { copies, apiCalls, gpus, trace } = summary;
-  const { state, reason, wallSeconds } = result;
-  // Without tables, only the wall time is known.
-  const time = summary.time ?? { wallSeconds };
-  const timeline =
-    output.isJson && tables && hasTimeline(tables.profile) ? timelineOf(tables, TIMELINE_BUCKETS) : undefined;
-  output.step(
-    {
-      ...{ functions, lines, ranks, kernels, ranges, calls, advice, missingRanks, state, reason },
-      ...{
-        time,
-        mpiCalls,
-        regions,
-        threads,
-        metrics,
-        findings,
-        notes,
-        ownShare,
-        timeline,
-        copies,
-        apiCalls,
-        gpus,
-        gpuTimeline: output.isJson && trace ? outlineOf(trace, TIMELINE_BUCKETS) : undefined,
-        hotPath: hotPathOf(summary),
-        commit: result.commit,
-        runs: result.trials?.map((trial) => ({
-          result: trial.path,
-          ...trial.position,
-          state: trial.state,
-          wallSeconds: trial.wallSeconds,
-        })),
-        ...study,
-      },
-    },
-    '',
-  );
-  printReport(found, output);
+  if (output.isJson) output.line(jsonOf(found), '');
+  else printReport(found, output);
   for (const warning of [...(problem ? [problem.message] : []), ...warnings]) cluster.log.warn(warning);
+}
+
+function jsonOf({ result, summary, study }: Report): Record<string, unknown> {
+  const { tables, trace } = summary;
+  return {
+    functions: summary.functions,
+    lines: summary.lines,
+    ranks: summary.ranks,
+    kernels: summary.kernels,
+    ranges: summary.ranges,
+    calls: summary.calls,
+    advice: summary.advice,
+    missingRanks: summary.missingRanks,
+    state: result.state,
+    reason: result.reason,
+    // Without tables, only the wall time is known.
+    time: summary.time ?? { wallSeconds: result.wallSeconds },
+    mpiCalls: summary.mpiCalls,
+    regions: summary.regions,
+    threads: summary.threads,
+    metrics: summary.metrics,
+    findings: summary.findings,
+    notes: summary.notes,
+    ownShare: summary.ownShare,
+    timeline: tables && hasTimeline(tables.profile) ? timelineOf(tables, TIMELINE_BUCKETS) : undefined,
+    copies: summary.copies,
+    apiCalls: summary.apiCalls,
+    gpus: summary.gpus,
+    gpuTimeline: trace && outlineOf(trace, TIMELINE_BUCKETS),
+    hotPath: hotPathOf(summary),
+    commit: result.commit,
+    runs: result.trials?.map((trial) => ({
+      result: trial.path,
+      ...trial.position,
+      state: trial.state,
+      wallSeconds: trial.wallSeconds,
+    })),
+    ...study,
+  };
 }

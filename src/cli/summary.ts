@@ -60,9 +60,7 @@ export function printSections(
   if (text.length > 0) output.line({}, text.join('\n'));
 }
 
-/** For a person only. */
 function printSummary(summary: Summary, output: Output): void {
-  if (output.isJson) return;
   const { functions, kernels, ranges, calls, lines, advice, mpiCalls, findings, notes, time } = summary;
   const { copies, apiCalls, gpus } = summary;
   const [metric = { ...CPU_TIME, total: 0 }] = summary.metrics;
@@ -112,10 +110,10 @@ function printSummary(summary: Summary, output: Output): void {
   printSections(sections, notes, output);
 }
 
-/** A series' runs or points come first, and then the profile of one run. */
+/** A series' runs or points come first, and then the profile of one run. It is not for --json. */
 export function printReport({ result, summary, study }: Report, output: Output): void {
   const { position } = shownRunOf(result);
-  if (result.trials && position && !output.isJson) {
+  if (result.trials && position) {
     const seconds = (value: number | undefined): string =>
       (value === undefined ? '' : formatSeconds(value)).padStart(COST_WIDTH);
     const sections = study

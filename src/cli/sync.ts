@@ -24,9 +24,10 @@ const ANSWERS: Readonly<Record<string, Answer>> = {
 };
 const DIFF_TIME_LIMIT_MS = 5000;
 
-/** They answer a sync's questions where nobody can. */
+/** These flags answer a sync's questions in advance, for scripts. */
 export function addSyncFlags(command: Command): Command {
-  const conflictHelp = 'What --sync does with a file that differs on the cluster. Default: ask, or else stop.';
+  const conflictHelp =
+    'What --sync does with a file that has been changed on the cluster. Default: ask, or stop if there is no terminal.';
   return command
     .addOption(new Option('--on-conflict <choice>', conflictHelp).choices(['overwrite', 'keep']))
     .option('--allow-large-sync', `Let --sync send over ${LARGE_SYNC.megabytes} MB of new files without asking.`);

@@ -3,10 +3,10 @@ import type { WorkOptions } from '../app/profiling/work';
 import { placementOf, type Context, type Flags } from './context';
 
 /** A job that is made for the command line ends with its work. */
-export function workOptions({ cluster, output, signal }: Context, options: Flags, isQuiet = false): WorkOptions {
+export function workOptions({ cluster, output, signal }: Context, flags: Flags, isQuiet = false): WorkOptions {
   let last = '';
   return {
-    placement: placementOf(cluster, options),
+    placement: placementOf(cluster, flags),
     keepsJob: false,
     stop: signal,
     detach: new AbortController().signal,
@@ -14,10 +14,11 @@ export function workOptions({ cluster, output, signal }: Context, options: Flags
       onOutput: (text) => output.relay(text),
       onStep(state, { job, node, ...facts } = { job: '' }) {
         const words = state === 'queued' ? `job ${job} is ${describeJob({ state, ...facts })}` : state;
-        if (words !== last && !isQuiet)
-          output.step(
+        // Once it is on its node, the run's own output announces each step to a person.
+        if (words !== last && !isQuiet && (output.isJson || !node))
+          output.line(
             { state, job: job === '' ? undefined : job, node, reason: facts.reason },
-            node ? '' : `${cluster.name}: ${words}`,
+            `${cluster.name}: ${words}`,
           );
         last = words;
       },

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { split } from 'shlex';
-import { BUILT_CLI, runCli } from '../support/cli';
+import { BUILT_CLI, runCli, startCli } from '../support/cli';
 
 describe('wrong usage of the command line', () => {
   const mistakes = [
@@ -32,6 +32,38 @@ describe('wrong usage of the command line', () => {
       assert.match(stderr, words);
     });
   }
+});
+
+describe('a saved task on the command line', () => {
+  const folder = mkdtempSync(join(tmpdir(), 'rp-task-'));
+  after(() => rmSync(folder, { recursive: true }));
+
+  /** No cluster has the task's name, so it fails once the task has been read. */
+  async function failureOf(fields, ...args) {
+    const task = {
+      label: 'Profile',
+      type: 'remoteProfiler',
+      cluster: 'absent',
+      tool: 'perf',
+      command: './app',
+      ...fields,
+    };
+    mkdirSync(join(folder, '.vscode'), { recursive: true });
+    writeFileSync(join(folder, '.vscode/tasks.json'), JSON.stringify({ tasks: [task] }));
+    const { lines } = await startCli(['collect', '--task', 'Profile', ...args], BUILT_CLI, folder).exit;
+    return lines.at(-1).message;
+  }
+
+  it('has the variables in its cluster filled in', async () => {
+    const message = await failureOf({ cluster: '${workspaceFolderBasename}' });
+    assert.match(message, /no cluster or ssh alias "rp-task-\w+"/);
+  });
+
+  it('needs no value for a variable in a field that a flag overrides', async () => {
+    const fields = { build: 'make ${input:target}' };
+    assert.match(await failureOf(fields), /has a value only when VS Code runs the task/);
+    assert.match(await failureOf(fields, '--build', 'make'), /no cluster or ssh alias "absent"/);
+  });
 });
 
 describe("the command line's help", () => {

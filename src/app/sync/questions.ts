@@ -58,8 +58,10 @@ export function describeConflict({ path, reason }: Conflict, place: string): str
   return `${printable(path)} ${what[reason]}`;
 }
 
-export const describeProgress = (bytes: number, total: number): string =>
-  `${(bytes / 1e6).toFixed(1)} of ${(total / 1e6).toFixed(1)} MB sent`;
+export const describeTransfer = (bytes: number, total: number): string =>
+  `${(bytes / 1e6).toFixed(1)} of ${(total / 1e6).toFixed(1)} MB`;
+
+export const describeProgress = (bytes: number, total: number): string => `${describeTransfer(bytes, total)} sent`;
 
 /** Such as "2 files sent, 1 deleted". */
 export function describeCounts({ sent, deleted }: SyncReport): string {
