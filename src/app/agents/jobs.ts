@@ -26,7 +26,8 @@ const USUAL_WALLTIME_SECONDS = 30 * 60;
 /** Finds or makes the job, and resolves with its allocation's name. */
 export type JobPlan = (signal: AbortSignal) => Promise<string>;
 
-export interface Wish {
+/** The run that needs a job. */
+interface PlannedRun {
   readonly label: string;
   readonly task: Task;
   readonly walltimeSeconds: number | undefined;
@@ -57,10 +58,10 @@ export class AgentJobs {
   constructor(private readonly ledger: Ledger) {}
 
   /** A job that is held is used if it will do. A new one has to be within the limit, and needs the user's yes. */
-  async plan(workbench: Workbench, loginNode: LoginNode, wish: Wish, signal: AbortSignal): Promise<JobPlan> {
+  async plan(workbench: Workbench, loginNode: LoginNode, planned: PlannedRun, signal: AbortSignal): Promise<JobPlan> {
     const { ledger } = this;
     const { config, scheduler, name: place } = loginNode;
-    const { label, task, walltimeSeconds = config.request.walltimeSeconds } = wish;
+    const { label, task, walltimeSeconds = config.request.walltimeSeconds } = planned;
     if (!isBatchSystem(scheduler.id))
       return async (running) => (await reserveAlone(loginNode, running, config.request)).record.name;
 

@@ -23,7 +23,7 @@ const chargeSchema = z.object({
   endedAt: z.optional(z.number()),
 });
 
-export type Charge = z.infer<typeof chargeSchema>;
+type Charge = z.infer<typeof chargeSchema>;
 export type Extent = Pick<Charge, 'nodes' | 'walltimeSeconds'>;
 
 export const nodeHoursOf = ({ nodes, walltimeSeconds }: Extent): number => (nodes * walltimeSeconds) / 3600;

@@ -25,8 +25,8 @@ export interface RunChoices {
   readonly walltime?: number | undefined;
 }
 
-/** How a run is. It has a `result` unless `run` is still under way, or has ended with none. */
-export interface Sighting {
+/** It has a `result` unless `run` is still under way, or has ended with none. */
+export interface RunStatus {
   readonly cluster: Cluster;
   readonly record: RunRecord;
   readonly run: AgentRun | undefined;
@@ -88,7 +88,7 @@ export class AgentRuns {
   }
 
   /** Waits up to `seconds` for its end. */
-  async look(workbench: Workbench, handle: string, seconds: number, signal: AbortSignal): Promise<Sighting> {
+  async status(workbench: Workbench, handle: string, seconds: number, signal: AbortSignal): Promise<RunStatus> {
     const giveUpAt = Date.now() + 1000 * seconds;
     const followed = (await this.find(handle)).run;
     if (followed) await awaitEnd(followed, seconds, signal);
@@ -105,13 +105,13 @@ export class AgentRuns {
 
   /** Resolves with what has become of its job. */
   async stop(workbench: Workbench, handle: string, keepsJob: boolean, signal: AbortSignal): Promise<string> {
-    let seen = await this.look(workbench, handle, 0, signal);
+    let seen = await this.status(workbench, handle, 0, signal);
     const { cluster, record } = seen;
     if (seen.run) seen.run.stop();
     else if (record.runDirectory !== undefined && seen.result && isUnderWay(seen.result))
       await cluster.loginNode.run(interruptScript(record.runDirectory), signal);
     // One whose job has yet to start has nothing to finish.
-    if (seen.result?.state !== 'queued') seen = await this.look(workbench, handle, STOP_PATIENCE_SECONDS, signal);
+    if (seen.result?.state !== 'queued') seen = await this.status(workbench, handle, STOP_PATIENCE_SECONDS, signal);
     if (seen.run?.isUnderWay === true || seen.result?.state === 'running')
       return 'The run is still stopping. Call stop_run again to release its job.';
 

@@ -5,6 +5,7 @@ import { redact } from '../../base/text';
 import { isUnderWay } from '../../profile/result';
 import { describeRequest } from '../jobs/describe';
 import { savedTasksIn } from '../profiling/savedTasks';
+import { describeIgnored } from '../profiling/task';
 import { compareWithBaseline } from '../results/comparison';
 import { outcomeOf } from '../results/outcome';
 import { problemOf } from '../results/problems';
@@ -15,7 +16,7 @@ import type { WindowSyncs } from '../sync/windowSyncs';
 import { Ledger, roundHours } from './ledger';
 import { LocalSources } from './localSources';
 import { figure, hotLinesReply, outcomeReply, reportReply, resultReply, type Reply } from './replies';
-import { AgentRuns, type Sighting } from './runs';
+import { AgentRuns, type RunStatus } from './runs';
 import { readAgentTask } from './task';
 import { AGENT_TOOLS, type AgentToolName } from './toolList';
 import { clusterNamed, connectUnattended, type Workbench } from './workbench';
@@ -76,13 +77,13 @@ const HANDLERS: { readonly [Name in AgentToolName]: (call: Call, input: Input<Na
     const { record, task } = await runs.start(workbench, input.task, input, signal);
     return {
       run: record.handle,
-      warnings: task.ignored.map(({ field, detail }) => `"${field}": ${detail}`),
+      warnings: describeIgnored(task),
       next: 'Call get_run with this handle until the run has ended.',
     };
   },
 
   async get_run(call, { run, waitSeconds }) {
-    return stateOf(call, await call.runs.look(call.workbench, run, waitSeconds, call.signal));
+    return stateOf(call, await call.runs.status(call.workbench, run, waitSeconds, call.signal));
   },
 
   async read_report(call, input) {
@@ -109,7 +110,7 @@ const HANDLERS: { readonly [Name in AgentToolName]: (call: Call, input: Input<Na
   },
 };
 
-async function stateOf(call: Call, { cluster, record, run, result }: Sighting): Promise<Reply> {
+async function stateOf(call: Call, { cluster, record, run, result }: RunStatus): Promise<Reply> {
   const next = 'Call get_run again.';
   if (!result) {
     if (!run) return { state: 'failed', error: 'It was given up before it had a job. Call run_task again.' };

@@ -42,9 +42,9 @@ export interface Watching {
 }
 
 export interface Work {
-  /** The tool's. */
+  /** The profiler's title, for messages. */
   readonly title: string;
-  /** Those of the tool on this computer, if the two must match. */
+  /** The profiler's releases on this computer, where the node must have one of them. */
   readonly localReleases?: readonly string[];
   /** The setting that says where it writes its result. */
   readonly directory?: DirectorySetting;
@@ -78,15 +78,15 @@ export async function followToEnd(
   { progress, stop, detach }: Watching,
 ): Promise<RunEnd> {
   const { loginNode } = run.allocation;
-  const surviving = <T>(step: () => Promise<T>, signal: AbortSignal): Promise<T> =>
+  const retrying = <T>(step: () => Promise<T>, signal: AbortSignal): Promise<T> =>
     retryOnDisconnect(loginNode, step, (problem) => problem && progress.onStep('reconnecting'), signal);
 
   try {
     const node = await withAnySignal([stop, detach], (signal) =>
-      surviving(() => awaitJob(run, progress, signal), signal),
+      retrying(() => awaitJob(run, progress, signal), signal),
     );
-    const stopListening = onAbort(stop, () => void surviving(() => run.interrupt(), detach).catch(() => undefined));
-    const following = relay(run, node, work, progress, (step) => surviving(step, detach), detach);
+    const stopListening = onAbort(stop, () => void retrying(() => run.interrupt(), detach).catch(() => undefined));
+    const following = relay(run, node, work, progress, (step) => retrying(step, detach), detach);
     const { refusal, ...outcome } = await following.finally(stopListening);
 
     const fault = /^directory-unusable (\S+)/.exec(refusal)?.[1] as DirectoryFault | undefined;
@@ -138,7 +138,7 @@ async function relay(
   node: JobNode | undefined,
   work: Omit<Work, 'programs'>,
   progress: Progress,
-  surviving: <T>(step: () => Promise<T>) => Promise<T>,
+  retrying: <T>(step: () => Promise<T>) => Promise<T>,
   signal: AbortSignal,
 ): Promise<RunEnd & { refusal: string }> {
   const { job, loginNode } = run.allocation;
@@ -146,7 +146,7 @@ async function relay(
   const decoder = new StringDecoder();
   let [offset, knownNotes, lastStep, tail] = [0, 0, '', ''];
   for (;;) {
-    const news = await surviving(() => run.readFrom(offset, knownNotes, signal));
+    const news = await retrying(() => run.readFrom(offset, knownNotes, signal));
     const { output, skipped, step, notes, status, refusal } = news;
     const text = decoder.write(output);
     offset += skipped + output.length;
@@ -163,7 +163,7 @@ async function relay(
     knownNotes = notes.length;
 
     if (news.hasEnded && !news.mayHaveMore) return { refusal, status, place, detail: lastLines(tail) };
-    if (output.length === 0) await surviving(() => assertCanEnd(run, signal));
+    if (output.length === 0) await retrying(() => assertCanEnd(run, signal));
   }
 }
 

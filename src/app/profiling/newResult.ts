@@ -14,7 +14,7 @@ import { profilerFor, rootFor } from '../results/store';
 import { excludedBy } from '../sync/ignoreRules';
 import { subjectOf } from './command';
 
-/** A result's directory, from before its run is requested. So one that is detached is listed, however it ends. */
+/** A result's directory. It is made before the run is requested, so that a run which nobody watches is listed however it ends. */
 export class NewResult {
   readonly path: string;
   /** From here on, its run goes on without a client. */
@@ -22,7 +22,7 @@ export class NewResult {
   /** The nearest directory above it that was there before. */
   private existing: string | undefined;
   private allocation: Allocation | undefined;
-  /** Of the folder that was sent, before the user edits on. Otherwise the job notes that of `cwd`. */
+  /** The git revision of the synced folder, read before the user can edit it further. Without a sync, the job reads that of `cwd`. */
   private readonly revision: Promise<Buffer | undefined> | undefined;
 
   constructor(
@@ -33,7 +33,7 @@ export class NewResult {
     this.revision = spec.synced && revisionOfFolder(spec.synced.folder, excludedBy(spec.exclude));
   }
 
-  /** Resolves with what writes its record. */
+  /** Resolves with the script that writes the result's record for this allocation. */
   async assignTo(allocation: Allocation): Promise<Preparation> {
     const { loginNode, path, spec } = this;
     const { tool, command, cwd, synced, repeat, vary } = spec;

@@ -71,7 +71,7 @@ export async function runToEnd(loginNode: LoginNode, work: Work, options: WorkOp
     const allocation = await chooseJob(loginNode, work, options, passedOver);
 
     const isHeld = mayMove && !allocation.isNew;
-    const reason = isHeld ? await whyPassOver(allocation, work, request, stop) : undefined;
+    const reason = isHeld ? await whyNotUse(allocation, work, request, stop) : undefined;
     const outcome = reason === undefined ? await runIn(allocation, work, options, isHeld) : undefined;
     if (outcome) return outcome;
     progress.onOutput(`Job ${allocation.job} is not used, as ${reason ?? 'it is ending'}.\n`);
@@ -96,7 +96,7 @@ async function chooseJob(
   return reserve(loginNode, stop, enlarged === usual || (await isHeldFor(loginNode, usual, stop)) ? usual : enlarged);
 }
 
-async function whyPassOver(
+async function whyNotUse(
   held: Allocation,
   work: Work,
   request: JobRequest,

@@ -45,7 +45,7 @@ export interface Reading {
   readonly ahead?: ReadAhead | undefined;
 }
 
-/** What a comparison is likely to need, asked for before it is known what it does need. */
+/** What a comparison is likely to need. Asking for it early saves round trips. */
 export interface ReadAhead {
   readonly results: Promise<Result[] | undefined>;
   /** Packed, by the path of their run. */

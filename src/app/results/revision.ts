@@ -162,10 +162,7 @@ export async function readChanges(
     ),
   );
   const { synced, cwd = '~' } = result.record ?? {};
-  const checkout = !synced
-    ? clusterCheckout(loginNode, cwd, signal)
-    : mayUse(synced.folder)
-      ? localCheckout(synced.folder)
-      : undefined;
-  return after && describeChanges(checkout, before, after);
+  if (!after) return undefined;
+  if (!synced) return describeChanges(clusterCheckout(loginNode, cwd, signal), before, after);
+  return describeChanges(mayUse(synced.folder) ? localCheckout(synced.folder) : undefined, before, after);
 }

@@ -200,12 +200,11 @@ export class ShownResult implements Disposable {
     this.replace(report && { ...shown, report, baseline, view: viewOf({ report, baseline }) });
   }
 
-  /** Another window, or `rm`, may have named, pinned or deleted it. One that is not listed may also just be elsewhere. */
+  /** Another window, or `rm`, may have named, pinned or deleted the result. One that is not listed may be in another directory. */
   private async catchUp({ name, loginNode }: Cluster, results: readonly Result[]): Promise<void> {
     const { place, report, baseline } = this.shown ?? {};
-    for (const { path, name: known, isPinned } of place === name
-      ? [report, baseline].flatMap((each) => each?.result ?? [])
-      : []) {
+    if (place !== name) return;
+    for (const { path, name: known, isPinned } of [report, baseline].flatMap((each) => each?.result ?? [])) {
       const result =
         results.find((each) => each.path === path) ??
         (await findResult(loginNode, path, loginNode.connection.closed).catch((error: unknown) => {

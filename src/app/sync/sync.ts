@@ -111,7 +111,7 @@ class SyncRun {
     for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
       try {
         const listing = await this.sync.lister.list(this.options.exclude ?? [], this.options.signal);
-        return (attempt === 1 ? await this.fromMemory(listing) : undefined) ?? (await this.afterLooking(listing));
+        return (attempt === 1 ? await this.syncFromCache(listing) : undefined) ?? (await this.syncFromSurvey(listing));
       } catch (error) {
         const hasVanished = (error as NodeJS.ErrnoException | undefined)?.code === 'ENOENT' && attempt < MOST_ATTEMPTS;
         if (!(error instanceof ClusterChanged || error instanceof FolderChanged || hasVanished)) throw error;
@@ -120,8 +120,8 @@ class SyncRun {
     throw new Problem('sync-failed', { ...this.into, detail: 'files keep changing while they are being sent' });
   }
 
-  /** Takes the cluster to be as the last sync has left it. The one script checks that first. Undefined if it is not. */
-  private async fromMemory(listing: Listing): Promise<SyncOutcome | undefined> {
+  /** Assumes that the cluster is as the last sync left it, which the script checks first. Undefined if it is not. */
+  private async syncFromCache(listing: Listing): Promise<SyncOutcome | undefined> {
     const { last } = this.sync.cache;
     if (!last || [...last.manifest.keys()].some((path) => !isStamped(last.remote.get(path)))) return undefined;
     await this.confirmSize(listing, last.manifest);
@@ -137,7 +137,7 @@ class SyncRun {
     }
   }
 
-  private async afterLooking(listing: Listing): Promise<SyncOutcome> {
+  private async syncFromSurvey(listing: Listing): Promise<SyncOutcome> {
     const { manifest, stamps } = await this.target.survey();
     await this.confirmSize(listing, manifest);
     const folder = await this.read(listing);
