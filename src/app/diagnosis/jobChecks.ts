@@ -45,7 +45,7 @@ export const shortRequest = (usual: JobRequest): JobRequest => ({
 });
 
 /** A job that the checks can use at no further cost. A collection that runs in it would be disturbed. */
-export function idleAllocation({ poller: { latest }, scheduler }: LoginNode): LiveAllocation | undefined {
+function idleAllocation({ poller: { latest }, scheduler }: LoginNode): LiveAllocation | undefined {
   return (latest ? liveAllocations(latest) : []).find(
     ({ state, isBusy, record }) => state === 'running' && !isBusy && record.scheduler === scheduler.id,
   );

@@ -15,37 +15,43 @@ import {
 import { commandLine } from '../../base/shell';
 import type { AllocationRecord } from '../../supervisor/allocationFiles';
 
-const SITES = "the site's";
+const SITE_DEFAULT = "the site's";
 
 /** The fields of a request, as settings and presets have them. */
 export const requestOptions = {
-  queue: { schema: word, flag: '--queue <name>', label: 'Queue', whenUnset: SITES, help: 'The queue or partition.' },
+  queue: {
+    schema: word,
+    flag: '--queue <name>',
+    label: 'Queue',
+    whenUnset: SITE_DEFAULT,
+    help: 'The queue or partition.',
+  },
   account: {
     schema: word,
     flag: '--account <name>',
     label: 'Account',
-    whenUnset: SITES,
+    whenUnset: SITE_DEFAULT,
     help: 'The account or project to charge.',
   },
   walltime: {
     schema: readWith(parseDuration),
     flag: '--walltime <duration>',
     label: 'Walltime',
-    whenUnset: SITES,
+    whenUnset: SITE_DEFAULT,
     help: 'The walltime, such as `90m`, `2h`, `1:30:00` or `1-00:00:00`.',
   },
   nodes: {
     schema: count,
     flag: '--nodes <count>',
     label: 'Nodes',
-    whenUnset: SITES,
+    whenUnset: SITE_DEFAULT,
     help: 'The number of nodes. A GUI runs on the first.',
   },
   tasks: {
     schema: count,
     flag: '--tasks <count>',
     label: 'Tasks',
-    whenUnset: SITES,
+    whenUnset: SITE_DEFAULT,
     help: 'The number of tasks over all nodes.',
   },
   gpus: {
