@@ -21,7 +21,11 @@ describe('a reply over a channel that the tool closes at once', () => {
       const dial = async () => {
         const socket = connect({ port, host: '127.0.0.1', allowHalfOpen: true });
         return new ChannelStream(
-          Object.assign(socket, { close: () => socket.destroy(), incoming: { window: Infinity } }),
+          Object.assign(socket, {
+            close: () => socket.destroy(),
+            incoming: { window: Infinity },
+            stderr: new Writable(),
+          }),
           new Traffic(),
         );
       };

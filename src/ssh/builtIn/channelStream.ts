@@ -1,12 +1,7 @@
 import { Duplex } from 'node:stream';
 import type { ClientChannel } from 'ssh2';
-import { renewWindow } from './internals';
-import type { Traffic } from './traffic';
-
-/** More would be quicker on a long link, but a stalled reader holds it in memory. */
-const WINDOW_BYTES = 4 << 20;
-/** A reply waits behind all that other channels have on its way, so a download makes room while one is expected. */
-const CONTENDED_WINDOW_BYTES = 3 << 19;
+import { takeOverWindow } from './internals';
+import { WINDOW_BYTES, type Traffic } from './traffic';
 
 /**
  * An ssh2 channel with the manners of a socket. A bare channel never closes unless it is read to
@@ -20,12 +15,15 @@ export class ChannelStream extends Duplex {
     private readonly traffic: Traffic,
   ) {
     super({ allowHalfOpen: false });
+    const setWindow = takeOverWindow(channel);
+    // What ssh2 has buffered counts too, or a slow reader would let that grow without limit.
+    const renewWindow = (): void => setWindow(this.windowBytes - channel.readableLength);
     channel.on('data', (data: Buffer) => {
       if (this.destroyed) return;
-      // What ssh2 has buffered counts too, or a slow reader would let that grow without limit.
-      renewWindow(channel, this.windowBytes - channel.readableLength);
+      renewWindow();
       if (!this.push(data)) channel.pause();
     });
+    channel.stderr.on('data', renewWindow);
     channel.on('end', () => this.push(null));
     channel.on('error', (error: Error) => this.destroy(error));
     // An error that comes between two owners must not end the process: 'close' follows it.
@@ -48,6 +46,11 @@ export class ChannelStream extends Duplex {
     this.channel.write(data, done);
   }
 
+  /** Each write to the channel becomes a packet, so those that have piled up go as one. */
+  override _writev(writes: { chunk: Buffer }[], done: (error?: Error | null) => void): void {
+    this._write(Buffer.concat(writes.map(({ chunk }) => chunk)), 'buffer', done);
+  }
+
   override _final(done: () => void): void {
     this.channel.end(done);
   }
@@ -59,7 +62,6 @@ export class ChannelStream extends Duplex {
   }
 
   private get windowBytes(): number {
-    if (this.carriesLogin) return 4 * WINDOW_BYTES;
-    return this.traffic.hasRivalOf(this) ? CONTENDED_WINDOW_BYTES : WINDOW_BYTES;
+    return this.carriesLogin ? 4 * WINDOW_BYTES : this.traffic.windowOf(this);
   }
 }

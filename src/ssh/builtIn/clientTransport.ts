@@ -65,8 +65,10 @@ export class ClientTransport implements Transport {
   }
 
   private open(signal: AbortSignal, request: (opened: ClientCallback) => void): Promise<ClientChannel> {
+    const askedAt = performance.now();
     const opening = new Promise<ClientChannel>((resolve, reject) => {
       request((error: (Error & { reason?: unknown }) | undefined, channel) => {
+        this.traffic.noteAnswer(performance.now() - askedAt);
         if (!error) resolve(channel);
         else if (typeof error.reason !== 'number') reject(error);
         else

@@ -11,7 +11,7 @@ import type { Transport } from '../transport';
 import { offersFor } from './algorithms';
 import { Authenticator, type Credentials } from './authentication';
 import { ClientTransport, KEEPALIVE } from './clientTransport';
-import { KeyOffers } from './internals';
+import { authenticateAtOnce, KeyOffers } from './internals';
 
 export interface Handshake {
   readonly dial: Dial;
@@ -46,7 +46,7 @@ async function logInOffering(algorithms: Algorithms, login: Login, handshake: Ha
 
   const ready = new Promise<void>((resolve, reject) => {
     client.connect({
-      sock: stream,
+      sock: batchingWrites(stream),
       username: login.hop.user,
       // ssh2's own limit would keep running while the user types.
       readyTimeout: 0,
@@ -61,6 +61,7 @@ async function logInOffering(algorithms: Algorithms, login: Login, handshake: Ha
       },
     });
     const authenticator = new Authenticator(login, handshake.credentials, new KeyOffers(client), reject);
+    authenticateAtOnce(client);
 
     let banners = '';
     const fail = (error: Error): void => reject(explainFailure(error, banners, authenticator, login));
@@ -76,6 +77,22 @@ async function logInOffering(algorithms: Algorithms, login: Login, handshake: Ha
     hangUp(client, stream);
     throw error;
   }
+}
+
+/**
+ * ssh2 writes each packet in three pieces, and the hop below would wrap each piece in a packet of its own. At the third
+ * hop, that makes 27 writes to the socket. This sends all that is written in one tick together.
+ */
+function batchingWrites(stream: Duplex): Duplex {
+  const write = stream.write.bind(stream);
+  stream.write = (data: Buffer): boolean => {
+    if (stream.writableCorked === 0) {
+      stream.cork();
+      process.nextTick(() => stream.uncork());
+    }
+    return write(data);
+  };
+  return stream;
 }
 
 /** Saying goodbye spares the server's log, and its count of aborted logins. */

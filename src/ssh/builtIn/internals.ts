@@ -12,11 +12,16 @@ interface Protocol {
   _queue: Buffer[] | undefined;
   _cipher: { encrypt(packet: Buffer): void };
   _packetRW: { write: { allocStart: number; alloc(size: number): Buffer; finalize(packet: Buffer): Buffer } };
-  _handlers: { EXT_INFO(protocol: Protocol, extensions: readonly { algs: string[] }[]): void };
+  _handlers: {
+    EXT_INFO(protocol: Protocol, extensions: readonly { algs: string[] }[]): void;
+    SERVICE_ACCEPT: (protocol: Protocol, service: string) => void;
+  };
+  _remoteIdentRaw: Buffer;
   _onPayload(payload: Buffer): void;
   start(): void;
   parse(data: Buffer): void;
   channelWindowAdjust(channel: number, bytes: number): void;
+  service(name: string): void;
   authNone(user: string): void;
   authPK(user: string, key: unknown, algorithm: unknown, wantsSignature: unknown): void;
 }
@@ -62,7 +67,8 @@ export class KeyOffers {
       ]);
 
     protocol.authPK = (_user, _key, _algorithm, wantsSignature) => {
-      if (!wantsSignature) {
+      // Asking first whether the key will do costs a round trip, and only spares the user a question.
+      if (!wantsSignature && !identity.signsUnasked) {
         this.send(request(false));
         return;
       }
@@ -94,6 +100,22 @@ export class KeyOffers {
 }
 
 /**
+ * Sends the first attempt right behind the request to authenticate, which saves a round trip at each hop. Only OpenSSH's
+ * server is known to take the two together.
+ */
+export function authenticateAtOnce(client: Client): void {
+  const protocol = protocolOf(client);
+  const request = protocol.service.bind(protocol);
+  protocol.service = (name) => {
+    request(name);
+    if (!protocol._remoteIdentRaw.includes('-OpenSSH_')) return;
+    const onAccepted = protocol._handlers.SERVICE_ACCEPT;
+    protocol._handlers.SERVICE_ACCEPT = () => undefined;
+    onAccepted(protocol, name);
+  };
+}
+
+/**
  * Skips the handshake of a client that has just been told to connect, for a peer that has logged in
  * already. `onData` gets the peer's bytes, and `onPayload` each message to send. Returns a way to deliver one.
  */
@@ -115,11 +137,19 @@ interface ChannelInternals {
   outgoing: { id: number; state: string };
 }
 
-/** Lets the far side have `bytes` on their way. ssh2 allows 2 MB, and renews that only when half is used. */
-export function renewWindow(channel: ClientChannel, bytes: number): void {
+/** ssh2 renews a window by itself, to 2 MB, once it falls to this. */
+const SSH2_RENEWS_AT = 1 << 20;
+
+/** Takes a channel's window over from ssh2. Returns a way to let the far side have `bytes` on their way. */
+export function takeOverWindow(channel: ClientChannel): (bytes: number) => void {
   const { _client, incoming, outgoing } = channel as unknown as ChannelInternals;
-  const used = bytes - incoming.window;
-  if (used < bytes / 16 || outgoing.state === 'closed' || outgoing.state === 'closing') return;
-  incoming.window = bytes;
-  protocolOf(_client).channelWindowAdjust(outgoing.id, used);
+  // From here on, ssh2 counts this much more than the far side has.
+  const margin = SSH2_RENEWS_AT + 1;
+  incoming.window += margin;
+  return (bytes) => {
+    const used = bytes + margin - incoming.window;
+    if (used < bytes / 8 || outgoing.state === 'closed' || outgoing.state === 'closing') return;
+    incoming.window += used;
+    protocolOf(_client).channelWindowAdjust(outgoing.id, used);
+  };
 }

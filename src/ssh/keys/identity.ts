@@ -6,6 +6,8 @@ export interface Identity {
   readonly label: string;
   /** The public key or certificate, as SSH sends it. */
   readonly blob: Buffer;
+  /** Signing is known to need no passphrase, touch or confirmation. */
+  readonly signsUnasked?: boolean;
   /** Resolves with the whole signature field: a security key's has more in it than a name and bytes. */
   sign(data: Buffer, rsaAlgorithm: RsaAlgorithm): Promise<Buffer>;
 }
@@ -42,6 +44,7 @@ export function temporaryIdentity(label: string): Identity {
   return {
     label,
     blob: publicBlobOf(privateKey),
+    signsUnasked: true,
     sign: (data, rsaAlgorithm) => Promise.resolve(signWith(privateKey, data, rsaAlgorithm)),
   };
 }

@@ -79,6 +79,7 @@ export class Keyring {
     return {
       label: file.path,
       blob,
+      signsUnasked: (await this.unlockedKeyOf(file)) !== undefined,
       // Only a key that the server has agreed to is worth a passphrase.
       sign: async (data, rsaAlgorithm) => {
         const key = await this.unlock(file, ask);
@@ -88,20 +89,25 @@ export class Keyring {
     };
   }
 
+  private async unlockedKeyOf(file: KeyFile): Promise<KeyObject | undefined> {
+    return (await file.open()) ?? this.unlocked.get(idOf(file));
+  }
+
   private async unlock(file: KeyFile, ask: AskPassphrase): Promise<KeyObject | undefined> {
-    // Sites that sign keys for a day put a new key under the old name.
-    const id = `${file.path} ${file.publicKey?.toString('base64') ?? ''}`;
-    let key = (await file.open()) ?? this.unlocked.get(id);
+    let key = await this.unlockedKeyOf(file);
     for (let tries = 0; !key && tries < PASSPHRASE_TRIES; tries++) {
       const passphrase = await ask(`${tries > 0 ? 'That was not right. ' : ''}Passphrase for ${file.path}`);
       // As in a terminal, an empty one means the next key.
       if (!passphrase) return undefined;
       key = await file.open(passphrase);
     }
-    if (key) this.unlocked.set(id, key);
+    if (key) this.unlocked.set(idOf(file), key);
     return key;
   }
 }
+
+/** Sites that sign keys for a day put a new key under the old name. */
+const idOf = ({ path, publicKey }: KeyFile): string => `${path} ${publicKey?.toString('base64') ?? ''}`;
 
 async function firstLocked(files: readonly KeyFile[]): Promise<KeyFile | undefined> {
   for (const file of files) if (!(await file.open())) return file;
