@@ -7,18 +7,19 @@ export interface Listener {
   close(): void;
 }
 
+/** Room for what arrives in one turn of the event loop. */
+const BUFFER_BYTES = 1 << 20;
 const NO_IPV6 = ['EADDRNOTAVAIL', 'EAFNOSUPPORT'];
 
 /**
- * Listens on the first of `ports` that is free on both loopback addresses; 0 is any.
- * Browsers try ::1 first for *.localhost, so a
- * stranger who held that one would be sent the secret name and its cookie.
+ * Listens on the first of `ports` that is free on both loopback addresses; 0 is any. Browsers try ::1 first for
+ * *.localhost, so a stranger who held that one would be sent the secret name and its cookie.
  */
 export async function listenOnLoopback(ports: readonly number[], accept: (socket: Socket) => void): Promise<Listener> {
   const sockets = new Set<Socket>();
 
   async function listen(host: string, port: number): Promise<Server> {
-    const server = createServer({ noDelay: true }, (socket) => {
+    const server = createServer({ noDelay: true, highWaterMark: BUFFER_BYTES }, (socket) => {
       sockets.add(socket.once('close', () => sockets.delete(socket)));
       accept(socket);
     });

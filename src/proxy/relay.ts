@@ -12,6 +12,7 @@ import type { SignIn } from './signIn';
 import type { ConnectionChoice, Upstream } from './upstream';
 
 const LARGEST_KEPT_BODY = 256 * 1024;
+const NO_BODY = Buffer.alloc(0);
 
 interface Exchange {
   readonly request: IncomingMessage;
@@ -53,7 +54,7 @@ export class Relay {
     const { headers } = exchange.request;
     const isLarge = 'transfer-encoding' in headers || Number(headers['content-length']) > LARGEST_KEPT_BODY;
     if (isLarge) this.send(exchange, 'new');
-    else this.send(exchange, 'kept', await buffer(exchange.request));
+    else this.send(exchange, 'kept', 'content-length' in headers ? await buffer(exchange.request) : NO_BODY);
   }
 
   upgrade(request: IncomingMessage, browser: Duplex, browserHead: Buffer, viewer: Viewer): void {
@@ -132,8 +133,9 @@ export class Relay {
     response.writeHead(reply.statusCode ?? 502, injection?.headers ?? headers);
     // An event stream may send nothing after its headers for a long while.
     if (reply.headers['content-length'] === undefined) response.flushHeaders();
-    // If the tool dies midway this destroys the response, so the browser does not take it for whole.
-    pipeline([reply, ...(injection?.transforms ?? []), response], () => undefined);
+    // If the tool dies midway the response is destroyed, so the browser does not take it for whole.
+    if (injection) pipeline([reply, ...injection.transforms, response], () => undefined);
+    else pipeInBatches(reply, response);
   }
 
   /** The path of the script that goes into the page, if it is one that gets any. */
@@ -155,6 +157,17 @@ export class Relay {
     };
     return this.isHostShared ? forSharedHost(rewritten) : rewritten;
   }
+}
+
+/** TLS yields 16 kB at a time, and a system call for each would take half of a download's time. */
+function pipeInBatches(reply: IncomingMessage, response: ServerResponse): void {
+  reply.on('data', () => {
+    const { socket } = response;
+    if (socket?.writableCorked !== 0) return;
+    socket.cork();
+    setImmediate(() => socket.uncork());
+  });
+  reply.on('error', () => response.destroy()).pipe(response);
 }
 
 /** One direction of an upgraded connection. What was written still arrives after `from` closes. */
