@@ -30,10 +30,23 @@ const librariesApart = {
     }));
   },
 };
+/** Each `import * as vscode` would copy the whole API as the extension loads. Through this module, it is copied once. */
+const vscodeOnce = {
+  name: 'vscode-once',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^vscode$/, namespace: 'file' }, ({ path }) => ({ path, namespace: 'once' }));
+    onLoad({ filter: /^vscode$/, namespace: 'once' }, () => ({ contents: "export * from 'vscode'" }));
+  },
+};
 const program = { ...nodeBundle, ...common, plugins: [librariesApart] };
 
 const bundles = await Promise.all([
-  build({ ...program, sourcemap, entryPoints: { extension: 'src/extension.ts' } }),
+  build({
+    ...program,
+    sourcemap,
+    entryPoints: { extension: 'src/extension.ts' },
+    plugins: [librariesApart, vscodeOnce],
+  }),
   build({ ...program, entryPoints: ['src/ssh/keys/keyWorker.ts'] }),
   build({
     ...program,
