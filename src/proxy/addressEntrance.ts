@@ -24,7 +24,7 @@ const LOWEST_PORT = 10_081;
 const PORT_TRIES = 6;
 
 /** What the entrance has in common with the proxy's named one. */
-export interface Shared {
+interface ProxyParts {
   readonly namedOrigin: string;
   readonly entries: Tickets<Entry>;
   readonly upstream: Upstream;
@@ -41,23 +41,23 @@ export class AddressEntrance {
   private readonly relay: Relay;
 
   private constructor(
-    private readonly shared: Shared,
+    private readonly proxy: ProxyParts,
     private readonly listener: Listener,
   ) {
     // This guard's cookie is another than the named one's, and opens nothing there.
-    this.guard = new Guard(`127.0.0.1:${listener.port}`, shared.entries);
+    this.guard = new Guard(`127.0.0.1:${listener.port}`, proxy.entries);
     this.addressGuard = new AddressGuard(this.guard);
-    this.relay = new Relay(this.guard.origin, shared.upstream, shared.cookies, shared.signIn, { isHostShared: true });
+    this.relay = new Relay(this.guard.origin, proxy.upstream, proxy.cookies, proxy.signIn, { isHostShared: true });
   }
 
-  static async start(shared: Shared): Promise<AddressEntrance> {
+  static async start(proxy: ProxyParts): Promise<AddressEntrance> {
     const server = createServer({ requestTimeout: 0, keepAliveTimeout: KEEP_ALIVE_MS });
     // Whoever foresaw the port could have left a page or a service worker at that origin. macOS hands ports out in order.
     const ports = Array.from({ length: PORT_TRIES }, () => randomInt(LOWEST_PORT, 65_536));
     const listener = await listenOnLoopback(ports, (socket) => server.emit('connection', socket));
-    const entrance = new AddressEntrance(shared, listener);
+    const entrance = new AddressEntrance(proxy, listener);
     server.on('request', (request, response) => {
-      entrance.route(request, response).catch((error: unknown) => sendFailure(response, error));
+      entrance.answer(request, response).catch((error: unknown) => sendFailure(response, error));
     });
     server.on('upgrade', (request, socket, head) => {
       socket.on('error', () => socket.destroy());
@@ -75,7 +75,7 @@ export class AddressEntrance {
     this.listener.close();
   }
 
-  private async route(request: IncomingMessage, response: ServerResponse): Promise<void> {
+  private async answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { url = '' } = request;
     if (url.startsWith(LINK_PATH)) this.followLink(request, response);
     else if (url.startsWith(ENTRY_PATH)) await this.enter(request, response);
@@ -90,9 +90,9 @@ export class AddressEntrance {
     } else if (verdict !== 'admitted') {
       sendRefusal(response);
     } else if (url.startsWith(OWN_PATH)) {
-      await answerCookieScript(request, response, this.shared.cookies);
+      await answerCookieScript(request, response, this.proxy.cookies);
     } else if (!response.destroyed) {
-      this.shared.onUse(response);
+      this.proxy.onUse(response);
       await this.relay.request({ request, response, viewer: 'tab' });
     }
   }
@@ -101,7 +101,7 @@ export class AddressEntrance {
     if ((await this.addressGuard.judge(request)) !== 'admitted') {
       refuseUpgrade(socket);
     } else if (!socket.destroyed) {
-      this.shared.onUse(socket);
+      this.proxy.onUse(socket);
       this.relay.upgrade(request, socket, head, 'tab');
     }
   }
@@ -114,10 +114,10 @@ export class AddressEntrance {
       sendRefusal(response);
       return;
     }
-    const onward = ENTRY_PATH + this.shared.entries.issue(entry, ONWARD_LIFETIME_MS);
+    const onward = ENTRY_PATH + this.proxy.entries.issue(entry, ONWARD_LIFETIME_MS);
     const script = `
       fetch('http://probe.localhost:${this.listener.port}/', { mode: 'no-cors', signal: AbortSignal.timeout?.(${NAME_PROBE_MS}) })
-        .then(() => '${this.shared.namedOrigin}', () => '')
+        .then(() => '${this.proxy.namedOrigin}', () => '')
         .then((origin) => location.replace(origin + '${onward}'))`;
     response.setHeader('referrer-policy', 'no-referrer');
     sendOwn(response, 200, 'text/html', `<!doctype html><script>${script}</script>`);
@@ -129,7 +129,7 @@ export class AddressEntrance {
       sendRefusal(response);
     } else if (await this.addressGuard.enrol(request)) {
       response.setHeader('set-cookie', `${this.guard.cookieFor('tab')}; Path=/; HttpOnly; ${COOKIE_ATTRIBUTES.tab}`);
-      sendEntryPage(response, this.guard.origin + this.shared.signIn.pathTowards(entry.path), 'origin');
+      sendEntryPage(response, this.guard.origin + this.proxy.signIn.pathTowards(entry.path), 'origin');
     } else {
       const text =
         'Remote Profiler could not tell, with lsof, that this browser is yours. Open a new link in Chrome or Firefox.';

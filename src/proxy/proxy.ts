@@ -120,10 +120,10 @@ export class GuardedProxy {
   }
 
   private readonly onRequest = (request: IncomingMessage, response: ServerResponse): void => {
-    this.route(request, response).catch((error: unknown) => sendFailure(response, error));
+    this.answer(request, response).catch((error: unknown) => sendFailure(response, error));
   };
 
-  private async route(request: IncomingMessage, response: ServerResponse): Promise<void> {
+  private async answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const viewer = this.guard.admit(request);
     if (request.url?.startsWith(ENTRY_PATH)) {
       this.enter(request, response);

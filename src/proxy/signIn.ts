@@ -5,7 +5,7 @@ import type { Endpoint } from '../base/host';
 export class SignIn {
   private isAttempted = false;
   private isDone = false;
-  /** Until it has been shown. */
+  /** The page that the visit was meant for, until that has been shown. */
   private wanted: string | undefined;
 
   constructor(private readonly endpoint: Endpoint) {}
@@ -29,7 +29,7 @@ export class SignIn {
     return this.isDone ? this.endpoint.homePath : (this.endpoint.signInPath ?? this.endpoint.homePath);
   }
 
-  /** It will be if another window has spent it. */
+  /** Notes what a reply says of the token. The tool refuses one that another window has spent. */
   private isTokenRefused(path: string, reply: IncomingMessage): boolean {
     const hasToken = path === this.endpoint.signInPath;
     const isRefused = hasToken && (reply.statusCode ?? 0) >= 400 && (reply.statusCode ?? 0) < 500;

@@ -11,7 +11,10 @@ import { labelOf, vtuneViewerOn } from './tools';
 
 export const titleOf = ({ name }: Cluster, tool: GuiTool): string => `${tool.title} on ${name}`;
 
-/** Its proxy is about to start, and needs the old one's port. A restart has ended the old server by the time it waits. */
+/**
+ * Whether the panels must turn to this session now. Once it has a route, its proxy needs the old session's port. And a
+ * session that restarts the tool has ended the old server by the time it waits for its node.
+ */
 const isTakingOver = ({ state, tool }: GuiSession): boolean =>
   state.route !== undefined || (tool.needsRestart && state.phase === 'queued');
 
@@ -36,7 +39,7 @@ export class Gui {
   private successors: GuiSession[] = [];
 
   /** Stands for the request in the cluster's settings when each session began. */
-  private readonly settings = new WeakMap<GuiSession, string>();
+  private readonly settingsDigests = new WeakMap<GuiSession, string>();
 
   /** `number` tells it from an earlier GUI whose tool has the same title. */
   constructor(
@@ -61,7 +64,7 @@ export class Gui {
   /** Where to start it again, once it is over. Undefined where one click's usual request should decide. */
   get placementAgain(): Placement | undefined {
     const { cluster, tool, placement, state } = this.session;
-    const hasNewerSettings = this.settings.get(this.session) !== settingsDigest(cluster);
+    const hasNewerSettings = this.settingsDigests.get(this.session) !== settingsDigest(cluster);
     // A tool that has crashed leaves its node to be used again.
     if (state.allocationName !== undefined && isProblem(state.problem, 'tool-exited'))
       return { resume: state.allocationName };
@@ -77,7 +80,7 @@ export class Gui {
   addSuccessor(tool: GuiTool, placement: Placement): GuiSession {
     const session = this.newSession(tool, placement);
     this.successors.push(session);
-    this.follow();
+    this.promoteSuccessor();
     return session;
   }
 
@@ -98,12 +101,12 @@ export class Gui {
       isWatched: () => this.views.isShowing(this),
       frameHost: this.views.frameHostFor(this),
     });
-    session.onDidChange(() => this.follow());
-    this.settings.set(session, settingsDigest(this.cluster));
+    session.onDidChange(() => this.promoteSuccessor());
+    this.settingsDigests.set(session, settingsDigest(this.cluster));
     return session;
   }
 
-  private follow(): void {
+  private promoteSuccessor(): void {
     this.successors = this.successors.filter(({ state }) => !isOver(state));
     const next = this.successors.findLast((each) => isOver(this.session.state) || isTakingOver(each));
     if (next) {

@@ -64,12 +64,12 @@ export class GuiList implements Disposable {
     const where = placement ?? this.usualPlacement(cluster);
     const gui = known ?? this.add(cluster, tool, where);
     try {
-      await this.follow(known ? gui.addSuccessor(tool, where) : gui.session, waiting, onAccepted);
+      await this.openWithProgress(known ? gui.addSuccessor(tool, where) : gui.session, waiting, onAccepted);
     } catch (error) {
       // Where a queue allows one job, the earlier request has to go first.
       if (!waiting || !isOverJobLimit(error)) throw error;
       await waiting.withdraw();
-      await this.follow(gui.addSuccessor(tool, where), undefined, onAccepted);
+      await this.openWithProgress(gui.addSuccessor(tool, where), undefined, onAccepted);
     }
     return gui;
   }
@@ -169,7 +169,11 @@ export class GuiList implements Disposable {
   }
 
   /** Opens `session`. The request that it `replaces` is given up only once this one has a job. */
-  private async follow(session: GuiSession, replaces: GuiSession | undefined, onAccepted?: OnAccepted): Promise<void> {
+  private async openWithProgress(
+    session: GuiSession,
+    replaces: GuiSession | undefined,
+    onAccepted?: OnAccepted,
+  ): Promise<void> {
     const step = (): string => describeState(session.state, session.tool.title);
     let takeBack: (() => void) | undefined;
     const acceptance = session.onDidChange(({ job, allocationName }) => {

@@ -16,7 +16,7 @@ import sshdOnPortSh from './sshdOnPort.sh';
 const START_SECONDS = 60;
 
 /** It never leaves this process, and no server trusts it but those that are started here. */
-let key: Identity | undefined;
+let jobKey: Identity | undefined;
 
 /** An sshd of the user's own inside the job, for nodes that admit nobody. */
 export const job: Route = {
@@ -27,7 +27,7 @@ export const job: Route = {
   isWorthTrying: ({ isSupervised }) => isSupervised,
 
   open(node, options) {
-    const identity = (key ??= temporaryIdentity("the job's own key"));
+    const identity = (jobKey ??= temporaryIdentity("the job's own key"));
     const prepare = assignments({ authorized_key: publicKeyLine(identity.blob) }) + sshdSh;
     const step = node.allocation.scheduler.stepCommand?.(node.allocation.address, node.name, 'tunnel');
     return step ? overStep(node, step, prepare, identity, options) : overPort(node, prepare, identity, options);
@@ -42,15 +42,14 @@ async function overStep(
   identity: Identity,
   options: ConnectOptions,
 ): Promise<NodeConnection> {
-  const { connection } = allocation.loginNode;
-  const { publicPreamble } = allocation.loginNode.environment;
+  const { connection, environment } = allocation.loginNode;
   const serve = [
     `dir=$(mktemp -d) || exit; trap 'rm -rf "$dir"' EXIT; trap exit HUP INT TERM`,
     prepare,
     `echo "${ANNOUNCEMENT}$host_key"; "$sshd" -i -e -f "$dir/sshd_config"`,
   ];
   const { stream, announced } = await connection.openStream(
-    `${publicPreamble}exec ${commandLine([...step, '/bin/sh', '-c', serve.join('\n')])}`,
+    `${environment.publicPreamble}exec ${commandLine([...step, '/bin/sh', '-c', serve.join('\n')])}`,
     (stderr) => new Problem('route-failed', { place: name, detail: lastLines(stderr, 3) }),
     options.signal,
   );

@@ -19,7 +19,7 @@ export interface Route {
   readonly name: RouteName;
   /** What the user agrees to, for a route that may be against a site's rules. */
   readonly caveat?: (node: string) => string;
-  /** Left out when it always is. */
+  /** Without this, the route is always worth trying. */
   readonly isWorthTrying?: (node: JobNode, failures: Failures) => boolean;
   open(node: JobNode, options: ConnectOptions): Promise<NodeConnection>;
 }

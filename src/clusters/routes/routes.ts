@@ -33,9 +33,8 @@ const ssh: Route = {
 const loginSsh: Route = {
   name: 'login-ssh',
   open(node, { signal }) {
-    const { connection } = node.allocation.loginNode;
-    const { publicPreamble } = node.allocation.loginNode.environment;
-    return connectFromLogin(connection, siteServer(node), publicPreamble, signal);
+    const { connection, environment } = node.allocation.loginNode;
+    return connectFromLogin(connection, siteServer(node), environment.publicPreamble, signal);
   },
 };
 

@@ -26,7 +26,7 @@ export class RouteSearch {
       (trigger === 'user' ? await this.findByAsking() : undefined);
     if (!found) throw explainFailures(this.node, this.failures);
 
-    // Whether that one applies is seen without trying, and changes from job to job.
+    // `direct` is not remembered: it applies to some jobs only, and that is seen without trying it.
     if (found.route.name !== 'direct') await memory.route.set(found.route.name);
     return found;
   }
