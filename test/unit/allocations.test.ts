@@ -163,6 +163,21 @@ describe('jobs on a stand-in for Slurm', () => {
     }
     const editTask = (field) => ({ kind: 'editTask', field });
 
+    it('is blamed when it is malformed, or meant for another scheduler', async () => {
+      for (const { code, text, actions } of [await problemOf('-A'), await problemOf('', { submitter: 'qsub' })]) {
+        assert.deepEqual([code, actions], ['submit-refused', [editTask('command')]]);
+        assert.match(text, /^The command cannot be submitted.*(-A has no value|not qsub).*Correct the command/);
+      }
+    });
+
+    it("leads to the script's directives when the scheduler refuses it", async () => {
+      write('job.sh', '#!/bin/sh\ntrue\n');
+      write('refusal', 'sbatch: error: invalid partition specified');
+      const { code, text, actions } = await problemOf('job.sh');
+      assert.deepEqual([code, actions], ['submit-refused', [editTask('command'), { kind: 'editClusters' }]]);
+      assert.match(text, /invalid partition.*directives/);
+    });
+
     it('leads to its cwd when that is missing', async () => {
       const { code, actions } = await problemOf('job.sh', { cwd: join(site, 'absent') });
       assert.deepEqual([code, actions], ['directory-missing', [editTask('cwd')]]);

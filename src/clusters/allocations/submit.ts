@@ -62,7 +62,7 @@ export async function explainFailure(
   loginNode: LoginNode,
   submission: Submission,
   { stderr }: CommandResult,
-  record?: AllocationRecord,
+  record: AllocationRecord,
 ): Promise<Problem> {
   const { name: place, scheduler } = loginNode;
   const { outcome } = submission;
@@ -71,8 +71,8 @@ export async function explainFailure(
   const detail = lastLines(stderr.replace(/^usage: [^]*/im, ''));
   if (outcome !== 'refused')
     return new Problem(outcome === 'uncertain' ? 'submit-unconfirmed' : 'scheduler-unavailable', { place, detail });
-  const { adopted, isJobScript } = record ?? {};
-  if (adopted !== undefined || !isBatchSystem(record?.scheduler))
+  const { adopted, isJobScript } = record;
+  if (adopted !== undefined || !isBatchSystem(record.scheduler))
     return new Problem('submit-refused', { place, detail, within: { job: adopted } });
   return new Problem('submit-refused', { place, detail, reason: refusalReason(scheduler, detail), isJobScript });
 }

@@ -3,7 +3,7 @@ import type { JobRequest } from '../../base/batch';
 import { messageOf, Problem } from '../../base/problem';
 import { pathWord } from '../../base/shell';
 import { lastLines } from '../../base/text';
-import type { JobScripts, Scheduler, ScriptCall } from '../../schedulers/scheduler';
+import type { JobScripts, Obstacle, Scheduler, ScriptCall } from '../../schedulers/scheduler';
 import {
   captureScript,
   inspectScript,
@@ -22,7 +22,7 @@ import { claim, explainFailure } from '../allocations/submit';
 import type { LoginNode } from '../loginNode';
 
 /** A line of the user's that submits a job script. */
-export interface ScriptSubmission {
+interface ScriptSubmission {
   /** The line, with `CAPTURE_COMMAND` in the place of `submitter`. */
   readonly line: string;
   /** sbatch or qsub, perhaps with its directory. */
@@ -54,6 +54,7 @@ export async function submitJobScript(
     throw new Problem('submit-refused', {
       place: loginNode.name,
       detail: `it uses ${scheduler.title}, and not ${program}`,
+      isInCommand: true,
     });
 
   const name = newName();
@@ -71,7 +72,7 @@ export async function submitJobScript(
     const job = await submitInTurn(loginNode, signal, async () => {
       const reply = await loginNode.run(submitWrapperScript(path, syntaxOf(scheduler), run.name, wrapper));
       const outcome = scheduler.parseSubmission(reply);
-      if (outcome.outcome !== 'accepted') throw await explainFailure(loginNode, outcome, reply);
+      if (outcome.outcome !== 'accepted') throw await explainFailure(loginNode, outcome, reply, record);
       const accepted = { destination, ...outcome };
       if (destination !== undefined || reply.status !== 0) await loginNode.run(confirmScript(path, accepted));
       return accepted;
@@ -132,7 +133,8 @@ async function wrapperFor(
   if (!inspection) throw new Problem('program-not-found', { place, program: call.file ?? '' });
 
   const outcome = obstacleIn(inspection) ?? jobScripts.plan(call, inspection, defaults, overrides);
-  if ('refusal' in outcome) throw new Problem('submit-refused', { place, detail: lastLines(outcome.refusal) });
+  if ('refusal' in outcome)
+    throw new Problem('submit-refused', { place, detail: lastLines(outcome.refusal), isJobScript: true });
   if ('obstacle' in outcome)
     throw new Problem('job-script-unfit', { place, detail: outcome.obstacle, advice: outcome.advice });
   const wrapper = {
@@ -149,12 +151,12 @@ function readCall({ name: place }: LoginNode, jobScripts: JobScripts, args: read
   try {
     return jobScripts.readCall(args);
   } catch (error) {
-    throw new Problem('submit-refused', { place, detail: messageOf(error) });
+    throw new Problem('submit-refused', { place, detail: messageOf(error), isInCommand: true });
   }
 }
 
 /** Faults that a scheduler would not name. */
-function obstacleIn({ isEmpty, hasByteOrderMark }: Inspection): { obstacle: string; advice: string } | undefined {
+function obstacleIn({ isEmpty, hasByteOrderMark }: Inspection): Obstacle | undefined {
   if (isEmpty)
     return {
       obstacle: 'it is empty, or the command names none',
