@@ -4,6 +4,8 @@ import { Emitter } from '../../base/emitter';
 import type { FrameHost } from '../../base/environment';
 import { isProblem, Problem, toProblem } from '../../base/problem';
 import { digestOf } from '../../base/text';
+import type { Allocation } from '../../clusters/allocations/allocation';
+import type { JobNode } from '../../clusters/allocations/jobNode';
 import { Lease, type Departure } from '../../clusters/allocations/lease';
 import { Run } from '../../clusters/allocations/run';
 import { caveatOf } from '../../clusters/jobs/snapshot';
@@ -132,10 +134,12 @@ export class GuiSession {
       return retryOnDisconnect(loginNode, work, onTrouble, signal);
     };
 
-    const run = await step('reserving', () => this.requestRun(loginNode, signal));
-    const jobNode = await step('queued', () =>
-      awaitNode(run.allocation, (status) => this.dispatch(newsOf(status)), signal),
-    );
+    const allocation = await step('reserving', () => this.takeLease(loginNode, signal));
+    const findNode = (): Promise<JobNode> => awaitNode(allocation, (status) => this.dispatch(newsOf(status)), signal);
+    // The node of a job that has started is found in the round trip that asks for the tool.
+    const earlyNode = allocation.hasStarted ? findNode().catch(() => undefined) : undefined;
+    const run = await step('reserving', () => this.requestRun(allocation));
+    const jobNode = await step('queued', async () => (await earlyNode) ?? findNode());
     const node = jobNode.name;
 
     // The route is built while the tool starts. If both fail, the tool's problem is the one to show.
@@ -164,7 +168,7 @@ export class GuiSession {
 
     const tunnel = { run, route, proxy, node, tool: tool.title };
     await step('checking', () => mendAndCheck(tunnel, trigger, signal));
-    const isAlone = run.allocation.isExclusive;
+    const isAlone = allocation.isExclusive;
     // A GUI that comes back unasked has been through this.
     if (trigger === 'user')
       await checkExposure({ cluster, tool, node, proxy, isAlone, isAgreed: options.isExposureAgreed ?? false }, signal);
@@ -172,9 +176,7 @@ export class GuiSession {
     return tunnel;
   }
 
-  /** Asks for the tool at once, so that it starts with the job even if this computer is off by then. */
-  private async requestRun(loginNode: LoginNode, signal: AbortSignal): Promise<Run> {
-    const { cluster, tool } = this;
+  private async takeLease(loginNode: LoginNode, signal: AbortSignal): Promise<Allocation> {
     const onWait = ({ id, ...job }: Job): void => {
       this.dispatch({ type: 'learnt', facts: { job: id, ...waitingFacts(job) } });
       this.dispatch({ type: 'step', phase: 'queued' });
@@ -184,6 +186,12 @@ export class GuiSession {
     const { job, record } = allocation;
     this.dispatch({ type: 'learnt', facts: { job, allocationName: record.name, caveat: caveatOf(record) } });
     signal.throwIfAborted();
+    return allocation;
+  }
+
+  /** Asks for the tool at once, so that it starts with the job even if this computer is off by then. */
+  private async requestRun(allocation: Allocation): Promise<Run> {
+    const { cluster, tool } = this;
     if (tool.needsRestart && (await allocation.otherUse()).isBusy) {
       throw new Problem('tool-busy', { place: cluster.name, tool: tool.title });
     }

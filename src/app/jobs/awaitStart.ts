@@ -3,7 +3,7 @@ import { Problem } from '../../base/problem';
 import type { Allocation } from '../../clusters/allocations/allocation';
 import { jobNode, type JobNode } from '../../clusters/allocations/jobNode';
 import type { Run } from '../../clusters/allocations/run';
-import { isSchedulerSilent, RESTING_POLL_MS } from '../../clusters/jobs/poller';
+import { FRESH_POLL_MS, isSchedulerSilent, RESTING_POLL_MS } from '../../clusters/jobs/poller';
 import type { LiveAllocation } from '../../clusters/jobs/snapshot';
 import { SharedRoute } from '../../clusters/routes/sharedRoute';
 import { parseReady } from '../../webTools/ready';
@@ -55,7 +55,9 @@ export async function awaitNode(
     // This rejects, with the reason or with the scheduler's silence.
     if (file?.name === 'ended') await allocation.status(signal);
 
-    const status = await statusIfKnown(allocation, signal, file ? 0 : seconds * 1000);
+    // A poll from before the start does not name the node.
+    const maxAgeMs = file ? (allocation.hasStarted ? FRESH_POLL_MS : 0) : seconds * 1000;
+    const status = await statusIfKnown(allocation, signal, maxAgeMs);
     if (!status) continue;
     onNews(status);
     if (status.isBlocked && !wasBlocked)

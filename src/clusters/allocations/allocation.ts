@@ -62,6 +62,12 @@ export class Allocation {
     return isBatchSystem(this.record.scheduler) && this.record.adopted === undefined;
   }
 
+  /** Whether the last poll showed that its supervisor has started. */
+  get hasStarted(): boolean {
+    const { latest } = this.loginNode.poller;
+    return latest !== undefined && entryOf(latest, this.record.name)?.hasStarted === true;
+  }
+
   /** Whether the last poll showed that its job has ended, or that the scheduler is ending it. */
   get isOver(): boolean {
     const { latest } = this.loginNode.poller;
