@@ -11,7 +11,8 @@ The lab is up. Open this in Chrome or Chromium on this machine:
 Open Remote Profiler in the activity bar, and click "Profile on DevCloud".
 The lab's VTune is a stand-in. Add Cluster also offers "pbs".
 
-For the real perf on a real MPI program, open stencil.c and press Ctrl+Shift+F6.
+For the real perf on a real MPI program, open stencil.c and press Ctrl+Shift+F6
+(on a Mac, Ctrl+Cmd+R).
 That sends this folder to the cluster, builds it there and profiles it.
 Delete the line that it marks, and press the key again.
 

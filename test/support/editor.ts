@@ -192,7 +192,7 @@ export class Editor {
     const text = JSON.stringify({ ...this.settings, ...change });
     await this.command('Remote Profiler: Edit Clusters');
     const modal = this.page.locator('.monaco-modal-editor-block');
-    await modal.locator('.view-line').first().click();
+    await modal.locator('.monaco-editor:has(.view-line)').first().click();
     await this.page.evaluate((json) => navigator.clipboard.writeText(json), text);
     await this.page.keyboard.press('Control+A');
     await this.page.keyboard.press('Control+V');

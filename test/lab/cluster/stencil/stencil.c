@@ -10,7 +10,7 @@ static double heat[2 * CELLS];
 __attribute__((noinline)) void weigh(int count) {
   for (int i = 0; i < count; i++) {
     volatile double w = 1;
-    // Delete the next line, and press Ctrl+Shift+F6.
+    // Delete the next line, and press Ctrl+Shift+F6 (Mac: Ctrl+Cmd+R).
     for (int k = 0; k < 48; k++) w = 1 / w;
     heat[i] *= w;
   }

@@ -1,0 +1,2 @@
+heat: heat.c
+	gcc -O2 -g -o heat heat.c
