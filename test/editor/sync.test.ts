@@ -215,4 +215,11 @@ describe('a checkout that only the laptop has, in VS Code', () => {
       assert.equal(resultCount(), before + 1);
     }
   });
+
+  it('is not said to have "failed to launch" when its task fails at once', async () => {
+    const task = { label: 'Renamed', type: 'remoteProfiler', cluster: 'nowhere', tool: 'perf', command: 'true' };
+    await replaceText('.vscode/tasks.json', JSON.stringify({ version: '2.0.0', tasks: [task] }));
+    await pressTheKey();
+    await shows(terminal(), /nowhere[^]*The\sterminal\sprocess\sterminated\swith\sexit\scode:\s1/);
+  });
 });

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Cluster } from '../../app/clusters/cluster';
 import { describeJob } from '../../app/jobs/describe';
@@ -50,6 +51,9 @@ export interface TerminalDeps {
 const CTRL_C = '\x03';
 const CLEAR_LINE = '\r\x1b[K';
 
+/** If a terminal fails in its first 500 ms, VS Code says that it has "failed to launch", which names the wrong cause. */
+const LAUNCH_MS = 600;
+
 /** A task's terminal. Ctrl+C stops the collection and keeps what it has; closing the terminal lets it run on. */
 export class ProfileTerminal implements vscode.Pseudoterminal {
   private readonly written = new vscode.EventEmitter<string>();
@@ -87,9 +91,11 @@ export class ProfileTerminal implements vscode.Pseudoterminal {
   open(): void {
     this.written.fire(this.backlog ?? '');
     this.backlog = undefined;
+    const launched = delay(LAUNCH_MS);
     void this.status.then(async (status) => {
       // Any earlier, the terminal could open over that panel.
       if (this.showsProblems) await vscode.commands.executeCommand('workbench.panel.markers.view.focus');
+      if (status !== 0) await launched;
       this.closed.fire(status);
     });
   }
