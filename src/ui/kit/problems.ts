@@ -33,14 +33,21 @@ export function showProblem(error: unknown, log: Logger, cluster?: Cluster, { re
   log.warn(describeProblem(problem));
   if (!isProblem(error) && error instanceof Error) log.warn(error.stack ?? '');
 
-  async function act(action: ProblemAction): Promise<void> {
-    if (action.kind === 'copyRequest') await vscode.env.clipboard.writeText(action.text);
-    else if (action.kind === 'editTask') await editTask?.(action.field);
-    else if (action.kind === 'editSetting')
-      await vscode.commands.executeCommand('workbench.action.openSettings', action.id);
-    else if (action.kind !== 'useScratch')
-      await runCommand(action.kind === 'diagnose' ? 'diagnoseConnection' : action.kind, { cluster });
-    else if ((await runCommand('moveToScratch', { cluster, problem })) === true) retry?.();
+  async function act(action: ProblemAction): Promise<unknown> {
+    switch (action.kind) {
+      case 'copyRequest':
+        return vscode.env.clipboard.writeText(action.text);
+      case 'editTask':
+        return editTask?.(action.field);
+      case 'editSetting':
+        return vscode.commands.executeCommand('workbench.action.openSettings', action.id);
+      case 'useScratch':
+        return (await runCommand('moveToScratch', { cluster, problem })) === true && retry?.();
+      case 'diagnose':
+        return runCommand('diagnoseConnection', { cluster });
+      default:
+        return runCommand(action.kind, { cluster });
+    }
   }
 
   const offered = actions.filter(({ kind }) => kind !== 'editTask' || editTask);

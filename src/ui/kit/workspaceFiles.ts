@@ -4,6 +4,7 @@ import { Problem } from '../../base/problem';
 import { isUnder } from '../../profile/ownCode';
 import type { LocalFile } from '../../profile/source';
 
+/** A file, with its depth below the workspace's folder that has it. */
 export interface Located extends LocalFile {
   readonly uri: vscode.Uri;
 }
@@ -13,7 +14,7 @@ export function locate(uri: vscode.Uri): Located {
   return { uri, path: uri.path, depth: folder && uri.path.slice(folder.uri.path.length + 1).split('/').length };
 }
 
-/** As text, a URI has Windows' drive letters in one case. */
+/** It compares the URIs as text, where Windows' drive letters are always in lower case. */
 export const contains = (directory: vscode.Uri, uri: vscode.Uri): boolean =>
   isUnder(`${uri.toString()}/`, directory.toString());
 

@@ -77,7 +77,7 @@ async function repeatShown({ shown }: Deps, tasks: ProfileTasks): Promise<void> 
   const repeat = baseline && repeatsToSettle(baseline.outcome);
   if (!report?.result.record || !baseline || repeat === undefined) return;
   await vscode.workspace.saveAll(false);
-  const task = await tasks.makerOf(report.result.record);
+  const task = await tasks.taskThatMade(report.result.record);
   if (task) await vscode.tasks.executeTask(tasks.repeated(task, repeat, baseline.result));
   else inform(`No task of this workspace has made that result. Collect it again with "repeat": ${repeat}.`);
 }

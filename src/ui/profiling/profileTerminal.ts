@@ -6,47 +6,41 @@ import { attach, exposureOf } from '../../app/profiling/attach';
 import { CompilerOutput } from '../../app/profiling/compilerOutput';
 import type { Progress } from '../../app/profiling/follow';
 import { describeIgnored, type Task } from '../../app/profiling/task';
-import type { TaskRunner, TaskWatching } from '../../app/profiling/taskRunner';
+import type { TaskWatching } from '../../app/profiling/taskRunner';
 import { problemOf } from '../../app/results/problems';
-import type { ShownResult } from '../../app/results/shownResult';
 import { readSetting } from '../../app/settings';
 import { describeCounts, describeProgress } from '../../app/sync/questions';
 import type { SyncOutcome } from '../../app/sync/sync';
 import { onAbort } from '../../base/abort';
-import type { Logger } from '../../base/environment';
 import { isProblem, Problem, toProblem } from '../../base/problem';
 import { sentence } from '../../base/words';
 import type { Result } from '../../profile/result';
-import type { Documents } from '../kit/documents';
 import { editorSettings } from '../kit/frontEnd';
 import { confirm } from '../kit/notifications';
 import { showProblem } from '../kit/problems';
 import { runCommand } from '../kit/target';
 import { completeStep } from '../kit/walkthrough';
 import { saveEditorsIn } from '../kit/workspaceFiles';
+import type { Uses } from '../services';
 import type { BuildProblems } from './buildProblems';
 import { syncQuestions } from './syncing';
 
+/** What one run of a task is to do. */
 export interface Profile {
   readonly cluster: Cluster;
   readonly task: Task;
-  /** In the place of the task's usual one. */
+  /** The result to compare with, if not the task's usual baseline. */
   readonly baseline?: Result | undefined;
 }
 
 /** The task that a terminal runs. */
-export interface TaskSource {
+interface TaskSource {
   read(): Profile;
   /** Takes the user to where they can correct one of its fields. */
   readonly edit: (field: string | undefined) => Promise<void>;
 }
 
-export interface TerminalDeps {
-  readonly runner: TaskRunner;
-  readonly shown: ShownResult;
-  readonly documents: Documents;
-  readonly log: Logger;
-}
+export type TerminalDeps = Uses<'documents' | 'log' | 'runner' | 'shown'>;
 
 const CTRL_C = '\x03';
 const CLEAR_LINE = '\r\x1b[K';
@@ -69,7 +63,7 @@ export class ProfileTerminal implements vscode.Pseudoterminal {
   private backlog: string | undefined = '';
   private cluster: Cluster | undefined;
   private sync: SyncOutcome | undefined;
-  /** The Problems panel then says more than a notification would. */
+  /** If so, a failed build gets no notification, since the Problems panel says more. */
   private hasCompilerError = false;
   private showsProblems = false;
 
@@ -93,7 +87,7 @@ export class ProfileTerminal implements vscode.Pseudoterminal {
     this.backlog = undefined;
     const launched = delay(LAUNCH_MS);
     void this.status.then(async (status) => {
-      // Any earlier, the terminal could open over that panel.
+      // This waits until now, or else the terminal could open over the Problems panel.
       if (this.showsProblems) await vscode.commands.executeCommand('workbench.panel.markers.view.focus');
       if (status !== 0) await launched;
       this.closed.fire(status);
@@ -119,7 +113,8 @@ export class ProfileTerminal implements vscode.Pseudoterminal {
     this.problems.clear();
     let isGood = false;
     try {
-      return (isGood = await (task.attach ? this.attach(cluster, task) : this.collect(profile)));
+      isGood = await (task.attach ? this.attach(cluster, task) : this.collect(profile));
+      return isGood;
     } finally {
       this.hasCompilerError = await this.problems.show(cluster.name, this.compilerOutput.messages, this.sync);
       this.showsProblems = this.hasCompilerError && !isGood;
@@ -202,7 +197,8 @@ export class ProfileTerminal implements vscode.Pseudoterminal {
         // The run announces its own steps.
         if (facts?.node !== undefined) return;
         const words = facts ? `Job ${facts.job} is ${describeJob({ state, ...facts })}` : `${sentence(state)}…`;
-        if (words !== last) this.write(`${(last = words)}\n`);
+        if (words !== last) this.write(`${words}\n`);
+        last = words;
       },
     };
   }

@@ -1,26 +1,23 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
-import type { ClusterList } from '../../app/clusters/clusterList';
 import { readTaskIn, taskProblem } from '../../app/profiling/savedTasks';
 import { TASK_TYPE, taskOptions } from '../../app/profiling/task';
 import type { TaskEntry } from '../../app/profiling/tasksFile';
-import type { LastTask, SavedState } from '../../app/state';
+import type { LastTask } from '../../app/state';
 import { pickFields } from '../../base/option';
 import type { Problem } from '../../base/problem';
 import type { Result, ResultRecord } from '../../profile/result';
 import { runCommand } from '../kit/target';
 import { isOnThisComputer } from '../kit/workspaceFiles';
+import type { Uses } from '../services';
 import { BuildProblems } from './buildProblems';
 import { ProfileTerminal, type Profile, type TerminalDeps } from './profileTerminal';
 import { folderOf, showTask, TasksJson } from './tasksJson';
 
-export interface TaskDeps extends TerminalDeps {
-  readonly clusters: ClusterList;
-  readonly state: SavedState;
-}
+export type TaskDeps = TerminalDeps & Uses<'clusters' | 'state'>;
 
-export type TaskName = Pick<LastTask, 'name' | 'folder'>;
+type TaskName = Pick<LastTask, 'name' | 'folder'>;
 
 type Scope = vscode.Task['scope'];
 
@@ -30,9 +27,11 @@ interface HeadStart {
   readonly terminal: ProfileTerminal;
 }
 
+/** How long a head start waits for VS Code to start its task. */
 const HEAD_START_MS = 30_000;
-const LOOK_AGAIN_MS = 100;
-const MOST_LOOKS = 20;
+/** How to wait for VS Code's list of tasks to catch up with a saved tasks.json. */
+const RETRY_MS = 100;
+const MOST_TRIES = 20;
 
 async function entryOf({
   name,
@@ -59,7 +58,7 @@ export class ProfileTasks implements vscode.TaskProvider, vscode.Disposable {
     return this.toTask(definition, name, scope);
   }
 
-  /** One that `isUnsaved` is in no file, since the window has no folder. */
+  /** `isUnsaved` is for a task that is in no file, because the window has no folder. */
   toTask(
     definition: vscode.TaskDefinition,
     name: string,
@@ -95,8 +94,8 @@ export class ProfileTasks implements vscode.TaskProvider, vscode.Disposable {
     );
   }
 
-  /** The one that a result was made by, as far as its record tells. */
-  async makerOf(record: ResultRecord): Promise<vscode.Task | undefined> {
+  /** The task that has made a result, as far as the result's record tells. */
+  async taskThatMade(record: ResultRecord): Promise<vscode.Task | undefined> {
     const all = [(await this.last()) ?? [], await vscode.tasks.fetchTasks({ type: TASK_TYPE })].flat();
     return all.find(({ definition }) =>
       (['tool', 'command', 'cwd'] as const).every((field) => {
@@ -107,11 +106,11 @@ export class ProfileTasks implements vscode.TaskProvider, vscode.Disposable {
     );
   }
 
-  /** The one that ran last, as it is now. Undefined if none has, or if it has been removed or renamed since. */
-  async last(): Promise<vscode.Task | undefined> {
+  /** The task that ran last, as it is now. Undefined if none has, or if it has been removed or renamed since. */
+  private async last(): Promise<vscode.Task | undefined> {
     const last = this.deps.state.lastTask.get();
     if (!last) return undefined;
-    // Version 0.1 did not note it.
+    // Version 0.1 did not store `isUnsaved`.
     const isUnsaved = last.isUnsaved ?? folderOf(undefined) === undefined;
     return isUnsaved ? this.toTask(last.definition, last.name, undefined, true) : this.find(last);
   }
@@ -131,7 +130,7 @@ export class ProfileTasks implements vscode.TaskProvider, vscode.Disposable {
   }
 
   async names(): Promise<TaskName[]> {
-    // First, since it asks whether the workspace is trusted.
+    // This comes first, since it makes VS Code ask whether the workspace is trusted.
     const listed = await vscode.tasks.fetchTasks({ type: TASK_TYPE });
     const folders = vscode.workspace.isTrusted ? vscode.workspace.workspaceFolders : undefined;
     const names: TaskName[] = [];
@@ -150,15 +149,15 @@ export class ProfileTasks implements vscode.TaskProvider, vscode.Disposable {
     const { folder, entry } = await entryOf({ name, folder: folderUri });
     if (!entry) return undefined;
 
-    // Only VS Code's own has the task's `dependsOn` and `presentation`, but it is out of date just after a save.
+    // Only the task in VS Code's list has `dependsOn` and `presentation`, but that list is out of date just after a save.
     const fields = pickFields(taskOptions, entry);
     const isCurrent = ({ definition, scope }: vscode.Task): boolean =>
       folderOf(scope)?.index === folder?.index && isDeepStrictEqual(pickFields(taskOptions, definition), fields);
-    for (let look = 1; ; look++) {
+    for (let tries = 1; ; tries++) {
       const current = (await listed()).find(isCurrent);
       if (current) return current;
-      if (look === MOST_LOOKS) return this.toTask({ type: TASK_TYPE, ...fields }, name, folder);
-      await delay(LOOK_AGAIN_MS);
+      if (tries === MOST_TRIES) return this.toTask({ type: TASK_TYPE, ...fields }, name, folder);
+      await delay(RETRY_MS);
     }
   }
 
@@ -167,7 +166,10 @@ export class ProfileTasks implements vscode.TaskProvider, vscode.Disposable {
     this.problems.dispose();
   }
 
-  /** VS Code takes a quarter of a second to start a task. One that needs nothing of it, such as a variable, need not wait. */
+  /**
+   * Starts the last task's run at once, since VS Code takes a quarter of a second to start a task. It cannot do that for a
+   * task that needs VS Code to fill in a variable or to run another task first.
+   */
   private async beginLast(): Promise<HeadStart | undefined> {
     const last = this.deps.state.lastTask.get();
     if (!last || !vscode.workspace.isTrusted) return undefined;
@@ -204,7 +206,7 @@ export class ProfileTasks implements vscode.TaskProvider, vscode.Disposable {
     });
   }
 
-  /** A task may also come from the user's own tasks.json, or from a workspace's file. */
+  /** The folder is stored only if the task is in its tasks.json. It may be in the user's own, or in a workspace's file. */
   private async remember(task: LastTask, folder: vscode.WorkspaceFolder | undefined): Promise<void> {
     const entries = folder ? await new TasksJson(folder).read().catch(() => []) : [];
     const isInFolder = entries.some(({ label }) => label === task.name);

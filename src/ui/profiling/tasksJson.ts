@@ -81,7 +81,7 @@ export class TasksJson {
     return exists ? openIfPresent(this.uri) : undefined;
   }
 
-  /** In one step, since editing and saving a file that has only just been made fails now and then. */
+  /** It writes the whole file in one step, since editing and saving a file that has only just been made fails now and then. */
   private async create(task: TaskEntry): Promise<boolean> {
     const texts = insertionsToAppend('', this.name, task).map(({ text }) => text);
     const edit = new vscode.WorkspaceEdit();
