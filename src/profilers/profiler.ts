@@ -173,5 +173,5 @@ export interface Profiler<Declared extends Options = Options> {
   /** Its part of the mark, which mark.sh describes. */
   rankScript(options: Values<Declared>, toolArgs: readonly string[]): string;
   /** Bash that defines `check_tool`, and `read_samples`, which prints the rows that summarise.awk reads. */
-  script(options: Values<Declared>): string;
+  script(options: Values<Declared>, toolArgs: readonly string[]): string;
 }

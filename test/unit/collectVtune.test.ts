@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname, join } from 'node:path';
+import { reportedProblem } from '../../src/app/results/problems';
 import findVtuneSh from '../../src/webTools/vtune/find.sh';
 import { useLocalNodes } from '../support/localNode';
 import { until } from '../support/until';
@@ -28,12 +29,12 @@ const secondsOfRanks = ({ ranks }) => Object.fromEntries(ranks.map(({ rank, seco
 describe('a collection with VTune', () => {
   const newNode = useLocalNodes('mawk');
 
-  function nodeWithVtune({ ptraceScope = 0 } = {}) {
+  function nodeWithVtune({ ptraceScope = 0, paranoia = 0 } = {}) {
     const node = newNode();
     node.write(join(node.root, 'bin/vtune'), VTUNE);
     node.write(join(node.project, 'app'), APP);
     rmSync(join(node.root, 'bin/readelf'));
-    const settings = `*/ptrace_scope) echo ${ptraceScope} ;; */perf_event_paranoid) echo 0 ;;`;
+    const settings = `*/ptrace_scope) echo ${ptraceScope} ;; */perf_event_paranoid) echo ${paranoia} ;;`;
     node.write(join(node.root, 'bin/cat'), `#!/bin/sh\ncase $1 in ${settings} *) exec /bin/cat "$@" ;; esac\n`);
     return node;
   }
@@ -118,16 +119,34 @@ describe('a collection with VTune', () => {
   }
 
   for (const [task, problem] of [
-    [{}, 'ptrace-forbidden 1'],
+    [{}, 'ptrace-forbidden 1 hotspots allowed'],
     [{ knobs: { 'sampling-mode': 'hw' } }, undefined],
     [{ toolArgs: '-knob sampling-mode=hw' }, undefined],
     [{ analysis: 'threading', toolArgs: '-k=sampling-and-waits=hw' }, undefined],
-    [{ knobs: { 'sampling-mode': 'hw' }, toolArgs: '-knob sampling-mode=sw' }, 'ptrace-forbidden 1'],
-    [{ toolArgs: '-search-dir hw' }, 'ptrace-forbidden 1'],
+    [{ knobs: { 'sampling-mode': 'hw' }, toolArgs: '-knob sampling-mode=sw' }, 'ptrace-forbidden 1 hotspots allowed'],
+    [{ toolArgs: '-search-dir hw' }, 'ptrace-forbidden 1 hotspots allowed'],
   ]) {
     it(`${problem ? 'refuses' : 'runs'} ${JSON.stringify(task)} where ptrace is limited`, async () => {
       const outcome = await collect(nodeWithVtune({ ptraceScope: 1 }), { ...task, command: 'true' });
       assert.deepEqual([outcome.problem, outcome.summary?.seconds], [problem, problem ? undefined : 1.75]);
+    });
+  }
+
+  for (const [task, paranoia, opening, button] of [
+    [{ analysis: 'hotspots' }, 2, 'Set the knob sampling-mode=hw.', 'copyRequest'],
+    [
+      { analysis: 'threading', knobs: { 'sampling-mode': 'hw' } },
+      2,
+      'Set the knob sampling-and-waits=hw.',
+      'copyRequest',
+    ],
+    [{ analysis: 'memory-consumption' }, 2, 'Send this', 'copyRequest'],
+    [{ analysis: 'hotspots' }, 4, 'Send this', 'copyRequest'],
+  ]) {
+    it(`advises "${opening}" for ${task.analysis} without ptrace, at a paranoia of ${paranoia}`, async () => {
+      const { problem } = await collect(nodeWithVtune({ ptraceScope: 1, paranoia }), { ...task, command: 'true' });
+      const { code, remedy, actions } = reportedProblem(problem, { place: 'cn01', tool: 'vtune', output: '' });
+      assert.deepEqual([code, remedy.slice(0, opening.length), actions[0].kind], ['ptrace-forbidden', opening, button]);
     });
   }
 

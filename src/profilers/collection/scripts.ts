@@ -97,10 +97,10 @@ function summaryPart(profiler: Profiler, summaryDirectory: string, spec?: Profil
   const variables = assignments({
     marker: profiler.marker,
     ranks: spec?.ranks?.join(' ') ?? '',
-    tool_args: spec?.toolArgs?.join(' ') ?? '',
     summarise_awk: sourceTextAwk + summariseAwk,
   });
-  return `summary_directory=${pathWord(summaryDirectory)}\n${variables}${summariseSh}${profiler.script(optionsFor(profiler, spec))}`;
+  const toolPart = profiler.script(optionsFor(profiler, spec), spec?.toolArgs ?? []);
+  return `summary_directory=${pathWord(summaryDirectory)}\n${variables}${summariseSh}${toolPart}`;
 }
 
 function seriesPart({ repeat = 1, vary }: ProfileSpec): string {

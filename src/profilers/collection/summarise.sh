@@ -3,7 +3,7 @@
 # The tool's own part defines read_samples, which may use the empty directory $scratch, and calls `unreadable`.
 # It prints rows for summarise.awk, or leaves finished ones in $scratch/tables. Where ranks share a recording, it
 # lists them in $scratch/recorded.
-: "${result:?}" "${tool:?}" "${marker:?}" "${ranks?}" "${tool_args?}" "${summary_directory:?}" "${summarise_awk:?}"
+: "${result:?}" "${tool:?}" "${marker:?}" "${ranks?}" "${summary_directory:?}" "${summarise_awk:?}"
 
 rank_of() {
   [[ $1 =~ /rank-([0-9]+)[^/]*/[^/]*$ ]] && echo "${BASH_REMATCH[1]}" || echo 0

@@ -1,5 +1,4 @@
 import * as z from 'zod/mini';
-import { askAdministrator, sysctlRequest } from '../../base/catalogue/explanation';
 import { word, type Options } from '../../base/option';
 import { assignments, commandLine } from '../../base/shell';
 import { vtuneServer } from '../../webTools/vtune';
@@ -14,6 +13,7 @@ import kernelsAwk from './kernels.awk';
 import modulesAwk from './modules.awk';
 import rankSh from './rank.sh';
 import ranksAwk from './ranks.awk';
+import { explainPtraceForbidden, isUserMode } from './samplingMode';
 import stacksAwk from './stacks.awk';
 import stopSh from './stop.sh';
 import summaryAwk from './summary.awk';
@@ -64,15 +64,7 @@ export const vtune: Profiler<typeof options> = {
   probe: `${findVtuneSh}program=\${backend:+\${backend%/*}/vtune}`,
   isExpected: true,
   linesHint: '-g',
-  problems: {
-    'ptrace-forbidden': ({ place, tool, detail }) => ({
-      cause: `${place} does not let ${tool} attach to your programs (ptrace_scope is ${detail}).`,
-      ...askAdministrator(
-        sysctlRequest(place, tool, 'kernel.yama.ptrace_scope=0'),
-        'Set the knob sampling-mode=hw. Or send',
-      ),
-    }),
-  },
+  problems: { 'ptrace-forbidden': explainPtraceForbidden },
   viewer: {
     kind: 'web',
     tool: (dataDirectory) => vtuneServer({ dataDirectory }),
@@ -93,10 +85,10 @@ export const vtune: Profiler<typeof options> = {
     );
   },
 
-  script: ({ analysis, knobs = {} }) =>
+  script: ({ analysis, knobs = {} }, toolArgs) =>
     assignments({
       analysis,
-      knobs: settingsOf(knobs).join(' '),
+      is_user_mode: isUserMode(analysis, [...settingsOf(knobs), ...toolArgs]) ? 'yes' : '',
       find_vtune: findVtuneSh,
       summary_awk: csvAwk + summaryAwk,
       hotspots_awk: csvAwk + hotspotsAwk,
