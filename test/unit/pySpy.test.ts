@@ -102,6 +102,14 @@ describe('the real py-spy', function () {
     assert.match(output, /unexpected argument '--no-such-flag'/);
   });
 
+  it('gives its words too if the program ends before it has given up', async () => {
+    const wait = `while not any(map(os.path.getsize, glob.glob(os.environ["RP_OUTPUT"] + "/*.pyspy.log"))): pass`;
+    const { problem } = await collect(`python -c 'import glob, os\n${wait}'`, { toolArgs: '--no-such-flag' });
+    const { code, message } = reportedProblem(problem, { place: 'cn01', tool: 'py-spy', output: '' });
+    assert.equal(code, 'python-not-seen');
+    assert.match(message, /ended before py-spy could record it: error: unexpected argument/);
+  });
+
   it('says so if the command has no Python', async () => {
     assert.equal((await collect('sleep 0.1')).problem, 'python-not-seen');
   });

@@ -1,5 +1,12 @@
 import * as z from 'zod/mini';
-import { askAdministrator, sysctlRequest } from '../../base/catalogue/explanation';
+import {
+  askAdministrator,
+  editTask,
+  quoting,
+  sysctlRequest,
+  type Explanation,
+  type Said,
+} from '../../base/catalogue/explanation';
 import type { Options } from '../../base/option';
 import { assignments, commandLine } from '../../base/shell';
 import type { Profiler } from '../profiler';
@@ -26,6 +33,21 @@ const options = {
   },
 } satisfies Options;
 
+/** `detail` is py-spy's error, if it has tried to record a Python program that has then ended. */
+function explainNoRecording({ place, detail }: Said): Explanation {
+  if (detail !== '')
+    return {
+      cause: quoting(`The program on ${place} ended before py-spy could record it`, detail),
+      remedy: 'Check the arguments in "toolArgs", and that Python runs for more than a moment.',
+      actions: [editTask('toolArgs')],
+    };
+  return {
+    cause: `py-spy has seen no Python program on ${place}.`,
+    remedy: 'Check that the command runs Python for more than a moment. For a compiled program, choose another tool.',
+    actions: [editTask('command')],
+  };
+}
+
 export const pySpy: Profiler<typeof options> = {
   id: 'py-spy',
   title: 'py-spy',
@@ -48,10 +70,7 @@ export const pySpy: Profiler<typeof options> = {
       ),
   },
   problems: {
-    'python-not-seen': ({ place }) => ({
-      cause: `py-spy has seen no Python program on ${place}.`,
-      remedy: 'Check that the command runs Python for more than a moment. For a compiled program, choose another tool.',
-    }),
+    'python-not-seen': explainNoRecording,
     'python-unreadable': ({ place, tool, detail }) => ({
       cause: `${place} does not let ${tool} read your programs (ptrace_scope is ${detail}).`,
       ...askAdministrator(sysctlRequest(place, tool, 'kernel.yama.ptrace_scope=1')),

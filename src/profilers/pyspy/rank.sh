@@ -136,7 +136,7 @@ end_tool() {
     "$BASH" -p "$RP_RUN/steps.sh" extract "$1" "$RP_OUTPUT/tables.tsv" </dev/null >/dev/null
   else
     cat "$RP_OUTPUT"/*.pyspy.log >"$RP_OUTPUT/tool.log"
-    echo python-not-seen >"$RP_OUTPUT/problem"
+    echo "python-not-seen $(grep -i -m 1 '^error' "$RP_OUTPUT/tool.log")" >"$RP_OUTPUT/problem"
   fi
 } 2>/dev/null
 
