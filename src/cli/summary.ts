@@ -5,16 +5,16 @@ import { joinFacts } from '../base/words';
 import { CallTree } from '../profile/callTree';
 import { figuresOf } from '../profile/figures';
 import {
-  costOf,
   describeActivities,
   describeCallee,
+  describeCost,
   formatSeconds,
   formatShare,
   placeOf,
   titleOf,
   titleOfCall,
 } from '../profile/format';
-import { describeAdvice, formatBytes, formatGpuSeconds, formatNanoseconds, type Span } from '../profile/gpu';
+import { describeAdvice, formatBytes, formatGpuSeconds, formatNanoseconds, type NamedTotal } from '../profile/gpu';
 import type { GpuUse } from '../profile/gpuUse';
 import { shownRunOf } from '../profile/result';
 import { titleOfPoint, titleOfTrial } from '../profile/series';
@@ -66,7 +66,7 @@ function printSummary(summary: Summary, output: Output): void {
   const [metric = { ...CPU_TIME, total: 0 }] = summary.metrics;
   const row = (cost: string, share: number, what: string): string =>
     `${cost.padStart(COST_WIDTH)} ${formatShare(share).padStart(6)}  ${what}`;
-  const spanRow = ({ nanoseconds, share, name, count }: Span): string =>
+  const totalRow = ({ nanoseconds, share, name, count }: NamedTotal): string =>
     row(formatNanoseconds(nanoseconds), share, `${name} × ${count}`);
   const idleRow = ({ rank, device, seconds, idleSeconds, activeIdleSeconds }: GpuUse): string =>
     row(
@@ -86,25 +86,25 @@ function printSummary(summary: Summary, output: Output): void {
     'Hot path': hotPathOf(summary).map((step, depth) => {
       const [share, line] = [step.totalShare, lineIn(step)];
       return row(
-        costOf(metric, { share }),
+        describeCost(metric, { share }),
         share,
         `${' '.repeat(depth)}${joinFacts([step.name, line && placeOf(line)])}`,
       );
     }),
     Lines: first(lines).flatMap((line) => [
-      row(costOf(metric, line), line.share, joinFacts([`${line.file}:${line.line}`, describeCallee(line)])),
+      row(describeCost(metric, line), line.share, joinFacts([`${line.file}:${line.line}`, describeCallee(line)])),
       ...(line.text === '' ? [] : [`${' '.repeat(row('', 0, '').length + 2)}${line.text}`]),
     ]),
     Functions: first(functions).map((each) =>
-      row(costOf(metric, each), each.share, `${each.name} (${each.module}${each.isWaiting ? ', waiting' : ''})`),
+      row(describeCost(metric, each), each.share, `${each.name} (${each.module}${each.isWaiting ? ', waiting' : ''})`),
     ),
-    Kernels: first(kernels).map(spanRow),
-    'Memory copies': first(copies).map((copy) => joinFacts([spanRow(copy), formatBytes(copy.bytes)])),
-    'CUDA API': first(apiCalls).map(spanRow),
+    Kernels: first(kernels).map(totalRow),
+    'Memory copies': first(copies).map((copy) => joinFacts([totalRow(copy), formatBytes(copy.bytes)])),
+    'CUDA API': first(apiCalls).map(totalRow),
     'GPU idle time': heaviest(gpus, ({ idleSeconds }) => idleSeconds, SHOWN_ROWS).map(idleRow),
-    'NVTX ranges': first(ranges).map(spanRow),
-    'OS calls': first(calls).map(spanRow),
-    'MPI calls': first(mpiCalls).map((call) => row(costOf(metric, call), call.share, titleOfCall(call))),
+    'NVTX ranges': first(ranges).map(totalRow),
+    'OS calls': first(calls).map(totalRow),
+    'MPI calls': first(mpiCalls).map((call) => row(describeCost(metric, call), call.share, titleOfCall(call))),
     Advice: advice.slice(0, SHOWN_ADVICE).map((each) => `  ${describeAdvice(each)}: ${each.text}`),
   };
   printSections(sections, notes, output);

@@ -2,7 +2,7 @@
 import { addAt, heaviest, itemAt, sumOf } from '../base/collections';
 import { functionOf, outermostFunctionOf, parentOf, type Costs } from './costs';
 import { isMain } from './names';
-import { wordsOf, type FunctionKey, type Place } from './places';
+import { searchTextOf, type FunctionKey, type Place } from './places';
 import { UNKNOWN } from './tables';
 
 export type Direction = 'topDown' | 'bottomUp';
@@ -11,7 +11,7 @@ export type Direction = 'topDown' | 'bottomUp';
 export interface Call {
   readonly function: FunctionKey;
   readonly places: readonly Place[];
-  /** For each place, the index of the one whose cost it has: itself or, from the bottom up, where its path has started. */
+  /** For each place, the place whose cost it shows: itself from the top down, or its path's root from the bottom up. */
   readonly origins: readonly number[];
   /** Shares of the metric. */
   readonly self: number;
@@ -25,7 +25,7 @@ export interface Calls extends Pick<Call, 'self' | 'total'> {
   readonly heaviest: readonly Call[];
 }
 
-/** The hot path goes on while the next call has this much of the one before. */
+/** The hot path goes on while the next call has at least this share of the previous call's cost. */
 const HOT_SHARE = 0.25;
 
 /** In a library without symbols, a dozen frames in a row may have no name. They count as one. */
@@ -45,11 +45,11 @@ const repeatsOf = (place: Place): number => Number(isRepeat(place));
 export class CallTree {
   private readonly self: Float64Array;
   private readonly total: Float64Array;
-  /** Of the places that have a cost: those with no caller, and each one's first callee and next sibling. */
+  /** The tree of the places that have a cost: its roots, and each place's first callee and next sibling. */
   private readonly outermost: number[] = [];
   private readonly firstCallee: Int32Array;
   private readonly nextSibling: Int32Array;
-  /** By function. They are zero between two calls of `childrenOf`. */
+  /** The sums by function that `childrenOf` reuses. It leaves them at zero. */
   private readonly selves: Float64Array;
   private readonly totals: Float64Array;
 
@@ -57,7 +57,7 @@ export class CallTree {
   constructor(
     readonly costs: Costs,
     readonly direction: Direction,
-    private readonly isMatch?: (words: string) => boolean,
+    private readonly isMatch?: (searchText: string) => boolean,
   ) {
     const { all, functions } = costs.places;
     this.self = costs.self.slice();
@@ -65,7 +65,7 @@ export class CallTree {
     this.totals = new Float64Array(functions.length);
     const [callers, repeats] = [costs.places.column(callerIndexOf), costs.places.column(repeatsOf)];
     if (isMatch && direction === 'topDown') {
-      const [wanted, isUnder] = [functions.map((key) => isMatch(wordsOf(key))), new Uint8Array(all.length)];
+      const [wanted, isUnder] = [functions.map((key) => isMatch(searchTextOf(key))), new Uint8Array(all.length)];
       const [parents, keys] = [costs.places.column(parentOf), costs.places.column(functionOf)];
       for (let index = 0; index < all.length; index++) {
         const parent = parents[index] ?? -1;
@@ -94,7 +94,7 @@ export class CallTree {
     }
   }
 
-  /** The share of the stacks that it has. */
+  /** The share of the metric that the tree holds. A search makes it less than 1. */
   get share(): number {
     return sumOf(this.outermost, (index) => this.total[index] ?? 0) / this.costs.sum || 0;
   }
@@ -109,7 +109,7 @@ export class CallTree {
       : places.some((place, position) => callerOf(place) && this.total[origins[position] ?? 0]);
   }
 
-  /** Without `parent`, they are the roots. One may have thousands, so they are weighed before any is made. */
+  /** Without `parent`, these are the roots. There may be thousands, so only the `most` heaviest are made. */
   childrenOf(parent: Call | undefined, most: number): Calls {
     const { places, sum } = this.costs;
     const [keys, outermost] = [places.column(functionOf), places.column(outermostFunctionOf)];
@@ -125,11 +125,12 @@ export class CallTree {
     });
 
     const selfOf = (key: number): number => (selves[key] ?? 0) / sum;
-    // A path that only an inner turn of a recursion takes has its self all the same.
+    // A path that only a recursive call takes has no total of its own, so its self stands in.
     const totalOf = (key: number): number => Math.max(selfOf(key), (totals[key] ?? 0) / sum);
     const areRoots = !parent && this.direction === 'bottomUp';
     const { isMatch } = this;
-    const wanted = areRoots && isMatch ? found.filter((key) => isMatch(wordsOf(itemAt(places.functions, key)))) : found;
+    const wanted =
+      areRoots && isMatch ? found.filter((key) => isMatch(searchTextOf(itemAt(places.functions, key)))) : found;
     const calls = heaviest(wanted, this.direction === 'topDown' ? totalOf : selfOf, most).map((key) => ({
       function: itemAt(places.functions, key),
       places: [] as Place[],

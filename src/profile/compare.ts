@@ -10,7 +10,7 @@ export interface Change {
   readonly before: number;
   readonly after: number;
   readonly isNoise: boolean;
-  /** Its line or, where none is known, the name of its function. What only the earlier run has, has neither. */
+  /** Its line or, where none is known, its function's name. Undefined for a row that only the earlier run has. */
   readonly source: SourceLine | string | undefined;
 }
 
@@ -22,7 +22,7 @@ interface Row extends Pick<Change, 'name' | 'source'> {
 
 export const BLOCKED = 'Sleep and I/O';
 export const PREEMPTED = 'Waiting for a core';
-/** A smaller part of the whole is no news, even where it is certain. */
+/** A change of less than this share of the whole run counts as noise, even where it is certain. */
 const LEAST_SHARE = 0.005;
 
 /** A name has its parameters only in a run that has sampled an overload too, so the symbol is the safer key. */
@@ -31,7 +31,7 @@ export const keyOfFunction = (key: Pick<FunctionTime, 'name' | 'symbol' | 'modul
 
 export const keyOfCall = ({ name, text, line }: MpiCall): string => `${name} ${text === '' ? line : text}`;
 
-/** Time in MPI goes by the call, whose line may have moved. A runtime's own functions explain nothing. */
+/** Time in MPI is listed by call and not by function, since the functions inside MPI explain nothing. */
 function rowsOf(summary: Summary, isBySymbol: boolean, hasCopies: boolean): Row[] {
   const { functions, mpiCalls, ranks, kernels, copies, ranges, time } = summary;
   const named = (name: string, seconds: number, source?: string): Row => ({ key: name, name, seconds, source });

@@ -1,6 +1,15 @@
 // Charges the selected samples of one metric to functions, lines and MPI calls.
 import { addAt, addTo, getOrAdd, groupBy, heaviest, itemAt, largest, lazily, sumOf } from '../base/collections';
-import { KERNEL, symbolOf, wordsOf, type FunctionKey, type LineKey, type Place, type Places } from './places';
+import {
+  KERNEL,
+  sourceLineOf,
+  symbolOf,
+  searchTextOf,
+  type FunctionKey,
+  type LineKey,
+  type Place,
+  type Places,
+} from './places';
 import { textOf } from './readTables';
 import type { Selection } from './selection';
 import { NO_SPREAD, spreadsOf, type Spread } from './spread';
@@ -36,14 +45,14 @@ function sumsByRow(values: Float64Array, rows: Int32Array, count: number): Float
 }
 
 export class Costs {
-  /** For each place, without and with the places below it. */
+  /** Each place's cost, without and with that of its callees. */
   readonly self: Float64Array;
   private readonly total: Float64Array;
   readonly sum: number;
   readonly places: Places;
 
-  /** What the ranks that ran alone have spent at each place. */
-  private readonly alone = lazily(() =>
+  /** Each place's cost in runs of a single rank, where MPI has nobody to wait for. */
+  private readonly inSingleRanks = lazily(() =>
     this.selection.byPlace(
       this.isCharged,
       this.selection.runs.filter(({ run }) => run.size === 1),
@@ -80,13 +89,13 @@ export class Costs {
     return this.metric === ALL_TIME ? isTime(metric) : metric === this.metric;
   };
 
-  /** A function's cost is that of its symbol, with what is inlined into it, as perf has it. */
+  /** Rows by symbol, as in perf's report: each one's cost includes the functions that are inlined into it. */
   readonly symbols = lazily(() => {
     const owned = groupBy(this.places.all, (place) => symbolOf(place).function);
     return this.functionsBy(symbolFunctionOf, (key) => owned.get(key) ?? []);
   });
 
-  /** A function's cost is its self, so each sample is in one row only. */
+  /** Rows by function, in which an inlined function has its own cost. */
   readonly functions = lazily(() => this.functionsBy(functionOf, ({ places }) => places));
 
   readonly lines = lazily((): Rows<LineTime> =>
@@ -107,7 +116,7 @@ export class Costs {
     const spreads = this.spreads(indexes, calls.size);
     const rows = [...calls.values()].map(({ name, line, index, places }) => ({
       name,
-      ...(line && { file: line.file.path, line: line.line, text: textOf(line.file, line.line).text }),
+      ...(line && { ...sourceLineOf(line), text: textOf(line.file, line.line).text }),
       ...this.partOf(sumAt(places, this.self)),
       waitingSeconds: this.secondsOf(this.waitingAt(places)),
       ...(spreads[index] ?? NO_SPREAD),
@@ -162,7 +171,7 @@ export class Costs {
       length: keys.length,
       shareAt: (index) => (selves[index] ?? 0) / this.sum || 0,
       totalShareAt: (index) => (totals[index] ?? 0) / this.sum || 0,
-      wordsAt: (index) => wordsOf(itemAt(keys, index)),
+      searchTextAt: (index) => searchTextOf(itemAt(keys, index)),
       make: (indexes) => {
         const positions = new Int32Array(keys.length).fill(-1);
         for (const [position, index] of indexes.entries()) positions[index] = position;
@@ -247,7 +256,7 @@ export class Costs {
 
   private waitingAt(places: readonly Place[]): number {
     return sumOf(places, ({ index, isWaiting, mpiCall }) =>
-      isWaiting ? (this.self[index] ?? 0) - (mpiCall === undefined ? 0 : (this.alone()[index] ?? 0)) : 0,
+      isWaiting ? (this.self[index] ?? 0) - (mpiCall === undefined ? 0 : (this.inSingleRanks()[index] ?? 0)) : 0,
     );
   }
 

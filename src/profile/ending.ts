@@ -1,3 +1,5 @@
+// Words for how a collection, a job or a rank has ended.
+
 /** Why a collection was interrupted, by the word in its status. */
 const CAUSES = new Map([
   ['user', 'it was stopped'],

@@ -11,18 +11,18 @@ import { threadsOf, timeOf } from './time';
 export interface Figures {
   /** What the shares are of. */
   readonly metric: MetricTotal;
-  /** A function's cost is its self. */
+  /** An inlined function has its own cost here. */
   readonly functions: () => Rows<FunctionTime>;
   readonly lines: () => Rows<LineTime>;
   readonly mpiCalls: () => Summary['mpiCalls'];
   readonly regions: () => Summary['regions'];
   readonly threads: () => Summary['threads'];
   readonly wall: () => Pick<Summary, 'time' | 'ranks'>;
-  /** Only a result that has tables has them, and only such a one can be filtered. */
+  /** Undefined for a result without tables, which cannot be filtered either. */
   readonly costs: Costs | undefined;
 }
 
-/** Those that its figures can be in. The first is the usual one. */
+/** The metrics that the user can choose from. The first is the default. */
 export function metricsOf({ tables, metrics }: Summary): Metric[] {
   const measured = tables?.profile.metrics ?? [];
   const events = measured.filter(({ unit }) => unit !== SECONDS);
@@ -34,7 +34,7 @@ export function metricsOf({ tables, metrics }: Summary): Metric[] {
 /** Rows that have all been made already. */
 export function rowsIn<Row>(
   list: readonly Row[],
-  wordsOf: (row: Row) => string,
+  searchTextOf: (row: Row) => string,
   shareOf: (row: Row) => number,
 ): Rows<Row> {
   const at = (index: number): Row => itemAt(list, index);
@@ -43,7 +43,7 @@ export function rowsIn<Row>(
     length: list.length,
     shareAt,
     totalShareAt: shareAt,
-    wordsAt: (index) => wordsOf(at(index)).toLowerCase(),
+    searchTextAt: (index) => searchTextOf(at(index)).toLowerCase(),
     make: (indexes) => indexes.map(at),
   };
 }

@@ -4,9 +4,9 @@ import { addTo, getOrAdd, largest, sumOf } from '../base/collections';
 import { counted } from '../base/words';
 import { formatSeconds, formatShare, placeOf, titleOfCall } from './format';
 import { shortName } from './names';
-import { symbolOf, type LineKey, type Place } from './places';
+import { sourceLineOf, symbolOf, type LineKey, type Place } from './places';
 import type { Selection } from './selection';
-import { workOf, type Finding, type Summary, type Time } from './summary';
+import { lineIn, workOf, type Finding, type SourceLine, type Summary, type Time } from './summary';
 import { hasTimeline, isCpuTime, isTime, MEMORY_BOUND_TIME, SPIN_TIME, type Module, type Profile } from './tables';
 
 const LEAST_SAMPLES = 30;
@@ -18,10 +18,8 @@ const LEAST_CORES = 4;
 /** A core can finish four or more instructions in a cycle, so more than a cycle for each is slow. */
 const HIGH_CPI = 1;
 
-type Figures = Pick<Summary, 'seconds' | 'ranks' | 'mpiCalls' | 'regions'>;
-
-export interface Evidence extends Figures {
-  /** Most rules get no further than their threshold, and never need these. */
+interface Evidence extends Pick<Summary, 'seconds' | 'ranks' | 'mpiCalls' | 'regions'> {
+  /** Most rules get no further than their threshold, and never need the lines. */
   readonly lines: () => Summary['lines'];
   readonly time: Time;
   readonly profile: Profile;
@@ -30,9 +28,8 @@ export interface Evidence extends Figures {
   readonly tick: number;
 }
 
-const at = (
-  row: { file?: string | undefined; line?: number | undefined } | undefined,
-): Pick<Finding, 'file' | 'line'> => (row?.file === undefined ? {} : { file: row.file, line: row.line });
+/** The wall time without the time in which other work had the cores, so that a busy node hides no finding. */
+const runningSecondsOf = ({ wallSeconds, activities }: Time): number => wallSeconds - activities.preempted;
 
 /** Whether an excess over `mean` is more than counting so few samples could make. */
 const isBeyondNoise = (excess: number, mean: number, tick: number): boolean =>
@@ -47,13 +44,13 @@ export function rankImbalance({ ranks, lines, tick }: Pick<Evidence, 'ranks' | '
   const mean = sumOf(ranks, workOf) / ranks.length;
   const excess = excessOf(ranks);
   if (!slowest || !(excess > IMBALANCE * mean) || !isBeyondNoise(excess, mean, tick)) return undefined;
-  const its = lines().filter(
+  const itsLines = lines().filter(
     (line) => line.slowestRank === slowest.rank && line.max > 0 && line.waitingSeconds < line.seconds / 2,
   );
-  const line = largest(its, ({ max, mean }) => max - mean);
+  const line = largest(itsLines, ({ max, mean }) => max - mean);
   const figures = `it works for ${formatSeconds(workOf(slowest))}, against a mean of ${formatSeconds(mean)}`;
   const where = line ? ` Its largest excess is at ${placeOf(line)}.` : '';
-  return { kind: 'rank-imbalance', text: `Rank ${slowest.rank} is the slowest: ${figures}.${where}`, ...at(line) };
+  return { kind: 'rank-imbalance', text: `Rank ${slowest.rank} is the slowest: ${figures}.${where}`, ...lineIn(line) };
 }
 
 /** The rank that comes last to a call waits least in it, so what the others spend beyond that is lost to imbalance. */
@@ -69,7 +66,7 @@ function phaseImbalance({ seconds, ranks, mpiCalls, tick }: Evidence): Finding |
   const worst = calls.slice(0, 2).filter(({ mean, min }) => mean - min > NOTABLE_SHARE * lost);
   const names = (worst.length > 0 ? worst : calls.slice(0, 1)).map(titleOfCall).join(' and ');
   const text = `The ranks wait for each other in turn, which loses ${formatShare(lost / mean)} of their time, most of it in ${names}.`;
-  return { kind: 'phase-imbalance', text, ...at(calls[0]) };
+  return { kind: 'phase-imbalance', text, ...lineIn(calls[0]) };
 }
 
 function threadImbalance({ regions, time, tick }: Evidence): Finding | undefined {
@@ -78,11 +75,15 @@ function threadImbalance({ regions, time, tick }: Evidence): Finding | undefined
       lostSeconds > IMBALANCE * meanSeconds && isBeyondNoise(lostSeconds, meanSeconds, tick),
   );
   const region = largest(uneven, ({ lostSeconds }) => lostSeconds);
-  const running = time.wallSeconds - time.activities.preempted;
+  const running = runningSecondsOf(time);
   if (!region || region.lostSeconds < (NOTABLE_SHARE / 2) * running) return undefined;
   const { name, threads, busiestSeconds, meanSeconds } = region;
   const figures = `works for ${formatSeconds(busiestSeconds)}, against a mean of ${formatSeconds(meanSeconds)}`;
-  return { kind: 'thread-imbalance', text: `In ${name}, the busiest of ${threads} threads ${figures}.`, ...at(region) };
+  return {
+    kind: 'thread-imbalance',
+    text: `In ${name}, the busiest of ${threads} threads ${figures}.`,
+    ...lineIn(region),
+  };
 }
 
 /** Adds up the time by what `keyOf` makes of its places, and leaves out those for which it has nothing. */
@@ -108,13 +109,13 @@ function kernelTime(evidence: Evidence): Finding | undefined {
   );
   const where = line ? ` ${formatSeconds(line.kernelSeconds)} of that is at ${placeOf(line)}.` : '';
   const text = `The kernel takes ${formatSeconds(inKernel)}, which is ${formatShare(inKernel / seconds)} of the CPU time, for system calls and page faults.${where}`;
-  return { kind: 'kernel-time', text, ...at(line) };
+  return { kind: 'kernel-time', text, ...lineIn(line) };
 }
 
 /** No sample is taken of a sleeping thread, so the line is only that of the next one. */
 function blockedTime(evidence: Evidence): Finding | undefined {
   const { time, ranks } = evidence;
-  const running = time.wallSeconds - time.activities.preempted;
+  const running = runningSecondsOf(time);
   if (time.activities.blocked < NOTABLE_SHARE * running) return undefined;
   const byLine = sumBy<LineKey | ''>(evidence, ({ activity, mpiCall, line }) =>
     activity === 'blocked' && mpiCall === undefined ? (line ?? '') : undefined,
@@ -123,7 +124,7 @@ function blockedTime(evidence: Evidence): Finding | undefined {
   const mean = blocked / Math.max(1, ranks.length);
   if (mean < Math.max(LEAST_BLOCKED_SECONDS, NOTABLE_SHARE * running)) return undefined;
   const [key] = [...byLine].find(([, seconds]) => seconds > blocked / 2) ?? [];
-  const line = key ? { file: key.file.path, line: key.line } : undefined;
+  const line = key ? sourceLineOf(key) : undefined;
   // Beside much pre-empted time, the share of the wall time alone would not show why this is a finding.
   const ofRunning =
     time.activities.preempted > NOTABLE_SHARE * time.wallSeconds
@@ -132,7 +133,7 @@ function blockedTime(evidence: Evidence): Finding | undefined {
   const figures = `${formatSeconds(mean)}, which is ${formatShare(mean / time.wallSeconds)} of the wall time${ofRunning}`;
   const where = line ? ` It goes on near ${placeOf(line)}.` : '';
   const text = `The program is blocked for ${figures}: it sleeps, or waits for a file or the network.${where}`;
-  return { kind: 'blocked', text, ...at(line) };
+  return { kind: 'blocked', text, ...lineIn(line) };
 }
 
 function oversubscription({ seconds, time: { preemptedSeconds }, tick }: Evidence): Finding | undefined {
@@ -202,7 +203,7 @@ function noOptimisation(evidence: Evidence): Finding | undefined {
   const [file] = largest(byFile, ([, each]) => each) ?? [];
   if (file === undefined || time < NOTABLE_SHARE * seconds || !isBeyondNoise(time, 0, tick)) return undefined;
   const text = `${formatShare(time / seconds)} of the CPU time is in code that was compiled without optimisation, such as ${posix.basename(file)}. Add -O2.`;
-  return { kind: 'no-optimisation', text, ...at(lines().find((line) => line.file === file)) };
+  return { kind: 'no-optimisation', text, ...lineIn(lines().find((line) => line.file === file)) };
 }
 
 interface Tally {
@@ -210,7 +211,7 @@ interface Tally {
   readonly seconds: number;
   /** The line that has most of it or, if none has much, the function. */
   readonly where: string;
-  readonly line: Pick<Finding, 'file' | 'line'>;
+  readonly line: SourceLine | undefined;
 }
 
 /** Adds up an event, and the CPU time, over the places that count. Undefined if the profile lacks the event. */
@@ -230,12 +231,12 @@ function tallyOf(
   const total = sumOf(byFunction.values(), Number);
   const [key, onLine = 0] = largest(byLine, ([, value]) => value) ?? [];
   const [name = ''] = largest(byFunction, ([, value]) => value) ?? [];
-  const line = key && onLine > NOTABLE_SHARE * total ? { file: key.file.path, line: key.line } : undefined;
+  const line = key && onLine > NOTABLE_SHARE * total ? sourceLineOf(key) : undefined;
   return {
     total,
     seconds: sumOf(places, ({ index }) => times[index] ?? 0),
     where: line ? `at ${placeOf(line)}` : `in ${shortName(name)}`,
-    line: at(line),
+    line,
   };
 }
 
@@ -276,7 +277,7 @@ function highCpi(evidence: Evidence): Finding | undefined {
   return { kind: 'high-cpi', text, ...cycles.line };
 }
 
-/** Those that make the other figures misleading come first. */
+/** A finding that makes the other figures misleading comes first. */
 const RULES = [
   noOptimisation,
   noDebugInformation,

@@ -26,7 +26,7 @@ export const placeOf = ({ file, line }: { file: string; line?: number | undefine
 export const titleOfCall = ({ name, file, line }: MpiCall): string =>
   file === undefined ? name : `${name} at ${placeOf({ file, line })}`;
 
-/** What has no name is told apart by its module. The rest is not, as two builds may differ in their program's. */
+/** Only a function without a name gets its module added, since two builds may give their program different names. */
 export const titleOf = ({ name, module }: { name: string; module: string }): string =>
   /^(\[unknown\]|func@)/.test(name) && module !== '' ? `${name} in ${module}` : name;
 
@@ -34,11 +34,15 @@ export function nameOfMetric({ name }: Metric): string {
   return name === CPU_TIME.name ? 'CPU time' : name === ALL_TIME.name ? 'time on and off the CPU' : name;
 }
 
+/** What a line's share is a share of. */
+export const nameOfCost = (metric: Metric, { stallSamples }: LineTime): string =>
+  stallSamples > 0 ? 'stall samples' : nameOfMetric(metric);
+
 export const formatAmount = ({ unit }: Metric, amount: number): string =>
   unit === SECONDS || unit === CPU_SECONDS ? formatSeconds(amount) : formatCount(amount, unit);
 
 /** What a row has cost, as it was measured. */
-export function costOf(metric: MetricTotal, row: { share: number; stallSamples?: number }): string {
+export function describeCost(metric: MetricTotal, row: { share: number; stallSamples?: number }): string {
   return row.stallSamples ? `${row.stallSamples} stall samples` : formatAmount(metric, row.share * metric.total);
 }
 
@@ -48,7 +52,7 @@ export function describeCallee({ spentIn: [callee], share }: LineTime): string |
   return callee.name === KERNEL ? 'in the kernel' : `in ${shortName(callee.name)}`;
 }
 
-/** "your code 62.0% · MPI 30.5% · …", without the crumbs. */
+/** "your code 62.0% · MPI 30.5% · …", without the tiny parts. */
 export function describeActivities({ activities, wallSeconds }: Pick<Time, 'activities' | 'wallSeconds'>): string {
   return Object.entries(activities)
     .filter(([, seconds]) => seconds > 0.005 * wallSeconds)

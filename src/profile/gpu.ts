@@ -1,5 +1,9 @@
-/** A kernel's launches, or the instances of a copy, an NVTX range or a call. The share is of those of its kind. */
-export interface Span {
+// The totals that a GPU's profiler reports.
+import { sumOf } from '../base/collections';
+import { numberIn, type RowsOf } from './readTables';
+
+/** All the instances of one kernel, copy, NVTX range or call. Its share is of the time of all rows of its kind. */
+export interface NamedTotal {
   readonly name: string;
   readonly nanoseconds: number;
   readonly share: number;
@@ -7,7 +11,7 @@ export interface Span {
 }
 
 /** Only Nsight Compute measures more than its time. */
-export interface Kernel extends Span {
+export interface Kernel extends NamedTotal {
   /** Those of its longest launch. */
   readonly grid: string | undefined;
   readonly block: string | undefined;
@@ -19,7 +23,7 @@ export interface Kernel extends Span {
 }
 
 /** Memory copies in one direction, or memsets. */
-export interface Copy extends Span {
+export interface Copy extends NamedTotal {
   readonly bytes: number;
 }
 
@@ -36,46 +40,47 @@ export interface GpuSummary {
   readonly kernels: readonly Kernel[];
   readonly copies: readonly Copy[];
   /** The CPU's time in CUDA's functions. */
-  readonly apiCalls: readonly Span[];
-  readonly ranges: readonly Span[];
-  readonly calls: readonly Span[];
+  readonly apiCalls: readonly NamedTotal[];
+  readonly ranges: readonly NamedTotal[];
+  /** The CPU's time in calls to the operating system. */
+  readonly calls: readonly NamedTotal[];
   readonly advice: readonly Advice[];
 }
 
-const text = (field = ''): string | undefined => (field === '' ? undefined : field);
-const figure = (field = ''): number | undefined => (field === '' ? undefined : Number(field));
+const optionalText = (field = ''): string | undefined => (field === '' ? undefined : field);
+const optionalNumber = (field = ''): number | undefined => (field === '' ? undefined : Number(field));
 
-export function readGpuRows(rowsOf: (kind: string) => string[][]): GpuSummary {
-  function spans<T>(kind: string, readRest: (fields: string[]) => T): (Span & T)[] {
+export function readGpuRows(rowsOf: RowsOf): GpuSummary {
+  function totals<T>(kind: string, readRest: (fields: string[]) => T): (NamedTotal & T)[] {
     const rows = rowsOf(kind);
-    const total = rows.reduce((sum, [, , time]) => sum + (Number(time) || 0), 0);
+    const total = sumOf(rows, ([, , time]) => numberIn(time));
     return rows
       .map(([, name = '', time, count, ...rest]) => {
-        const nanoseconds = Number(time) || 0;
-        return { name, nanoseconds, share: nanoseconds / total || 0, count: Number(count) || 0, ...readRest(rest) };
+        const nanoseconds = numberIn(time);
+        return { name, nanoseconds, share: nanoseconds / total || 0, count: numberIn(count), ...readRest(rest) };
       })
       .sort((a, b) => b.nanoseconds - a.nanoseconds);
   }
 
   return {
-    kernels: spans('kernel', ([grid, block, compute, memory, occupancy, registers]) => ({
-      grid: text(grid),
-      block: text(block),
-      compute: figure(compute),
-      memory: figure(memory),
-      occupancy: figure(occupancy),
-      registers: figure(registers),
+    kernels: totals('kernel', ([grid, block, compute, memory, occupancy, registers]) => ({
+      grid: optionalText(grid),
+      block: optionalText(block),
+      compute: optionalNumber(compute),
+      memory: optionalNumber(memory),
+      occupancy: optionalNumber(occupancy),
+      registers: optionalNumber(registers),
     })),
-    copies: spans('copy', ([bytes]) => ({ bytes: Number(bytes) || 0 })),
-    apiCalls: spans('api', () => ({})),
-    ranges: spans('range', () => ({})),
-    calls: spans('call', () => ({})),
+    copies: totals('copy', ([bytes]) => ({ bytes: numberIn(bytes) })),
+    apiCalls: totals('api', () => ({})),
+    ranges: totals('range', () => ({})),
+    calls: totals('call', () => ({})),
     advice: rowsOf('advice')
-      .map(([, speedUp, rule = '', kernel = '', words = '']) => ({
-        speedUp: Number(speedUp) || 0,
+      .map(([, speedUp, rule = '', kernel = '', text = '']) => ({
+        speedUp: numberIn(speedUp),
         rule,
         kernel,
-        text: words,
+        text,
       }))
       .sort((a, b) => b.speedUp - a.speedUp),
   };
@@ -95,7 +100,7 @@ export function formatBytes(bytes: number): string {
   return power === 0 ? `${Math.round(bytes)} B` : `${(bytes / 1000 ** power).toFixed(2)} ${'kMGT'.charAt(power - 1)}B`;
 }
 
-/** By the detail of a `lack` row. */
+/** The note for each `lack` row. */
 const LACKS: Readonly<Record<string, string>> = {
   'graph-nodes':
     'CUDA graphs were timed as wholes, so the kernels and copies in them are not listed, and their gaps count as work. To see into them, give nsys --cuda-graph-trace=node.',
@@ -105,7 +110,6 @@ const LACKS: Readonly<Record<string, string>> = {
     'nsys could not list the events of a report, so its copies, whole CUDA graphs, idle time and timeline are missing.',
 };
 
-export const gpuNotesOf = (rowsOf: (kind: string) => string[][]): string[] =>
-  rowsOf('lack').flatMap(([, what = '']) => LACKS[what] ?? []);
+export const gpuNotesOf = (rowsOf: RowsOf): string[] => rowsOf('lack').flatMap(([, what = '']) => LACKS[what] ?? []);
 
 export const describeAdvice = ({ speedUp, kernel }: Advice): string => `Up to ${speedUp.toFixed(1)}% off ${kernel}`;

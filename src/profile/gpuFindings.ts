@@ -7,12 +7,12 @@ import type { Finding } from './summary';
 import { secondsIn, spansOf, type Trace } from './trace';
 
 const LEAST_IDLE_SHARE = 0.3;
-/** Of the idle time. */
+/** A gap is named if it has this share of the idle time. */
 const LEAST_GAP_SHARE = 0.1;
-/** Of the traced time. What takes less is not worth a finding, however badly it is done. */
+/** A smaller share of the traced time is not worth a finding, however badly it is spent. */
 const LEAST_LOSS = 0.02;
 
-/** With the innermost NVTX range that covers most of it. */
+/** It also names the innermost NVTX range that covers most of the gap. */
 function describeLongestGap({ runs }: Trace, { rank, device, activeIdleSeconds }: GpuUse): string[] {
   const gaps = runs
     .filter((run) => run.rank === rank)

@@ -8,10 +8,10 @@ export interface GpuUse {
   /** The time that was traced, which the next three add up to. Work that overlaps counts once. */
   readonly seconds: number;
   readonly kernelSeconds: number;
-  /** While no kernel ran. */
+  /** The time of copies while no kernel ran. */
   readonly copySeconds: number;
   readonly idleSeconds: number;
-  /** From its first work to its last, and so without the program's start-up. */
+  /** The time from its first work to its last, and so without the program's start-up. */
   readonly activeSeconds: number;
   readonly activeIdleSeconds: number;
 }

@@ -10,10 +10,13 @@ export type Lane = Partial<Record<Activity, number[]>>;
 /** Fewer seconds than this are an error of rounding. */
 const NOTHING = 1e-9;
 
-/** Each member, a rank or a thread, keeps by how much each bucket differs from the one before. So a long span costs no more than a short one. */
+/**
+ * One lane for each member, which is a rank or a thread. A lane is stored as the steps from each bucket to the next, so
+ * adding a long span costs no more than adding a short one.
+ */
 export class Lanes {
   private readonly steps = new Map<number, Float64Array>();
-  /** The room for one activity. */
+  /** How many steps one activity takes up. */
   private readonly width: number;
   private readonly activities: readonly Activity[];
 
@@ -53,7 +56,7 @@ export class Lanes {
     return [...this.steps.keys()];
   }
 
-  /** These members together. */
+  /** The sum of these members' lanes. */
   of(members: readonly number[]): Lane {
     const { buckets, width } = this;
     const sums = new Float64Array(this.activities.length * width);

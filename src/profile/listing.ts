@@ -90,7 +90,7 @@ function withTrials(series: Result, record: ResultRecord, trials: readonly Resul
   };
 }
 
-/** The lists hold the names of allocations. Newest first. */
+/** `live` and `queued` are the names of allocations. The newest result comes first. */
 export function parseResults(stdout: string, live: readonly string[], queued: readonly string[] = []): Result[] {
   const names = new Map(
     Array.from(stdout.matchAll(/^name\t(\/[^\t\n]*)\t(.+)$/gm), ([, directory, name]) => [directory, name]),

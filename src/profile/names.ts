@@ -28,7 +28,7 @@ interface Namesakes {
   isOverloaded?: boolean;
 }
 
-/** Each frame's function. It has its parameters in its name only where another of its module would otherwise have the same. */
+/** The name of each frame's function. A name has its parameters only if its module has an overload of it. */
 export function nameFunctions(frames: readonly Frame[]): string[] {
   const names = new Map<SymbolNames, string>();
   // A frame with a file tells the language.

@@ -1,14 +1,15 @@
 // What a profile lacks, and why.
 import { posix } from 'node:path';
 import { addTo, largest, sumOf } from '../base/collections';
+import { someOf } from '../base/words';
 import { formatShare } from './format';
 import { libraryThreadOf } from './places';
 import type { Selection } from './selection';
 import { FOLDED } from './tables';
 
 const NOTABLE_SHARE = 0.02;
-const MOST_NAMES = 3;
 
+/** The note for each `limit` row. */
 const LIMITS: Readonly<Record<string, (detail: string) => string>> = {
   stacks: () => 'This perf or kernel could not record call stacks, so time in libraries has no line of yours.',
   compression: () => 'This perf cannot compress, so it has taken fewer samples.',
@@ -54,10 +55,7 @@ function sentencesOn(
   const all = [...names];
   return Object.entries(texts).flatMap(([state, text]) => {
     const list = [...new Set(all.filter(([each]) => each === state).map(([, name]) => name))];
-    const more = list.length > MOST_NAMES ? ` and ${list.length - MOST_NAMES} more` : '';
-    return list.length === 0
-      ? []
-      : `${list.slice(0, MOST_NAMES).join(', ')}${more} ${list.length > 1 ? 'were' : 'was'} ${text}.`;
+    return list.length === 0 ? [] : `${someOf(list)} ${list.length > 1 ? 'were' : 'was'} ${text}.`;
   });
 }
 

@@ -1,4 +1,4 @@
-// Which source files are the user's. It goes by inclusion, since a compiler's headers can be anywhere.
+// Which source files are the user's. It looks for the user's directories and not for the system's, which can be anywhere.
 import { posix } from 'node:path';
 import { isMain } from './names';
 import type { Frame, Profile, SourceFile } from './tables';
@@ -23,11 +23,11 @@ function isVendored({ path, realPath }: SourceFile, vendored: readonly string[])
   });
 }
 
-/** Those under the task's directory, those in the tree that a program was built from, and scripts that are not installed. */
+/** The files under the task's directory or in the tree that a program was built from, and Python that is not installed. */
 export function ownFilesOf({ directory, home, files, frames }: Profile, vendored: readonly string[]): Set<SourceFile> {
   // A home holds compilers and libraries as well as projects.
   const isProject = (path: string): boolean => !isUnder(`${home}/`, path) && path.split('/').length > 2;
-  const placeOf = ({ path, realPath }: SourceFile): string => realPath || path;
+  const resolvedPathOf = ({ path, realPath }: SourceFile): string => realPath || path;
   const trees = new Set(isProject(directory) ? [directory] : []);
   const directories = new Set([directory]);
 
@@ -39,21 +39,21 @@ export function ownFilesOf({ directory, home, files, frames }: Profile, vendored
     return module.isProgram || isUnder(module.path, directory);
   }
 
-  const directoryOf = new Map(files.map((file) => [file, posix.dirname(placeOf(file))]));
+  const directoryOf = new Map(files.map((file) => [file, posix.dirname(resolvedPathOf(file))]));
   for (const frame of frames) {
     const { file, module } = frame;
     if (!file || directories.has(directoryOf.get(file) ?? '') || !isProgramSource(frame, file)) continue;
-    directories.add(posix.dirname(placeOf(file)));
+    directories.add(posix.dirname(resolvedPathOf(file)));
     // A program and its `main` span the project, with the headers beside them.
-    const project = isMain(frame.symbol) ? commonDirectory(placeOf(file), module.path) : '/';
-    const tree = [project, posix.dirname(placeOf(file))].find(isProject);
+    const project = isMain(frame.symbol) ? commonDirectory(resolvedPathOf(file), module.path) : '/';
+    const tree = [project, posix.dirname(resolvedPathOf(file))].find(isProject);
     if (tree !== undefined) trees.add(tree);
   }
 
   const isOwn = (file: SourceFile): boolean =>
     file.path.endsWith('.py') ||
-    directories.has(posix.dirname(placeOf(file))) ||
-    [...trees].some((tree) => isUnder(placeOf(file), tree));
+    directories.has(posix.dirname(resolvedPathOf(file))) ||
+    [...trees].some((tree) => isUnder(resolvedPathOf(file), tree));
   return new Set(
     files.filter((file) => isOwn(file) && !INSTALLED_PYTHON.test(file.path) && !isVendored(file, vendored)),
   );

@@ -42,11 +42,11 @@ const POLLING = /poll|sched_yield|asynccancel/;
 
 /** One object stands for each function and each line. */
 interface Key {
-  /** Among those of its kind. */
+  /** Its position in `Places.functions` or `Places.lines`. */
   readonly index: number;
   places: Place[];
-  /** What `wordsOf` has made of it. */
-  words?: string;
+  /** The cached value of `searchTextOf`. */
+  searchText?: string;
 }
 
 export interface FunctionKey extends Key {
@@ -60,24 +60,26 @@ export interface LineKey extends Key {
   readonly line: number;
 }
 
+/** A call stack, with what it means. Its `frame` is the innermost one. */
 export interface Place {
-  /** Among the places, where it comes after its parent. */
+  /** Its position in `Places.all`, which is always after its parent's. */
   readonly index: number;
   readonly parent: Place | undefined;
   readonly frame: Frame;
   readonly function: FunctionKey;
-  /** The innermost frame that is not inlined. */
+  /** For an inlined frame, the nearest caller that is not inlined. */
   readonly symbol: Place | undefined;
   readonly isOwn: boolean;
   /** The line of the innermost frame in the user's code, and the function outside that code which it has called. */
   readonly line: LineKey | undefined;
   readonly spentIn: string | undefined;
   readonly mpiCall: string | undefined;
+  /** Inside MPI, it moves or combines data, and so does not wait. */
   readonly isMpiWork: boolean;
   readonly isInOpenMp: boolean;
   /** The outermost OpenMP region. */
   readonly region: Place | undefined;
-  /** It reaches the start of its thread. */
+  /** The stack reaches the start of its thread, and so was not cut short. */
   readonly isWhole: boolean;
   /** Its function, or its line, is further up the stack too. A total counts only the outermost. */
   readonly repeatsFunction: boolean;
@@ -99,18 +101,20 @@ interface Library {
   readonly functions: Map<string, FunctionKey>;
 }
 
+export const sourceLineOf = ({ file, line }: LineKey): { file: string; line: number } => ({ file: file.path, line });
+
 export const isOnCpu = ({ isSampled, isInKernel }: Place): boolean => isSampled || isInKernel;
 
 export const symbolOf = (place: Place): Place => place.symbol ?? place;
 
-/** What a search looks through, in lower case. */
-export function wordsOf(key: FunctionKey | LineKey): string {
-  return (key.words ??= (
+/** The text that a search looks through, in lower case. */
+export function searchTextOf(key: FunctionKey | LineKey): string {
+  return (key.searchText ??= (
     'name' in key ? `${key.name} ${key.module}` : `${key.file.path}:${key.line} ${textOf(key.file, key.line).text}`
   ).toLowerCase());
 }
 
-/** Most have one place only, and pushing to an empty array makes room for many. */
+/** Most keys have one place only, and pushing to an empty array makes room for many. */
 function addPlace(key: Key, place: Place): void {
   if (key.places.length === 0) key.places = [place];
   else key.places.push(place);
@@ -122,7 +126,7 @@ function isAnyOf(innermost: Place | undefined, isIt: (place: Place) => boolean):
 }
 
 export class Places {
-  /** It starts with one for each stack, at the stack's index. */
+  /** Each stack's place is at the stack's index. The places of time that was not sampled follow those. */
   readonly all: Place[] = [];
   readonly functions: FunctionKey[] = [];
   readonly lines: LineKey[] = [];
@@ -155,7 +159,7 @@ export class Places {
     return places;
   }
 
-  /** A number for each place. It is kept for `numberOf`, since going through it is much quicker than through the places. */
+  /** The value of `numberOf` for each place. It is cached, since a loop over numbers is much quicker than one over places. */
   column(numberOf: (place: Place) => number): Int32Array {
     return getOrAdd(this.columns, numberOf, () => new Int32Array(this.all.map(numberOf)));
   }

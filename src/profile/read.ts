@@ -6,7 +6,7 @@ import { gpuNotesOf, readGpuRows } from './gpu';
 import { gpuFindingsOf } from './gpuFindings';
 import { gpuUseOf } from './gpuUse';
 import { notesOf } from './notes';
-import { numberIn, readLineText, readTables } from './readTables';
+import { numberIn, readLineText, readTables, type RowsOf } from './readTables';
 import { regionsOf } from './regions';
 import { PlacedProfile, Selection } from './selection';
 import { listOf, slowestFirst, type Attribution, type Cost, type Summary } from './summary';
@@ -20,8 +20,6 @@ export const MOST_SUMMARY_BYTES = 100e6;
 const USUAL_TICK_SECONDS = 0.001;
 /** A finding names no line with less than this part of one rank's time. */
 const LEAST_NAMED_SHARE = 0.01;
-
-type RowsOf = (kind: string) => string[][];
 
 /** Why a text is no summary that this version can read. */
 export function whyUnreadable(text: string): string | undefined {
@@ -42,7 +40,7 @@ export function parseSummary(text: string, vendored: readonly string[] = []): Su
   const sampled = new Set(attribution.ranks.map(({ rank }) => rank));
   const trace = readTrace(otherRows);
   const gpus = gpuUseOf(trace?.runs ?? []);
-  // Spreading it would work out all of its rows.
+  // A spread would call the getters of `functions` and `lines`, which are slow.
   return Object.assign(attribution, {
     missingRanks: ascending([...ranksIn('missing'), ...ranksIn('cut')].filter((rank) => !sampled.has(rank))),
     cutRanks: ascending(ranksIn('cut').filter((rank) => sampled.has(rank))),
@@ -99,7 +97,7 @@ function attribute(tables: PlacedProfile): Attribution {
   };
 }
 
-/** Those of format 1, and of a tool that has no call stacks. With no callers known, a total is a row's own time. */
+/** Reads the totals of format 1 or of a GPU's tool. With no callers known, a total is a row's own time. */
 function readFlatRows(rowsOf: RowsOf): Attribution {
   const ranks = rowsOf('rank').map(([, rank, seconds, waiting, threads]) => ({
     rank: numberIn(rank),
@@ -124,12 +122,24 @@ function readFlatRows(rowsOf: RowsOf): Attribution {
   }
 
   const functions = rowsOf('function').map(([, seconds, min, max, slowest, isWaiting, module = '', name = '']) => ({
-    ...{ name, symbol: name, module, ...costIn(seconds, min, max, slowest) },
-    ...{ selfSeconds: numberIn(seconds), mpiSeconds: 0, isInlined: false, isWaiting: isWaiting === '1' },
+    name,
+    symbol: name,
+    module,
+    ...costIn(seconds, min, max, slowest),
+    selfSeconds: numberIn(seconds),
+    mpiSeconds: 0,
+    isInlined: false,
+    isWaiting: isWaiting === '1',
   }));
   const lines = rowsOf('line').map(([, seconds, file = '', line, stalls, ...text]) => ({
-    ...{ file, line: numberIn(line), ...costIn(seconds), ...readLineText(text) },
-    ...{ stallSamples: numberIn(stalls), spentIn: [], kernelSeconds: 0, waitingSeconds: 0 },
+    file,
+    line: numberIn(line),
+    ...costIn(seconds),
+    ...readLineText(text),
+    stallSamples: numberIn(stalls),
+    spentIn: [],
+    kernelSeconds: 0,
+    waitingSeconds: 0,
   }));
   const hottestFirst = (a: Cost, b: Cost): number => b.seconds - a.seconds;
   const figures = { ranks: ranks.sort(slowestFirst), lines: lines.sort(hottestFirst) };
@@ -140,7 +150,10 @@ function readFlatRows(rowsOf: RowsOf): Attribution {
     ...figures,
     seconds: total,
     functions: functions.sort(hottestFirst),
-    ...{ mpiCalls: [], regions: [], threads: [], notes: [] },
+    mpiCalls: [],
+    regions: [],
+    threads: [],
+    notes: [],
     metrics: cpuMetric(total),
     findings: imbalance ? [imbalance] : [],
     tickSeconds: tick,

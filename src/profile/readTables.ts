@@ -15,6 +15,9 @@ const PARTS_OF_TIME = new Map([
   ['event memory-bound-time', MEMORY_BOUND_TIME],
 ]);
 
+/** Finds a summary's rows of one kind. The kind is each row's first field. */
+export type RowsOf = (kind: string) => string[][];
+
 export const numberIn = (field: string | undefined): number => Number(field) || 0;
 
 export function readLineText([ordinal, occurrences, before = '', text = '', after = '']: readonly string[]): LineText {
@@ -36,24 +39,20 @@ function readMetric(field: string): Metric {
   return { name, unit: unit.replace('-', ' ') };
 }
 
-function readRun([
-  ,
-  rank,
-  size,
-  node = '',
-  cpus = '',
-  began,
-  wall,
-  bucket,
-  ticks,
-  threads,
-  peak,
-  stacks = '',
-]: string[]): Omit<Run, 'samples'> {
+function readRun(row: readonly string[]): Omit<Run, 'samples'> {
+  const [, rank, size, node = '', cpus = '', began, wall, bucket, ticks, threads, peak, stacks = ''] = row;
   return {
-    ...{ rank: numberIn(rank), size: numberIn(size), node, cpus, began: numberIn(began), stacks },
-    ...{ wallSeconds: numberIn(wall) * MICROSECOND, bucketSeconds: numberIn(bucket) * MICROSECOND },
-    ...{ ticks: numberIn(ticks), sampledThreads: numberIn(threads), peakBytes: numberIn(peak) * 1024 || undefined },
+    rank: numberIn(rank),
+    size: numberIn(size),
+    node,
+    cpus,
+    began: numberIn(began),
+    stacks,
+    wallSeconds: numberIn(wall) * MICROSECOND,
+    bucketSeconds: numberIn(bucket) * MICROSECOND,
+    ticks: numberIn(ticks),
+    sampledThreads: numberIn(threads),
+    peakBytes: numberIn(peak) * 1024 || undefined,
     threads: [],
   };
 }

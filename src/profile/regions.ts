@@ -1,19 +1,19 @@
 import { addTo, getOrAdd, largest, sumOf } from '../base/collections';
-import type { FunctionKey, LineKey } from './places';
+import { sourceLineOf, type FunctionKey, type LineKey } from './places';
 import { isWaitingIn, type PlacedProfile, type SelectedRun, type Selection } from './selection';
 import type { RegionTime } from './summary';
 import { isCpuTime, type Thread } from './tables';
 
-interface Work {
+interface RegionWork {
   readonly line: LineKey | undefined;
-  /** By thread. What is under `undefined` belongs to several. */
+  /** By thread. The key `undefined` has the time that several threads share. */
   readonly seconds: Map<Thread | undefined, number>;
   readonly preempted: Map<Thread | undefined, number>;
 }
 
 function regionsIn({ run, places, values }: SelectedRun, source: PlacedProfile): [FunctionKey, RegionTime][] {
   if (run.threads.length === 0) return [];
-  const regions = new Map<FunctionKey, Work>();
+  const regions = new Map<FunctionKey, RegionWork>();
   const team = new Set<Thread>();
   for (let index = 0; index < places.length; index++) {
     const value = values[index];
@@ -22,7 +22,7 @@ function regionsIn({ run, places, values }: SelectedRun, source: PlacedProfile):
     const thread = run.threads[run.samples.thread[index] ?? -1];
     const metric = source.profile.metrics[run.samples.metric[index] ?? 0];
     const { function: key, parent, line } = place.region;
-    const work = getOrAdd(regions, key, (): Work => ({
+    const work = getOrAdd(regions, key, (): RegionWork => ({
       line: parent?.line ?? line,
       seconds: new Map(),
       preempted: new Map(),
@@ -33,15 +33,15 @@ function regionsIn({ run, places, values }: SelectedRun, source: PlacedProfile):
   }
 
   const threads = Math.max(1, team.size);
-  const meanOf = (times: Work['seconds']): number => sumOf(times.values(), Number) / threads;
-  const timeIn = (times: Work['seconds'], thread: Thread | undefined): number =>
+  const meanOf = (times: RegionWork['seconds']): number => sumOf(times.values(), Number) / threads;
+  const timeIn = (times: RegionWork['seconds'], thread: Thread | undefined): number =>
     ((thread && times.get(thread)) ?? 0) + (times.get(undefined) ?? 0) / threads;
   return [...regions].map(([key, { line, seconds, preempted }]) => {
     const busiest = largest(team, (thread) => seconds.get(thread) ?? 0);
     const [busiestSeconds, meanSeconds] = [timeIn(seconds, busiest), meanOf(seconds)];
     // A thread that has merely had more of a shared core makes nobody wait.
     const delay = busiestSeconds - meanSeconds + Math.min(0, timeIn(preempted, busiest) - meanOf(preempted));
-    const where = line && { file: line.file.path, line: line.line };
+    const where = line && sourceLineOf(line);
     return [
       key,
       {

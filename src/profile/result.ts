@@ -47,22 +47,22 @@ export interface Result {
   /** A directory or, for most that were collected by hand, a file. */
   readonly path: string;
   readonly summaryDirectory: string;
-  /** The one that the user has given it. */
+  /** The name that the user has given it. */
   readonly name: string | undefined;
   readonly tool: string;
   /** In milliseconds since 1970. */
   readonly madeAt: number;
   /** Undefined for one that was collected by hand. */
   readonly record: ResultRecord | undefined;
-  /** Partial means that the program failed or was stopped, and failed that it never ran under the tool. */
+  /** A partial result's program failed or was stopped. A failed result's program never ran under the tool. */
   readonly state: 'queued' | 'running' | 'complete' | 'partial' | 'failed';
-  /** Why it is partial or has failed. Undefined while only the scheduler can tell, and where `refusal` does. */
+  /** Why it is partial or has failed. Undefined if only the scheduler knows, or if `refusal` says why. */
   readonly reason: string | undefined;
-  /** What it has ended with in the place of a summary: a problem's code, and perhaps a detail. */
+  /** Why it has no summary: a problem's code, and perhaps a detail. */
   readonly refusal: string | undefined;
   readonly hasSummary: boolean;
   readonly exitStatus: number | undefined;
-  /** The program's own where the tool can tell, and otherwise that of the whole command. */
+  /** The program's wall time where the tool knows it, and otherwise the whole command's. */
   readonly wallSeconds: number | undefined;
   readonly commandSeconds: number | undefined;
   readonly joules: number | undefined;
@@ -71,15 +71,15 @@ export interface Result {
   readonly commit?: string | undefined;
   /** Later runs of its task are compared with it. */
   readonly isPinned?: boolean | undefined;
-  /** Of a series: those that have started, in their order. Each is a result itself. */
+  /** In a series, the trials that have started, in their order. Each is a result itself. */
   readonly trials?: readonly Result[];
-  /** Of a trial. */
+  /** In a trial, where it stands in its series. */
   readonly position?: Position;
 }
 
 export const isUnderWay = ({ state }: Result): boolean => state === 'queued' || state === 'running';
 
-/** For a path that may be a trial's. */
+/** The series' directory, if the path is a trial's. */
 export const seriesAbove = (path: string): string | undefined => /^(.*)\/trial-\d+$/.exec(path)?.[1];
 
 /** The directory that has a result's record, log and revision. A trial's are those of its series. */

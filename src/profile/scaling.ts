@@ -16,7 +16,7 @@ export interface Point {
   /** These are known only for a point that has a whole run. Speed-up is against the first such point. */
   readonly wallSeconds?: number | undefined;
   readonly speedUp?: number | undefined;
-  /** Only values that are numbers have an ideal, which is their ratio to that point's. */
+  /** Where the variable's values are numbers, this is the ratio of this point's value to the first point's. */
   readonly idealSpeedUp?: number | undefined;
   readonly efficiency?: number | undefined;
 }
@@ -41,7 +41,7 @@ type Row = Pick<Bottleneck, 'name' | 'source'> & { readonly seconds: number };
 /** A row that loses less of the last point's time than this is not named. */
 const LEAST_LOST_SHARE = 0.02;
 
-/** By key, what one worker spends in each row. Summed over the workers, a serial part would seem to scale. */
+/** The busiest thread's time in each row, by key. In a sum over all threads, a serial part would seem to scale. */
 function rowsOf(summary: Summary): Map<string, Row> {
   const { tables, threads, ranks, mpiCalls, kernels, time } = summary;
   const [slowest] = threads;
@@ -101,7 +101,7 @@ function bottlenecksOf(points: readonly Point[], summaries: readonly (Summary | 
     .sort((a, b) => b.lostSeconds - a.lostSeconds);
 }
 
-/** `summaries` has that of each point's median run, by its path. */
+/** `summaries` has the summary of each point's median run, by the run's path. */
 export function studyOf(result: Result, summaries: ReadonlyMap<string, Summary>): Study {
   const { name = '', values = [] } = result.record?.vary ?? {};
   const hasIdeal = values.every((value) => Number(value) > 0);

@@ -4,11 +4,11 @@ import { graftWorkers } from './graft';
 import { Places, type Place } from './places';
 import { isTime, type Metric, type Profile, type Run, type Samples } from './tables';
 
-/** Of a bucket. A span that has no length, or lies past its run's end, gets this much, so that its time is not lost. */
+/** The width, in buckets, that a span gets if it has none or lies past its run's end. Otherwise its time would be lost. */
 export const SLIVER = 1e-3;
 const ROUNDING = 1e-9;
 
-/** What is left out lets all through. */
+/** A field that is left out filters nothing. */
 export interface Filter {
   /** In seconds from the first rank's start. */
   readonly range?: readonly [from: number, to: number] | undefined;
@@ -23,12 +23,12 @@ interface PlacedRun {
   readonly start: number;
   /** The index of each sample's place. */
   readonly places: Int32Array;
-  /** The index of each sample's kind, or -1 for one that is no time. */
+  /** The index of each sample's kind, or -1 for a sample that counts an event. */
   readonly kinds: Int8Array;
 }
 
 export interface SelectedRun extends PlacedRun {
-  /** As much of each sample as is selected. */
+  /** The selected part of each sample's value. */
   readonly values: Float64Array;
   /** The selected stretch of the run, in seconds from the first rank's start. */
   readonly from: number;
@@ -42,7 +42,7 @@ export class PlacedProfile {
   readonly runs: readonly PlacedRun[];
   /** From the first rank's start to the last one's end. */
   readonly seconds: number;
-  /** One place of each kind. Places are of a kind if time counts alike in them, so most sums need no more than that. */
+  /** One place for each kind, which is an activity with its flags. Most sums need only a sample's kind, which is quicker. */
   readonly kinds: Place[] = [];
 
   /** `vendored` names directories whose code is not the user's own. */

@@ -9,7 +9,7 @@ export interface Variation {
   readonly values: readonly string[];
 }
 
-/** From NAME=A,B,C. Throws a reason. */
+/** Reads NAME=A,B,C. The error that it throws says what is wrong. */
 export function readVariation(text: string): Variation {
   const [, name, list = ''] = /^\s*([A-Za-z_]\w*)\s*=(.*)$/.exec(text) ?? [];
   if (name === undefined) throw new Error("expected a variable's name and its values, such as N=1,2,4");

@@ -9,7 +9,7 @@ import type { LineText } from './tables';
 /** Directories on the cluster, each with the directory here that holds the same files. */
 export type PathMappings = Readonly<Record<string, string>>;
 
-export type KnownLine = LineText & SourceLine;
+type KnownLine = LineText & SourceLine;
 
 export interface Mark<Line> {
   readonly hot: Line;
@@ -82,7 +82,7 @@ export class ProfiledFiles {
     this.paths = [...new Set(tables?.profile.files.map(({ path }) => path) ?? summary.lines.map(({ file }) => file))];
   }
 
-  /** Whether any could be meant, which spares most files a search of the workspace. */
+  /** Whether a profiled file has this file's name. Most files fail this test, which saves a search of the workspace. */
   hasNameOf(localPath: string): boolean {
     const ending = `/${posix.basename(localPath)}`;
     return this.paths.some((path) => `/${path}`.endsWith(ending));
@@ -93,7 +93,7 @@ export class ProfiledFiles {
     return this.paths.find((file) => pathMatchScore(file, localPath, mappings) === Infinity);
   }
 
-  /** Those whose text was kept. */
+  /** The lines whose text the summary has kept. */
   linesOf(file: string): KnownLine[] {
     const { summary } = this;
     const source = summary.tables?.profile.files.find(({ path }) => path === file);
@@ -137,7 +137,7 @@ export function marksIn<Line extends KnownLine>(text: string, hotLines: readonly
   return hotLines.map((hot) => locate(hot, lines));
 }
 
-/** As the summary has it, which keeps the first 200 bytes of a line. */
+/** A line as sourceText.awk keeps it: with single spaces, and cut to 200 bytes. */
 const evenOut = (line: string): string =>
   Buffer.from(line.replace(/[ \t]+/g, ' ').replace(/^ | $/g, ''))
     .subarray(0, 200)

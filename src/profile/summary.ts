@@ -29,8 +29,8 @@ export interface Rows<Row> {
   readonly length: number;
   readonly shareAt: (index: number) => number;
   readonly totalShareAt: (index: number) => number;
-  /** What a search looks through, in lower case. */
-  readonly wordsAt: (index: number) => string;
+  /** The text that a search looks through, in lower case. */
+  readonly searchTextAt: (index: number) => string;
   readonly make: (indexes: readonly number[]) => Row[];
 }
 
@@ -40,7 +40,7 @@ export interface Cost extends Spread {
   /** With all that it calls. */
   readonly totalSeconds: number;
   readonly totalShare: number;
-  /** By the name of each event that is no time. */
+  /** The count of each event, such as cycles, by the event's name. */
   readonly counts?: Readonly<Record<string, number>>;
 }
 
@@ -50,7 +50,7 @@ export interface FunctionTime extends Cost, Partial<SourceLine> {
   /** As the binary has it. */
   readonly symbol: string;
   readonly module: string;
-  /** Without what is inlined into it, and with where it is inlined itself. */
+  /** Its own code's time, wherever that is inlined, and without the functions that are inlined into it. */
   readonly selfSeconds: number;
   /** The part of its seconds that is inside a call to MPI. */
   readonly mpiSeconds: number;
@@ -67,7 +67,7 @@ export interface LineTime extends Cost, LineText, SourceLine {
   readonly spentIn: readonly Callee[];
   readonly kernelSeconds: number;
   readonly waitingSeconds: number;
-  /** Of a GPU's line, whose seconds are only the kernels' time shared out by these. Otherwise 0. */
+  /** 0 except on a GPU's line, whose seconds are the kernels' time shared out by these samples. */
   readonly stallSamples: number;
 }
 
@@ -120,10 +120,10 @@ export interface Time {
   readonly wallSeconds: number;
   readonly userSeconds: number;
   readonly systemSeconds: number;
-  /** While no thread of a rank ran or could run. */
+  /** The time in which no thread of a rank ran or could run. */
   readonly blockedSeconds: number;
   readonly preemptedSeconds: number;
-  /** The mean rank's wall time. They add up to `wallSeconds`. */
+  /** The mean rank's wall time by activity. These add up to `wallSeconds`. */
   readonly activities: Readonly<Record<Activity, number>>;
 }
 
@@ -134,7 +134,7 @@ export interface Finding {
   readonly line?: number | undefined;
 }
 
-/** What is known of the time. Each list has its largest first, and ranks and threads go by the time in which they were not waiting. */
+/** Where the time has gone. Each list has its largest first. Ranks and threads are sorted by their time without waiting. */
 export interface Attribution {
   /** CPU time or, from a GPU tool, the kernels' time. */
   readonly seconds: number;
@@ -164,11 +164,11 @@ export interface Summary extends Attribution, GpuSummary {
   /** Only nsys has these two. */
   readonly trace: Trace | undefined;
   readonly gpus: readonly GpuUse[];
-  /** Those that the launcher started and the tool was to profile, and that have left no recording. */
+  /** The ranks that should have been profiled, but have left no recording. */
   readonly missingRanks: readonly number[];
-  /** Those whose tool was killed, so that their last samples are lost. */
+  /** The ranks whose tool was killed, so that their last samples are lost. */
   readonly cutRanks: readonly number[];
-  /** Those whose program has ended with another status than 0. */
+  /** The ranks whose program has ended with a status other than 0. */
   readonly failedRanks: readonly { readonly rank: number; readonly status: number }[];
   /** The checksum of each binary that is the user's, by its path. The program's comes first. */
   readonly binaries: ReadonlyMap<string, string>;
@@ -182,17 +182,15 @@ export interface Summary extends Attribution, GpuSummary {
 
 export const workOf = ({ seconds, waitingSeconds }: Work): number => seconds - waitingSeconds;
 
-export const lineIn = ({
-  file,
-  line,
-}: {
-  file?: string | undefined;
-  line?: number | undefined;
-}): SourceLine | undefined => (file === undefined || line === undefined ? undefined : { file, line });
+/** The line of a row that has one. */
+export function lineIn(row: { file?: string | undefined; line?: number | undefined } = {}): SourceLine | undefined {
+  const { file, line } = row;
+  return file === undefined || line === undefined ? undefined : { file, line };
+}
 
 export const slowestFirst = (a: Work, b: Work): number => workOf(b) - workOf(a);
 
-/** Those with a total of at least `leastShare`, the largest first. */
+/** The rows with a total of at least `leastShare`, the largest first. */
 export function listOf<Row extends Cost>(rows: Rows<Row>, leastShare = 0): Row[] {
   const indexes: number[] = [];
   for (let index = 0; index < rows.length; index++) if (rows.totalShareAt(index) >= leastShare) indexes.push(index);

@@ -38,7 +38,7 @@ export interface LineText {
 }
 
 export interface Frame {
-  /** Among the profile's frames. */
+  /** Its position in the profile's frames. */
   readonly index: number;
   readonly module: Module;
   readonly symbol: SymbolNames;
@@ -49,7 +49,7 @@ export interface Frame {
 }
 
 export interface Stack {
-  /** Among the profile's stacks, where it comes after its parent. */
+  /** Its position in the profile's stacks, which is always after its parent's. */
   readonly index: number;
   readonly frame: Frame;
   readonly parent: Stack | undefined;
@@ -62,7 +62,7 @@ export interface Metric {
 }
 
 export interface Thread {
-  /** 0 stands for all that had next to no time. */
+  /** 0 stands for all the threads that had next to no time. */
   readonly id: number;
   readonly seconds: number;
   readonly asleepSeconds: number;
@@ -92,7 +92,7 @@ export interface Run {
   /** The number of ranks, or 0 where the launcher does not say. */
   readonly size: number;
   readonly node: string;
-  /** Those that it could run on, as in 0-3,8. */
+  /** The CPUs that it could run on, as in 0-3,8. */
   readonly cpus: string;
   /** In seconds since 1970, or 0 for a recording that was made by hand. */
   readonly began: number;

@@ -79,7 +79,7 @@ export function timeOf(selection: Selection): { time: Time; ranks: RankTime[] } 
   return { time: { ...time, activities }, ranks: [...ranks.values()].sort(slowestFirst) };
 }
 
-/** Those that have had CPU time, slowest first. The time in which one did not run is known only for the whole run. */
+/** The threads that have had CPU time, slowest first. Their time off the CPU is known only for the whole run. */
 export function threadsOf(selection: Selection): ThreadTime[] {
   const { source, filter } = selection;
   const areOnCpu = source.kinds.map(isOnCpu);

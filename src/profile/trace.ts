@@ -2,11 +2,11 @@
 import { getOrAdd, largest, sumOf } from '../base/collections';
 import { numberIn } from './readTables';
 
-/** One event, or several short ones. Then it has the name of the longest. */
+/** One event, or several short ones under the name of the longest. */
 export interface TraceSpan {
   readonly start: number;
   readonly end: number;
-  /** Without the gaps between its events. */
+  /** The time of its events, without the gaps between them. */
   readonly seconds: number;
   readonly count: number;
   readonly name: string;
@@ -22,7 +22,7 @@ export interface TraceLane {
   readonly kind: LaneKind;
   /** A GPU's number or, for ranges, the thread's among those that have any, from 0. */
   readonly place: number;
-  /** How many ranges are around its own. */
+  /** How deeply its ranges are nested. */
   readonly depth: number;
   /** In order. No two overlap. */
   readonly spans: TraceSpan[];
@@ -106,7 +106,7 @@ export const spansOf = ({ lanes }: TracedRun, wanted: LaneKind, device: number):
 export const devicesOf = ({ lanes }: TracedRun): number[] =>
   lanes.flatMap(({ kind, place }) => (kind === 'busy' ? place : [])).sort((a, b) => a - b);
 
-/** Those that reach into the period, with neighbours that are shorter than `step` joined. */
+/** The spans that reach into the period, with neighbours that are shorter than `step` joined. */
 export function coarsened(spans: readonly TraceSpan[], [from, to]: Period, step: number): TraceSpan[] {
   const joined: TraceSpan[] = [];
   let longest = 0;

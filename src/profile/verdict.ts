@@ -27,7 +27,7 @@ const NORMAL_VALUE = 1.96;
 
 interface Estimate {
   readonly centre: number;
-  /** Of one run. */
+  /** The variance of a single run. */
   readonly variance: number;
   /** How many runs count. */
   readonly count: number;
@@ -35,7 +35,7 @@ interface Estimate {
 
 export const meanOf = (values: readonly number[]): number => sumOf(values, Number) / values.length;
 
-/** Yuen's: of the logarithms, with a fifth trimmed from each end, so that one disturbed run of five does no harm. */
+/** Yuen's estimate, on the logarithms. A fifth is trimmed from each end, so one disturbed run of five does no harm. */
 function estimateOf(times: readonly number[]): Estimate {
   const sorted = times.map(Math.log).sort((a, b) => a - b);
   const trimmed = Math.floor(sorted.length / 5);
@@ -50,7 +50,7 @@ function estimateOf(times: readonly number[]): Estimate {
 export const typicalOf = (times: readonly number[]): number =>
   times.length > 1 ? Math.exp(estimateOf(times).centre) : itemAt(times, 0);
 
-/** Of the difference between the two centres. */
+/** The margin of error of the difference between the two centres. */
 function marginOf(sides: readonly Estimate[]): number {
   const freedom = sumOf(sides, ({ count }) => count - 1);
   if (freedom === 0) return NORMAL_VALUE * Math.SQRT2 * ASSUMED_NOISE;

@@ -28,7 +28,7 @@ export interface ProfileSpec extends LaunchSpec {
   readonly vary?: Variation | undefined;
   /** Set once a folder has been sent to `cwd` for this run. */
   readonly synced?: Synced | undefined;
-  /** What that has left out. */
+  /** The patterns that the sync has left out. */
   readonly exclude?: readonly string[] | undefined;
   /** The tool's own options, as the user has written them. */
   readonly options?: Readonly<Record<string, unknown>>;
@@ -71,7 +71,7 @@ export interface Complaint extends Said {
 export type Problems = Readonly<Record<string, (complaint: Complaint) => Explanation>>;
 
 /** A web GUI that runs on the cluster, and shows the results under one directory. */
-export interface WebViewer {
+interface WebViewer {
   readonly kind: 'web';
   tool(directory: string): GuiTool;
   /** The page for a result, from its path under that directory. */
@@ -109,7 +109,7 @@ export interface ReachedProcess extends WaitingProcess {
 export interface Attachment {
   /** The ports on which the viewer looks for processes. */
   readonly localPorts: readonly number[];
-  /** What the user agrees to. */
+  /** The risk that the user is asked to accept first. */
   readonly exposure: string;
   /** If there are any `localReleases`, the node's must be one of them. */
   programs(site: Site, spec: LaunchSpec, localReleases: readonly string[], findings: Findings): Programs;
@@ -122,12 +122,12 @@ export interface Attachment {
   explainPortsTaken(): Problem;
 }
 
-/** The programs of which one tool tells more than the others do, such as those in one language. */
+/** A kind of program that one tool profiles better than the others do, such as Python programs. */
 export interface Speciality {
   /** Why it suits them, as a sentence. */
   readonly reason: string;
   suitsCommand(words: readonly string[]): boolean;
-  /** The summary is of another tool's result. */
+  /** Whether another tool's result looks like one of such a program. */
   suitsResult(summary: Summary): boolean;
 }
 
@@ -150,6 +150,7 @@ export interface Profiler<Declared extends Options = Options> {
   readonly endsQuickly?: true;
   /** The names of its processes, by which the supervisor knows a collection that it has not started. */
   readonly samplers?: readonly string[];
+  /** The processes that go on finishing such a collection's result after its sampling has ended. */
   readonly finalisers?: readonly string[];
   /** Sh that is given the ids of those processes, and exits with 0 if it has stopped their collection. */
   readonly stopScript?: string;
@@ -163,15 +164,15 @@ export interface Profiler<Declared extends Options = Options> {
   readonly testCommand?: string;
   /** The codes that its shell may report, beyond those of base/catalogue. */
   readonly problems?: Problems;
-  /** Those of them that are no failure in a diagnosis, whose test program uses only the CPU. */
+  /** The codes that a diagnosis does not count as failures, since its test program uses only the CPU. */
   readonly inDiagnosis?: Readonly<Record<string, 'ok' | 'warning'>>;
   /** What a program needs for the tool to know its lines. Left out for a tool that never does. */
   readonly linesHint?: string;
   readonly speciality?: Speciality;
   readonly viewer?: WebViewer | DesktopViewer;
   readonly attachment?: Attachment;
-  /** Its part of the mark, which mark.sh describes. */
+  /** The tool's part of the mark, which is the program that `{profiler}` stands for. mark.sh says what it defines. */
   rankScript(options: Values<Declared>, toolArgs: readonly string[]): string;
-  /** Bash that defines `check_tool`, and `read_samples`, which prints the rows that summarise.awk reads. */
+  /** Bash that defines `check_tool` for launch.sh, and `read_samples` for summarise.sh. */
   script(options: Values<Declared>, toolArgs: readonly string[]): string;
 }

@@ -8,7 +8,7 @@ import {
   describeCallee,
   formatSeconds,
   formatShare,
-  nameOfMetric,
+  nameOfCost,
   nameOfThread,
   placeOf,
 } from '../format';
@@ -22,7 +22,7 @@ import { LEAST_SHARE } from './table';
 
 const MOST_FINDINGS = 3;
 
-/** Empty when it lets all through. */
+/** Empty when nothing is filtered. */
 export function describeFilter({ range, ranks, threads }: Filter): string {
   const [thread = 0] = threads ?? [];
   return joinFacts([
@@ -42,12 +42,14 @@ function hottestLineIn({ lines, metric }: Figures): Statement[] {
   const index = largest(Array(rows.length).keys(), rows.shareAt);
   const [hot] = index === undefined ? [] : rows.make([index]);
   if (!hot || hot.share < LEAST_SHARE) return [];
-  const what = hot.stallSamples > 0 ? 'stall samples' : nameOfMetric(metric);
-  const figures = [`with ${formatShare(hot.share)} of the ${what}`, describeCallee(hot)?.replace(/^/, 'mostly ')];
+  const figures = [
+    `with ${formatShare(hot.share)} of the ${nameOfCost(metric, hot)}`,
+    describeCallee(hot)?.replace(/^/, 'mostly '),
+  ];
   return [statementOf({ ...hot, text: `The hottest line is ${placeOf(hot)}, ${figures.filter(Boolean).join(', ')}.` })];
 }
 
-/** They are about the whole run, whose `figures` these are. */
+/** The findings and notes. They ignore the filter, so `figures` must be those of the whole run. */
 export function statementsOf({ findings, advice, notes }: Summary, figures: Figures): Omit<Answer, 'breakdown'> {
   const advised = advice.slice(0, 1).map((each): Statement => {
     const to = searchFor(each.kernel);

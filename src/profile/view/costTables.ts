@@ -66,7 +66,7 @@ function eventColumns({ metric }: Figures, { metrics }: Summary): Column<Functio
 
 const countsInstructions = ({ metrics }: Summary): boolean => metrics.some(({ name }) => name === 'instructions');
 
-/** A tool that gives totals reports the ratio this way round, and the figures are to match its own. */
+/** VTune, which has no timeline, reports cycles per instruction where perf reports the inverse. The view follows each. */
 const hasCpi = (summary: Summary): boolean =>
   countsInstructions(summary) && summary.tables !== undefined && !hasTimeline(summary.tables.profile);
 

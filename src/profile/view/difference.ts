@@ -28,7 +28,7 @@ export class EarlierCalls {
     this.bySymbol = groupBy(calls, (call) => call.function.symbol);
   }
 
-  static roots(difference: Difference, direction: Direction, isMatch?: (words: string) => boolean): EarlierCalls {
+  static roots(difference: Difference, direction: Direction, isMatch?: (searchText: string) => boolean): EarlierCalls {
     const tree = new CallTree(difference.before, direction, isMatch);
     return new EarlierCalls(difference, tree, tree.childrenOf(undefined, MOST_CALLEES).heaviest);
   }
@@ -44,7 +44,7 @@ export class EarlierCalls {
     return this.changeBetween(this.find(call.function), call);
   }
 
-  /** Those that are not among `calls`, and whose time was no noise. */
+  /** The baseline's calls that are not among `calls`, unless their time was only noise. */
   goneFrom(calls: readonly Call[]): { call: Call; change: number }[] {
     const staying = new Set(calls.map((call) => this.find(call.function)));
     return this.calls

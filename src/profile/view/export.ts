@@ -19,7 +19,7 @@ function cell(value: Value = ''): string {
 const valuesOf = <Row>(columns: readonly Column<Row>[], row: Row): CsvRow =>
   Object.fromEntries(columns.map(({ key, valueOf }) => [key, valueOf(row)]));
 
-/** With nothing folded. */
+/** All of a table's rows that match the search, with none folded. */
 export function csvRowsOf<Row>(table: Table<Row>, state: ViewState): CsvRow[] {
   const { kind, rows, columns, labelOf } = table;
   return rows.make(indexesIn(table, state).sort((a, b) => rows.shareAt(b) - rows.shareAt(a))).map((row) => {
@@ -28,7 +28,7 @@ export function csvRowsOf<Row>(table: Table<Row>, state: ViewState): CsvRow[] {
   });
 }
 
-/** A row's place is the path that leads to it. */
+/** A row's `where` is the path of calls that leads to it. */
 export function csvRowsOfTree(kind: string, rows: readonly TreeRow[], costs: Costs): CsvRow[] {
   const [path, columns] = [[] as string[], treeColumns(costs)];
   return rows.map((row) => {

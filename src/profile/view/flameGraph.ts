@@ -2,7 +2,7 @@ import { joinFacts } from '../../base/words';
 import { CallTree, type Call } from '../callTree';
 import type { Costs } from '../costs';
 import { formatAmount, formatShare, titleOf } from '../format';
-import { wordsOf } from '../places';
+import { searchTextOf } from '../places';
 import { EarlierCalls, formatChange, type Difference } from './difference';
 import { hasOnlyNames, linkOf } from './links';
 import type { FlameFrame, FlameGraph, ViewState } from './model';
@@ -34,7 +34,7 @@ export function flameGraphOf(costs: Costs, state: ViewState, difference?: Differ
       left,
       width,
       activity,
-      isMatch: isMatch?.(wordsOf(call.function)) ?? false,
+      isMatch: isMatch?.(searchTextOf(call.function)) ?? false,
       trend: change === undefined ? undefined : trendOf(change),
       link,
     });

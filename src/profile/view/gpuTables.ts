@@ -1,16 +1,28 @@
 import { rowsIn } from '../figures';
 import { formatShare } from '../format';
-import { describeAdvice, formatBytes, formatGpuSeconds, type Advice, type Copy, type Kernel, type Span } from '../gpu';
+import {
+  describeAdvice,
+  formatBytes,
+  formatGpuSeconds,
+  type Advice,
+  type Copy,
+  type Kernel,
+  type NamedTotal,
+} from '../gpu';
 import type { GpuUse } from '../gpuUse';
 import { searchFor } from './links';
 import type { Column, Table } from './table';
 
-export function spanTable<Row extends Span>(kind: string, spans: readonly Row[], counted = 'Count'): Table<Row> {
+export function totalsTable<Row extends NamedTotal>(
+  kind: string,
+  totals: readonly Row[],
+  counted = 'Count',
+): Table<Row> {
   return {
     kind,
     noun: kind,
     rows: rowsIn(
-      spans,
+      totals,
       ({ name }) => name,
       ({ share }) => share,
     ),
@@ -35,12 +47,12 @@ export function kernelTable(kernels: readonly Kernel[]): Table<Kernel> {
     { key: 'occupancy', heading: 'Occupancy', valueOf: (row) => row.occupancy, format },
     { key: 'registers', heading: 'Registers', valueOf: (row) => row.registers },
   ];
-  const table = spanTable('kernel', kernels, 'Launches');
+  const table = totalsTable('kernel', kernels, 'Launches');
   return { ...table, columns: [...table.columns, ...(kernels.some(({ grid }) => grid !== undefined) ? measured : [])] };
 }
 
 export function copyTable(copies: readonly Copy[]): Table<Copy> {
-  const table = spanTable('copy', copies);
+  const table = totalsTable('copy', copies);
   const rateOf = ({ bytes, nanoseconds }: Copy): number | undefined =>
     nanoseconds > 0 ? (1e9 * bytes) / nanoseconds : undefined;
   return {
@@ -55,8 +67,8 @@ export function copyTable(copies: readonly Copy[]): Table<Copy> {
   };
 }
 
-export const apiTable = (calls: readonly Span[]): Table<Span> => ({
-  ...spanTable('api', calls),
+export const apiTable = (calls: readonly NamedTotal[]): Table<NamedTotal> => ({
+  ...totalsTable('api', calls),
   noun: 'function',
   caption: "This is the CPU's time. A call that waits for the GPU includes the work that it waits for.",
 });

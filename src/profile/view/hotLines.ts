@@ -1,9 +1,10 @@
 // What the editor says of a hot line: beside it, after it, and in its hover.
 import { posix } from 'node:path';
 import { joinFacts } from '../../base/words';
-import { costOf, describeCallee, formatAmount, formatSeconds, formatShare, nameOfMetric } from '../format';
+import { describeCost, describeCallee, formatAmount, formatSeconds, formatShare, nameOfCost } from '../format';
 import { listOf, type LineTime, type MetricTotal, type Summary } from '../summary';
 import { describeFilter } from './answer';
+import { formatChange } from './difference';
 import type { ViewState } from './model';
 import type { ProfileView } from './profileView';
 import { LEAST_SHARE } from './table';
@@ -12,7 +13,7 @@ import { LEAST_SHARE } from './table';
 export const hotLinesOf = (view: ProfileView, state: ViewState): LineTime[] =>
   listOf(view.figures(state).lines(), LEAST_SHARE).filter(({ totalShare }) => totalShare >= LEAST_SHARE);
 
-/** It is hot only through the user's functions that it calls. */
+/** Whether a line is hot only through the user's own functions that it calls. */
 export const isCallOnly = ({ share }: LineTime): boolean => share < LEAST_SHARE;
 
 /** The percentage that fits in the gutter. */
@@ -22,9 +23,9 @@ export const badgeOf = (hot: LineTime): string =>
 export function noteAfter(metric: MetricTotal, hot: LineTime, isStale: boolean): string {
   const total =
     hot.totalShare - hot.share >= LEAST_SHARE || isCallOnly(hot) ? `${formatShare(hot.totalShare)} with its calls` : '';
-  if (isStale) return `stale: the old line ${hot.line} took ${isCallOnly(hot) ? total : costOf(metric, hot)}`;
+  if (isStale) return `stale: the old line ${hot.line} took ${isCallOnly(hot) ? total : describeCost(metric, hot)}`;
   return joinFacts([
-    ...(isCallOnly(hot) ? [] : [costOf(metric, hot), formatShare(hot.share), describeCallee(hot)]),
+    ...(isCallOnly(hot) ? [] : [describeCost(metric, hot), formatShare(hot.share), describeCallee(hot)]),
     total,
   ]);
 }
@@ -43,25 +44,23 @@ function describeChange({ viewed: { summary, baseline } }: ProfileView, hot: Lin
   const [before, now] = [baseline.summary, summary].map((each) => sameLineIn(each, hot)?.totalSeconds);
   if (now === undefined) return undefined;
   if (before === undefined) return `This line is new, or had no samples, in ${baseline.title}.`;
-  const change = `${now > before ? '+' : ''}${formatSeconds(now - before)}`;
-  return `${change}. Its total CPU time in the whole run was ${formatSeconds(before)} in ${baseline.title}, and is now ${formatSeconds(now)}.`;
+  return `${formatChange(now - before)}. Its total CPU time in the whole run was ${formatSeconds(before)} in ${baseline.title}, and is now ${formatSeconds(now)}.`;
 }
 
-/** Each fact has a heading. */
+/** The rows of a line's hover. */
 export function factsOfLine(view: ProfileView, state: ViewState, hot: LineTime): [heading: string, text: string][] {
   const { metric, costs, wall } = view.figures(state);
   const part = (share: number): string => `${formatAmount(metric, share * metric.total)} (${formatShare(share)})`;
-  const what = hot.stallSamples > 0 ? 'stall samples' : nameOfMetric(metric);
-  const ranks = costs && wall().ranks.length > 1 && hot.max > 0;
+  const hasSpread = costs && wall().ranks.length > 1 && hot.max > 0;
   const facts = {
-    Self: `${costOf(metric, hot)} (${formatShare(hot.share)} of the ${what})`,
+    Self: `${describeCost(metric, hot)} (${formatShare(hot.share)} of the ${nameOfCost(metric, hot)})`,
     Total: costs && view.viewed.summary.hasStacks && part(hot.totalShare),
     Calls: costs
       ?.calleesOf(hot)
       .map(({ name, share }) => `${name} ${part(share)}`)
       .join(', '),
     Ranks:
-      ranks &&
+      hasSpread &&
       `min ${formatSeconds(hot.min)}, mean ${formatSeconds(hot.mean)}, max ${formatSeconds(hot.max)} on rank ${hot.slowestRank}`,
     Filter: describeFilter(view.filter(state)),
     Change: describeChange(view, hot),

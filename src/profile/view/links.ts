@@ -5,7 +5,7 @@ import type { Costs } from '../costs';
 import { shortName } from '../names';
 import type { Link } from './model';
 
-/** For a tool that records no line of a function. */
+/** A link that searches for a function's name, for a tool that records no line of it. */
 export const searchFor = (name: string): Link | undefined => {
   const word = /(\w+)\s*(\(|\[|$)/.exec(shortName(name))?.[1];
   return word === undefined || /^(\[|func@)/.test(name) ? undefined : { name: word };

@@ -3,7 +3,7 @@ import type { Activity } from '../places';
 import type { SourceLine } from '../summary';
 
 export interface ViewState {
-  /** Empty for the usual one. */
+  /** An empty tab or metric means the default. */
   readonly tab: string;
   readonly metric: string;
   readonly search: string;

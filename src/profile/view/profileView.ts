@@ -18,7 +18,7 @@ import { functionTable, lineTable, mpiTable } from './costTables';
 import type { Difference } from './difference';
 import { csvRowsOf, csvRowsOfTree, toCsv, toSpeedscope, type CsvRow } from './export';
 import { flameGraphOf } from './flameGraph';
-import { adviceTable, apiTable, copyTable, gpuTable, kernelTable, spanTable } from './gpuTables';
+import { adviceTable, apiTable, copyTable, gpuTable, kernelTable, totalsTable } from './gpuTables';
 import { isFiltered, type Answer, type View, type ViewState } from './model';
 import { bottleneckTable, pointTable, speedUpChart } from './studyTables';
 import { gridOf, type Table } from './table';
@@ -35,7 +35,7 @@ export interface Baseline {
   readonly noise: number;
 }
 
-export interface Viewed {
+interface Viewed {
   readonly summary: Summary;
   /** The text of stacks.tsv, for a result in format 1. */
   readonly foldedStacks: string | undefined;
@@ -65,7 +65,7 @@ function rememberingLast<Value>(
 }
 
 export class ProfileView {
-  /** Those of the whole run, in its usual metric. */
+  /** The figures of the whole run, in its default metric. */
   readonly whole = lazily(() => figuresOf(this.viewed.summary));
   private readonly statements = lazily(() => statementsOf(this.viewed.summary, this.whole()));
   private readonly tabs = lazily(() => this.makeTabs());
@@ -179,7 +179,7 @@ export class ProfileView {
     );
   }
 
-  /** Those that the whole run has something for, so that they stay in place under a filter. */
+  /** The tabs depend on the whole run, so that they stay in place under a filter. */
   private makeTabs(): Tab[] {
     const { summary, baseline, study, isForGpus } = this.viewed;
     const { tables, kernels, copies, apiCalls, gpus, advice, ranges, calls, mpiCalls, regions, ranks, threads } =
@@ -225,8 +225,8 @@ export class ProfileView {
       copies.length > 0 && table('copies', 'Memory copies', () => copyTable(copies)),
       apiCalls.length > 0 && table('api', 'CUDA API', () => apiTable(apiCalls)),
       gpus.length > 0 && table('gpus', 'GPU idle time', () => gpuTable(gpus)),
-      ranges.length > 0 && table('ranges', 'NVTX ranges', () => spanTable('range', ranges)),
-      calls.length > 0 && table('calls', 'OS calls', () => spanTable('call', calls)),
+      ranges.length > 0 && table('ranges', 'NVTX ranges', () => totalsTable('range', ranges)),
+      calls.length > 0 && table('calls', 'OS calls', () => totalsTable('call', calls)),
       mpiCalls.length > 0 && table('mpi', 'MPI calls', mpiTable),
       regions.length > 0 && table('regions', 'OpenMP regions', regionTable),
       ranks.length > 1 && table('ranks', 'Ranks', (figures) => rankTable(figures, summary)),

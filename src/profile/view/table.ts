@@ -24,11 +24,11 @@ export interface Column<Row> {
   readonly format?: (value: number) => string;
   /** Its value for folded rows that have this share together. */
   readonly ofShare?: (share: number) => number;
-  /** Sorted by this, a table shows the rows whose total is large, and not their self. */
+  /** When a table is sorted by this column, it picks its rows by their total and not by their self. */
   readonly isTotal?: boolean;
 }
 
-export interface RowLabel {
+interface RowLabel {
   readonly name: string;
   readonly detail?: string | undefined;
   readonly link?: Link | undefined;
@@ -44,9 +44,9 @@ export interface Table<Row> {
   readonly noun: string;
   readonly caption?: string;
   readonly rows: Rows<Row>;
-  /** Its shares are parts of one whole, so light rows are noise. Otherwise they only scale the bars. */
+  /** Whether the shares are parts of one whole, so that light rows are noise. Otherwise they only scale the bars. */
   readonly hasNoise: boolean;
-  /** Where the figures decide what is noise, and not the shares. */
+  /** For a table that decides itself which rows are noise, whatever their shares. */
   readonly isNoiseAt?: (index: number) => boolean;
   /** Its rows stay in their order until the user sorts them. */
   readonly isOrdered?: boolean;
@@ -56,10 +56,10 @@ export interface Table<Row> {
   readonly columns: readonly Column<Row>[];
 }
 
-/** It takes words in lower case. */
-export function matcherFor({ search }: ViewState): ((words: string) => boolean) | undefined {
+/** The matcher takes a row's search text, which is in lower case. Undefined while nothing is searched for. */
+export function matcherFor({ search }: ViewState): ((searchText: string) => boolean) | undefined {
   const wanted = search.trim().toLowerCase();
-  return wanted === '' ? undefined : (words) => words.includes(wanted);
+  return wanted === '' ? undefined : (searchText) => searchText.includes(wanted);
 }
 
 /** The indexes of the rows that match the search, and have a cost where rows can have none. */
@@ -67,7 +67,8 @@ export function indexesIn<Row>({ rows, hasNoise }: Table<Row>, state: ViewState)
   const isMatch = matcherFor(state);
   const indexes: number[] = [];
   for (let index = 0; index < rows.length; index++)
-    if ((!hasNoise || rows.totalShareAt(index) > 0) && (isMatch?.(rows.wordsAt(index)) ?? true)) indexes.push(index);
+    if ((!hasNoise || rows.totalShareAt(index) > 0) && (isMatch?.(rows.searchTextAt(index)) ?? true))
+      indexes.push(index);
   return indexes;
 }
 

@@ -9,7 +9,7 @@ import type { Activities } from '../time';
 import type { Timeline, TimelineLane, ViewState } from './model';
 
 export const BUCKETS = 120;
-/** With more, neighbours share a lane. */
+/** With more ranks or threads than this, neighbours share a lane. */
 const MOST_LANES = 16;
 /** A thread with less of the busiest one's time is a helper, and gets no lane of its own. */
 const LEAST_THREAD_SHARE = 0.01;

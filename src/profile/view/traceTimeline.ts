@@ -16,7 +16,7 @@ type Shown = Exclude<LaneKind, 'busy'>;
 
 /** Events that are narrower than this part of the width share a bar. */
 const LEAST_WIDTH = 1 / 200;
-/** With more, each rank has one lane until it is picked. */
+/** With more lanes than this, each rank has one lane until it is picked. */
 const MOST_DETAILED_LANES = 24;
 const DESCRIBED_NAMES = 3;
 
@@ -91,7 +91,7 @@ function nameOfLane({ kind, place, depth }: TraceLane, hasThreads: boolean): str
   return ['NVTX', hasThreads && `thread ${place + 1}`, depth > 0 && `level ${depth + 1}`].filter(Boolean).join(' ');
 }
 
-/** Those of one rank, in which its runs follow each other. */
+/** The lanes of one rank. Its runs follow each other in the same lanes. */
 function lanesOf(runs: readonly TracedRun[]): { name: string; kind: Shown; spans: TraceSpan[] }[] {
   const lanes = runs
     .flatMap((run) => run.lanes)

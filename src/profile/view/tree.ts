@@ -19,7 +19,7 @@ import {
   type Column,
 } from './table';
 
-/** It stays the same under every filter. */
+/** A call's id, which stays the same under every filter. */
 export const idOf = (parentId: string, call: Call): string => `${parentId}/${call.function.index}`;
 
 type Shares = Pick<Call, 'self' | 'total'>;
@@ -54,7 +54,7 @@ export function treeOf(
   ];
   const rows: TreeRow[] = [];
 
-  /** At the hot path's end. A library's inside stays closed, and so do callees that are all noise. */
+  /** Whether the hot path's last call opens. A library's inside stays closed, and so do callees that are all noise. */
   const isWorthOpening = ({ self, total, places }: Call, depth: number): boolean =>
     (depth === 0 || places.some(({ isOwn }) => isOwn)) && (!isTopDown || total - self >= LEAST_SHARE);
 
@@ -91,9 +91,8 @@ export function treeOf(
       if (isOpen) addRows(callsUnder(call, id), id, depth + 1, isHot, earlier?.under(call));
     }
     // Where the list is cut, a call that is not in it may only be light.
-    for (const { call, change } of calls.heaviest.length === calls.count
-      ? (earlier?.goneFrom(calls.heaviest) ?? [])
-      : []) {
+    const gone = earlier && calls.heaviest.length === calls.count ? earlier.goneFrom(calls.heaviest) : [];
+    for (const { call, change } of gone) {
       const none = { self: 0, total: 0 };
       const name = titleOf(call.function);
       rows.push({

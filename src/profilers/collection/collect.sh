@@ -10,7 +10,7 @@ series=$result
 # shellcheck disable=SC2034
 if read -r trial 2>/dev/null <"$RP_RUN/trial"; then result+=/$trial summary_directory+=/$trial; fi
 
-# Room to say how it has ended, should the program fill the disk. Zeros would be compressed away.
+# Keeps room for the status, in case the program fills the disk. A file system could compress zeros away.
 reserve_room() {
   head -c $RESERVE_BYTES /dev/urandom >"$series/reserve"
 }
@@ -28,7 +28,7 @@ open_result() {
 
 note_start() {
   local joules
-  before_command &
+  keep_sources &
   (umask 077 && note_revision) &
   joules=$(eval "$energy_query")
   (umask 077 && export -p >"$RP_RUN/environment")

@@ -21,7 +21,7 @@ mark_word() {
 
 is_others_turn() {
   local work other pid
-  # One that was started in a tool's GUI, or in a terminal.
+  # A collection that was started in a tool's GUI, or in a terminal, goes first.
   for pid in $(pgrep -x "$sampler_pattern"); do
     if grep -qzxsF "RP_ALLOCATION=$RP_ALLOCATION" "/proc/$pid/environ"; then return 0; fi
   done

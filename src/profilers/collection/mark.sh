@@ -44,9 +44,9 @@ rank_processes() {
   grep -lzxsF "RP_OUTPUT=$RP_OUTPUT" /proc/[0-9]*/environ | cut -d/ -f3
 }
 
-# When one rank fails, a launcher kills the others' process groups. This has a group of its own, and sees the tool
-# through to the end of its output.
-keep() {
+# The keeper watches the tool until it has finished its output, and stops it when the run is interrupted. It has a process
+# group of its own, because a launcher kills the ranks' groups when one rank fails.
+run_keeper() {
   local ticks=0
   trap '' HUP INT QUIT USR1 USR2 ALRM TERM
   trap : WINCH
@@ -98,7 +98,7 @@ echo "$RP_SIZE $RP_TOOL" >"$RP_OUTPUT/rank"
 
 catch_signals
 start_tool "$@"
-RP_KEEPER=$(set -m && { keep </dev/null >/dev/null 2>&1 & } && echo $!)
+RP_KEEPER=$(set -m && { run_keeper </dev/null >/dev/null 2>&1 & } && echo $!)
 wait_passing_signals "$RP_CHILD"
 RP_STATUS=$?
 end_tool

@@ -7,7 +7,7 @@ has_succeeded() {
   read -r status _ 2>/dev/null <"$1/status" && [ "$status" = 0 ] && [ -e "$1/summary.tsv" ]
 }
 
-# Fails when there is none left. The points take turns, since a node's speed drifts.
+# Fails when no trial is left. The points take turns, since a node's speed drifts.
 begin_trial() {
   local number points=${#values[@]}
   [ -z "$(interruption)" ] || return

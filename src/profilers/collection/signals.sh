@@ -17,7 +17,7 @@ start_witness() {
 }
 
 # wait_passing_signals CHILD: waits for it, and calls `pass_signal SIGNAL` for each that came to this shell alone.
-# One that went to the whole job has reached the program already. The witness dies of it, which tells the two apart.
+# A signal to the whole job has reached the program already. It also kills the idle witness process, which tells the two apart.
 wait_passing_signals() {
   local signal signals status
   start_witness

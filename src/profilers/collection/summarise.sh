@@ -13,7 +13,8 @@ rank_directories() {
   find -H "$result" -mindepth 1 -maxdepth 1 -type d -name 'rank-[0-9]*'
 }
 
-before_command() { :; }
+# The parts that follow may replace these.
+keep_sources() { :; }
 binary_rows() { :; }
 
 # unreadable FILE: the tool could not read it, and has said why in $scratch/errors.
@@ -22,7 +23,7 @@ unreadable() {
   grep -v '^\s*$' "$scratch/errors" | tail -n 3 >"$scratch/failure"
 }
 
-# The one that made the files reads them best.
+# Puts the tool that made the recordings first on the PATH, since another version may not read them.
 choose_reader() {
   local path
   read -r _ path < <(cat "$result"/rank-*/rank 2>/dev/null)

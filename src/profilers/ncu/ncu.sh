@@ -4,7 +4,7 @@
 
 MOST_ADVICE=30
 
-# page REPORT OPTION…, away from the user's config files, which could change its form.
+# page REPORT OPTION…: prints one page of a report as CSV. It avoids the user's config files, which could change the form.
 page() (
   cd "${scratch:?}" || exit
   HOME=$scratch NV_COMPUTE_PROFILER_DISABLE_STOCK_FILE_DEPLOYMENT=1 ncu --csv --print-units base --import "$@" </dev/null

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 
-# ask_perf PERF WORD…: what it says of itself. Starting a perf costs more than reading a file, so a job asks each node's once.
+# ask_perf PERF WORD…: prints its version or help. perf is slow to start, so a job keeps each node's answer in a file.
 ask_perf() {
   local file answer
   file=${RP_ALLOCATION:-/dev/null}/perf-says/$(</proc/sys/kernel/hostname)${1//\//-}-$2

@@ -49,7 +49,7 @@ perf_words() {
   for feature in $RP_FEATURES; do printf '%s ' $(feature_words "$feature"); done
 }
 
-# What can be told without a try. With no counters, perf would silently take the clock in their place.
+# Drops the features that are known to be absent without trying them. With no counters, perf would silently take the clock in their place.
 drop_absent_features() {
   local built
   if ! compgen -G '/sys/bus/event_source/devices/*/events/*instructions' >/dev/null &&

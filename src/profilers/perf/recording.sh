@@ -2,8 +2,8 @@
 # Gets the text of a rank's recordings out of perf, also where it was killed or cannot read them unaided.
 : "${result:?}" "${inflate_pl:?}" "${clear_maps_pl:?}"
 
-# put FILE OFFSET BYTES NUMBER…, little-endian.
-put() {
+# write_integers FILE OFFSET BYTES NUMBER…: overwrites the file there with little-endian integers of that size.
+write_integers() {
   local number byte
   for number in "${@:4}"; do
     for ((byte = 0; byte < $3; byte++)); do printf %b "\\x$(printf %02x $((number >> 8 * byte & 255)))"; done
@@ -18,10 +18,10 @@ repair() {
   read -r start size < <(od -An -j40 -N16 -tu8 "$1")
   [ "$size" = 0 ] || return
   end=$(stat -c %s "$1")
-  put "$1" 48 8 $((end - start))
-  put "$1" 72 8 $(($(od -An -j72 -N4 -tu4 "$1") & 1 << compressed_bit)) 0 0 0
-  put "$1" "$end" 8 $((end + 16)) 20
-  put "$1" $((end + 16)) 4 0 $zstd 1 1 $((1 << 24))
+  write_integers "$1" 48 8 $((end - start))
+  write_integers "$1" 72 8 $(($(od -An -j72 -N4 -tu4 "$1") & 1 << compressed_bit)) 0 0 0
+  write_integers "$1" "$end" 8 $((end + 16)) 20
+  write_integers "$1" $((end + 16)) 4 0 $zstd 1 1 $((1 << 24))
   touch "${1%/*}/cut"
 }
 

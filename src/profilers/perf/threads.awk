@@ -41,7 +41,7 @@ function count_time(tid,    time) {
   if (state[tid] == "asleep") asleep[tid] += time
   else if (losses_seen[tid] != losses) cost(now - time, now, tid, 0, "unseen", time)
   else if (state[tid] == "ready") ready[tid] += time
-  else owed[tid] += time
+  else unsampled[tid] += time
   losses_seen[tid] = losses
 }
 
@@ -69,7 +69,7 @@ function charge(tid, chain, kernel) {
   cost(charged_at[tid], now, tid, chain, "preempted", ready[tid])
   if (has_switches) cost(blocked_from[tid], now, tid, chain, "blocked", blocked[tid])
   cpu[tid] += kernel
-  owed[tid] -= kernel
+  unsampled[tid] -= kernel
   preempted[tid] += ready[tid]
   ready[tid] = blocked[tid] = 0
   charged_at[tid] = now
@@ -83,9 +83,9 @@ function add_sample(event, period, chain) {
     cost(now, now, thread, chain, "user", interval)
     cpu[thread] += interval
     if (has_switches) {
-      owed[thread] -= interval
+      unsampled[thread] -= interval
       # In whole ticks, so that the clock's jitter is carried over and cancels out.
-      charge(thread, chain, owed[thread] > 0 ? int(owed[thread] / interval + 0.5) * interval : 0)
+      charge(thread, chain, unsampled[thread] > 0 ? int(unsampled[thread] / interval + 0.5) * interval : 0)
     }
     charged_at[thread] = now
   }
@@ -95,11 +95,11 @@ function add_sample(event, period, chain) {
   if (!is_sampled[thread]++) sampled_threads++
 }
 
-# Less than a tick may have been spent anywhere.
+# What is left of a thread's time, less than one tick, may have been spent anywhere. So it counts as unseen.
 function end_thread(tid) {
-  charge(tid, 0, interval && owed[tid] > 0 ? int(owed[tid] / interval) * interval : 0)
-  cost(now, now, tid, 0, "unseen", owed[tid])
-  owed[tid] = 0
+  charge(tid, 0, interval && unsampled[tid] > 0 ? int(unsampled[tid] / interval) * interval : 0)
+  cost(now, now, tid, 0, "unseen", unsampled[tid])
+  unsampled[tid] = 0
   if (state[tid] != "asleep" && !--awake) blocked_since = now
   delete state[tid]
 }

@@ -17,7 +17,7 @@ import stacksAwk from './stacks.awk';
 
 const USUAL_RATE = '100';
 const RATE = /^(?:-r=? ?|--rate[= ])(\d+)\b/;
-/** With any other argument, such as --gil or --duration, what py-spy leaves out need not be idle. */
+/** Any other argument, such as --gil or --duration, may drop samples at work, which would then be taken for idle ones. */
 const KEEPS_ALL_WORK = /^(-r|--rate|\d+$)/;
 const PYTHON_WORD = /(^|\/)(i?python[\d.]*|torchrun|pytest)$|\.py$/;
 const INTERPRETER = /^(lib)?python[\d.]*[a-z]*(\.so[\d.]*)?$/;

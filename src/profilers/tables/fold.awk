@@ -33,6 +33,7 @@ function folded(node, least,    top, has_call) {
   return has_call ? child_of(function_at[top], frame_of(0, "[folded]", "", 0, 0)) : function_at[top]
 }
 
+# A series is what becomes one `sample` row: a thread, a stack and a metric.
 # Gives each cost its series, and returns how many there are. `least` is a share of the metric's total.
 function fold(least,    key, part, series, target, weight, is_used, used) {
   if (least && !is_weighed++) weigh_stacks()

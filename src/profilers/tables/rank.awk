@@ -1,4 +1,4 @@
-# Makes one rank's tables, with at most `budget` samples, from a tool's rows. docs/result-format.md describes both.
+# Makes one rank's tables, with at most `budget` samples, from an extractor's rows. docs/result-format.md describes both.
 
 function intern(kind, fields) {
   if (!((kind, fields) in id)) row[kind, id[kind, fields] = ++count[kind]] = fields

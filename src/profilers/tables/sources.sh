@@ -6,7 +6,7 @@ SOURCE_PATTERN='.*\.\([ch]\(c\|h\|pp\|xx\|\+\+\)?\|cuh?\|[it]pp\|tcc\|in[cl]\|f\
 MOST_KEPT_SOURCES=2000
 
 # The user may go on editing while it runs. In a large tree, the files that were saved last are the ones to keep.
-before_command() {
+keep_sources() {
   timeout 1 find "$(cd "$directory" && pwd -P)" -mindepth 1 -maxdepth 8 \( -name '.*' -o -name 'rank-[0-9]*' -o -path '*/lib/python[23]*' \) -prune -o \
     -type f -iregex "$SOURCE_PATTERN" -size -1024k -printf '%T@ %p\n' | sort -rn | head -n $MOST_KEPT_SOURCES |
     cut -d' ' -f2- | tr '\n' '\0' | (umask 077 && timeout 2 tar -cPf "$RP_RUN/sources.tar" --null -T -)
@@ -29,7 +29,7 @@ find_source() {
   found=''
 }
 
-# Prints RECORDED_PATH REAL_PATH AGE TEXT_FILE for each file. `since` is a file from the start of the run.
+# Prints RECORDED_PATH REAL_PATH AGE TEXT_FILE for each file. $1 is a file from the start of the run.
 locate_sources() {
   local path binary found age text count=0
   while IFS=$'\t' read -r path binary; do
