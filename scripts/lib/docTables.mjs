@@ -1,3 +1,5 @@
+export const firstSentence = (text) => text.replace(/(?<=\.) .*/, '');
+
 const code = (text) => `\`${text}\``;
 const meaningOf = ({ help, see }) => (see ? `${help} See ${see}.` : help);
 
@@ -49,7 +51,7 @@ export function fillTables(text, { AGENT_TOOLS, COMMANDS, SETTINGS, settingId, c
       Object.entries(AGENT_TOOLS).map(([name, { input, help }]) => [
         code(name),
         Object.keys(input).map(code).join(', '),
-        help.replace(/(?<=\.) .*/, ''),
+        firstSentence(help),
       ]),
     ),
     'cluster fields': optionTable(clusterOptions),

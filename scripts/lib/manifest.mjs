@@ -1,3 +1,5 @@
+import { firstSentence } from './docTables.mjs';
+
 /** The product checks these itself, after it has trimmed the text, and says more about them than an editor could. */
 const LEFT_TO_THE_PRODUCT = ['$schema', 'pattern', 'minLength', 'maximum', 'propertyNames'];
 
@@ -32,7 +34,7 @@ function agentToolsOf({ AGENT_TOOLS, editorToolName, inputSchemaOf }) {
     name: editorToolName(name),
     displayName: `Remote Profiler: ${tool.title}`,
     modelDescription: tool.help,
-    userDescription: tool.help.replace(/(?<=\.) .*/, ''),
+    userDescription: firstSentence(tool.help),
     canBeReferencedInPrompt: true,
     toolReferenceName: `profiler_${name}`,
     when: 'isWorkspaceTrusted',
