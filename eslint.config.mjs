@@ -4,6 +4,7 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 import { importRules } from './scripts/lib/importRules.mjs';
+import { root } from './scripts/lib/system.mjs';
 
 /** Each folder of src, and the folders that it may import. docs/architecture.md explains them. */
 const LAYERS = {
@@ -44,7 +45,9 @@ export default defineConfig(
   {
     files: ['src/**/*.{ts,tsx}'],
     extends: [typescript.configs.strictTypeChecked, typescript.configs.stylisticTypeChecked],
-    languageOptions: { parserOptions: { projectService: true } },
+    languageOptions: {
+      parserOptions: { project: ['tsconfig.json', 'src/ui/browser/tsconfig.json'], tsconfigRootDir: root },
+    },
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],

@@ -75,21 +75,25 @@ function importsOf(file) {
 }
 
 /** The shortest chain of imports from one file to another. */
-function chain(from, to) {
+function chain(from, to, importsIn) {
   const chains = new Map([[from, [from]]]);
   for (const [file, files] of chains) {
     if (file === to) return files;
-    for (const next of importsOf(file)) if (!chains.has(next)) chains.set(next, [...files, next]);
+    for (const next of importsIn(file)) if (!chains.has(next)) chains.set(next, [...files, next]);
   }
   return undefined;
 }
 
 const noCircles = {
-  create: (context) =>
-    eachImport(context, (target) => {
-      const files = chain(target, context.filename);
+  create(context) {
+    // Each search visits many of the same files, which are looked at only once for the file being linted.
+    const seen = new Map();
+    const importsIn = (file) => seen.get(file) ?? seen.set(file, importsOf(file)).get(file);
+    return eachImport(context, (target) => {
+      const files = chain(target, context.filename, importsIn);
       return files && `This import leads back here: ${files.map(inSource).join(' → ')}`;
-    }),
+    });
+  },
 };
 
 export const importRules = { rules: { layers, 'no-circles': noCircles } };
