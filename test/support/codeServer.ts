@@ -67,11 +67,15 @@ export async function startCodeServer({
   const port = await getPort({ host: '127.0.0.1' });
   args.push('--auth', 'none', '--bind-addr', `127.0.0.1:${port}`, ...(isTrusted ? ['--disable-workspace-trust'] : []));
   const output = openSync(log, 'w');
-  const server = spawn(node, [...args, '--reconnection-grace-time', '1'], {
-    env,
-    detached: true,
-    stdio: ['ignore', output, output],
-  });
+  const server = spawn(
+    node,
+    ['--require', join(__dirname, 'noCompression.cjs'), ...args, '--reconnection-grace-time', '1'],
+    {
+      env,
+      detached: true,
+      stdio: ['ignore', output, output],
+    },
+  );
   const stop = () => {
     process.off('exit', stop);
     if (server.exitCode === null) process.kill(-server.pid, 'SIGKILL');
