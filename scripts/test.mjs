@@ -2,7 +2,6 @@
 import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { runEach, runQuietly } from './lib/background.mjs';
 import {
   codeServer,
   condaSteps,
@@ -16,8 +15,9 @@ import {
   windowsNode,
 } from './lib/conda.mjs';
 import { debianSteps, isDebian } from './lib/debian.mjs';
-import { installClis } from './lib/installClis.mjs';
+import { installClis, packCli } from './lib/installClis.mjs';
 import { inLab, labObstacle } from './lib/lab.mjs';
+import { runPool, runQuietly } from './lib/pool.mjs';
 import { npmStep, setUp } from './lib/setup.mjs';
 import { capture, findProgram, isCi, node, root, run } from './lib/system.mjs';
 import { wineStep } from './lib/wine.mjs';
@@ -25,27 +25,38 @@ import { wineStep } from './lib/wine.mjs';
 const tool = (path, ...args) => node(join('node_modules', path), ...args);
 // In CI, a test that skips itself fails too, except where the cluster's shell cannot run.
 const forbidsSkips = isCi && process.platform === 'linux';
-const mocha = (folder) => tool('mocha/bin/mocha.js', ...(forbidsSkips ? ['--forbid-pending'] : []), folder);
+const mocha = (...args) => tool('mocha/bin/mocha.js', ...(forbidsSkips ? ['--forbid-pending'] : []), ...args);
 
-function lint() {
-  run(tool('prettier/bin/prettier.cjs', '--check', '.'));
-  run(node('scripts/generate.mjs', '--check'));
-  run(tool('eslint/bin/eslint.js', '--max-warnings', '0', '.'));
-  for (const project of ['.', 'src/ui/browser']) run(tool('typescript/bin/tsc', '--project', project));
-}
+/** How many cores a job of each kind keeps busy, on average. The pool fills the machine by these. */
+const LOAD = { waiting: 0, lab: 0.33, check: 0.5, editor: 0.83, workers: 1 };
+
+const job = (title, load, command, options) => ({ load, run: () => runQuietly(title, command, options) });
+
+/** The type checker makes much short-lived garbage. */
+const MORE_YOUNG_HEAP = '--max-semi-space-size=64';
+
+const lint = () => [
+  job('eslint', LOAD.check, node(MORE_YOUNG_HEAP, 'node_modules/eslint/bin/eslint.js', '--max-warnings', '0', '.')),
+  job('prettier', LOAD.check, tool('prettier/bin/prettier.cjs', '--check', '.')),
+  ...['.', 'src/ui/browser'].map((project) =>
+    job(`tsc --project ${project}`, LOAD.check, tool('typescript/bin/tsc', '--project', project)),
+  ),
+  job('generated files', LOAD.check, node('scripts/generate.mjs', '--check')),
+];
 
 function shellcheck() {
-  const scripts = capture([
-    'git',
-    'ls-files',
-    '--cached',
-    '--others',
-    '--exclude-standard',
-    '*.sh',
-    '.ci/run',
-    '*/amplxe-runss',
-  ]);
-  run(['shellcheck', ...scripts.trim().split('\n')]);
+  const patterns = ['*.sh', '.ci/run', '*/amplxe-runss'];
+  const scripts = capture(['git', 'ls-files', '--cached', '--others', '--exclude-standard', ...patterns]);
+  return [job('shellcheck', LOAD.check, ['shellcheck', ...scripts.trim().split('\n')])];
+}
+
+/** A few processes share the files, so that the source is loaded only a few times. */
+const inWorkers = (folder) => [job(folder, LOAD.workers, mocha('--parallel', '--jobs', '3', folder))];
+
+function host() {
+  const env = { ...process.env, ...(isDebian && { CODE_SERVER_PREFIX: codeServer.prefix }) };
+  const launch = node('--require', './test/support/register.cjs', 'test/host/launch.ts');
+  return [job('test/host', LOAD.editor, launch, { env })];
 }
 
 /**
@@ -54,34 +65,31 @@ function shellcheck() {
  */
 const withinTime = (command) => ['timeout', '--verbose', '--foreground', '--kill-after=5', '20m', ...command];
 
-/** These tests mostly wait, so each file gets a lab of its own, several at a time. */
-function inLabs(folder, labsAtOnce, env) {
-  const files = readdirSync(join(root, folder)).map((name) => join(folder, name));
-  const largestFirst = files.sort((a, b) => statSync(join(root, b)).size - statSync(join(root, a)).size);
-  return runEach(largestFirst, labsAtOnce, (file) => inLab(withinTime(mocha(file)), { env }));
+const labJob = (path, load, env) => job(path, load, inLab(withinTime(mocha(path)), { env }));
+
+/** The largest come first, so that no long file is left to run alone at the end. */
+function filesIn(folder) {
+  const sizeOf = (file) => statSync(join(root, file)).size;
+  return readdirSync(join(root, folder))
+    .map((name) => `${folder}/${name}`)
+    .sort((a, b) => sizeOf(b) - sizeOf(a));
 }
 
-async function cluster() {
+const INSTALLED_CLI_TESTS = 'test/cluster/cli.test.ts';
+
+function installedCliJob() {
   const directory = mkdtempSync(join(tmpdir(), 'rp-installed-'));
-  try {
-    installClis(directory);
-    await inLabs('test/cluster', 6, { INSTALLED_CLIS: directory });
-  } finally {
-    rmSync(directory, { recursive: true, force: true });
-  }
+  process.on('exit', () => rmSync(directory, { recursive: true, force: true }));
+  const tarball = packCli(directory);
+  const tests = labJob(INSTALLED_CLI_TESTS, LOAD.lab, { INSTALLED_CLIS: directory });
+  return { ...tests, run: () => installClis(directory, tarball).then(tests.run) };
 }
 
-/** These tests only wait, so they start first and are collected last. */
-function startSlow() {
-  const running = runQuietly(mocha('test/slow'));
-  return async () => {
-    const { status, output } = await running;
-    console.log(output);
-    if (status !== 0) throw new Error('Failed: test/slow');
-  };
-}
+const cluster = () =>
+  filesIn('test/cluster').map((file) => (file === INSTALLED_CLI_TESTS ? installedCliJob() : labJob(file, LOAD.lab)));
 
-const LEVELS = ['lint', 'shellcheck', 'unit', 'host', 'cluster', 'windows', 'editor', 'slow'];
+/** In the order in which they start. */
+const LEVELS = ['slow', 'unit', 'lint', 'shellcheck', 'shell', 'host', 'cluster', 'windows', 'editor'];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : LEVELS;
 const unknown = chosen.find((name) => !LEVELS.includes(name));
 if (unknown) throw new Error(`There is no level "${unknown}". Choose from: ${LEVELS.join(', ')}.`);
@@ -91,8 +99,8 @@ const noLab = wants('cluster', 'windows', 'editor') ? labObstacle() : undefined;
 const noWine = noLab ?? (process.arch === 'x64' ? undefined : 'node.exe under Wine needs an x86-64 processor');
 const needsWine = wants('windows') && !noWine;
 const environments = [
-  ...(wants('unit') && !findProgram('gawk') ? [gawk] : []),
-  ...(wants('unit', 'cluster', 'editor') ? [python] : []),
+  ...(wants('unit', 'shell') && !findProgram('gawk') ? [gawk] : []),
+  ...(wants('shell', 'cluster', 'editor') ? [python] : []),
   ...(wants('host', 'editor') ? [codeServer] : []),
   ...(wants('cluster') && !noLab ? [openSsh10, toolchain] : []),
   ...(wants('cluster', 'editor') && !noLab ? [nsight, oldNsight] : []),
@@ -104,41 +112,45 @@ await setUp([
   ...(isDebian ? [...debianSteps(), ...condaSteps(environments)] : []),
   ...(needsWine ? [wineStep()] : []),
 ]);
-run(node('scripts/package.mjs'));
+// Packaging builds too, and takes longer.
+run(node(wants('host', 'editor') ? 'scripts/package.mjs' : 'scripts/build.mjs'));
 
 const levels = {
-  lint: { run: lint },
-  shellcheck: { run: shellcheck, obstacle: findProgram('shellcheck') ? undefined : 'shellcheck is not installed' },
-  unit: { run: () => run(mocha('test/unit')) },
-  host: {
-    run: () =>
-      run(node('--require', './test/support/register.cjs', 'test/host/launch.ts'), {
-        env: { ...process.env, ...(isDebian && { CODE_SERVER_PREFIX: codeServer.prefix }) },
-      }),
-  },
-  cluster: { run: cluster, obstacle: noLab },
+  slow: { jobs: () => [job('test/slow', LOAD.waiting, mocha('test/slow'))] },
+  unit: { jobs: () => inWorkers('test/unit') },
+  lint: { jobs: lint },
+  shellcheck: { jobs: shellcheck, obstacle: findProgram('shellcheck') ? undefined : 'shellcheck is not installed' },
+  shell: { jobs: () => inWorkers('test/shell') },
+  host: { jobs: host },
+  cluster: { jobs: cluster, obstacle: noLab },
   // One lab for all the files, since Wine takes a while to make its C: drive.
-  windows: { run: () => run(inLab(withinTime(mocha('test/windows')))), obstacle: noWine },
-  editor: { run: () => inLabs('test/editor', 2), obstacle: noLab },
-  slow: { run: wants('slow') ? startSlow() : undefined },
+  windows: { jobs: () => [labJob('test/windows', LOAD.editor)], obstacle: noWine },
+  editor: { jobs: () => filesIn('test/editor').map((file) => labJob(file, LOAD.editor)), obstacle: noLab },
 };
 
-const [outcomes, failures] = [[], []];
-for (const name of LEVELS.filter((level) => wants(level))) {
-  const { run: runLevel, obstacle } = levels[name];
-  const startedAt = Date.now();
-  console.log(`\n== ${name}`);
-  try {
-    if (obstacle && isCi) throw new Error(`CI may skip nothing, but ${obstacle}.`);
-    if (!obstacle) await runLevel();
-    outcomes.push(
-      `${name}: ${obstacle ? `SKIPPED, because ${obstacle}` : `ok, ${Math.round((Date.now() - startedAt) / 1000)} s`}`,
-    );
-  } catch (error) {
-    failures.push(error.message);
-    outcomes.push(`${name}: FAILED`);
-    process.exitCode = 1;
-  }
+const startedAt = Date.now();
+const outcomes = new Map();
+const failures = [];
+
+function fail(level, error) {
+  failures.push(error.message);
+  outcomes.set(level, 'FAILED');
+  process.exitCode = 1;
 }
+
+/** The level's jobs, each of which records how it has ended. */
+function jobsOf(level) {
+  const { jobs, obstacle } = levels[level];
+  outcomes.set(level, obstacle ? `SKIPPED, because ${obstacle}` : 'ok');
+  if (obstacle && isCi) fail(level, new Error(`CI may skip nothing, but ${obstacle}.`));
+  if (obstacle) return [];
+  return jobs().map(({ load, run: runJob }) => ({ load, run: () => runJob().catch((error) => fail(level, error)) }));
+}
+
+await runPool(LEVELS.filter((level) => wants(level)).flatMap(jobsOf));
+
 // Failures come last, since the end of a long log is often all that is kept.
-console.log(['', ...failures, outcomes.join('\n')].join('\n\n'));
+const summary = Array.from(outcomes, ([level, outcome]) => `${level}: ${outcome}`);
+console.log(
+  [...failures, summary.join('\n'), `It took ${Math.round((Date.now() - startedAt) / 1000)} s.`].join('\n\n'),
+);

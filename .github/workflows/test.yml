@@ -45,4 +45,4 @@ jobs:
         with:
           node-version: 20
           cache: npm
-      - run: ${{ runner.os == 'Linux' && 'xvfb-run -a' || '' }} npm test -- unit host
+      - run: ${{ runner.os == 'Linux' && 'xvfb-run -a' || '' }} npm test -- unit shell host
