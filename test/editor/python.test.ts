@@ -55,4 +55,32 @@ describe('a two-rank NumPy program, in VS Code', function () {
     await view.assertAccessible('with no timeline');
     await editor.screenshot('python rank');
   });
+
+  it("opens tasks.json at the task's directory when that is missing on the cluster", async () => {
+    await editor.command('Remote Profiler: Profile Program');
+    await editor.pick('py-spy');
+    await editor.answer('The command', 'python ranks.py');
+    await editor.pick('Do not sync');
+    await editor.answer('The directory', '~/nowhere');
+    await editor.pick('and save it as a task');
+    const editTask = editor.notification('nowhere cannot be entered').getByRole('button', { name: 'Edit Task' });
+    await editTask.waitFor();
+    await editor.screenshot('task mistake');
+    await editTask.click();
+    const text = readFileSync(join(editor.server.directory, 'project/.vscode/tasks.json'), 'utf8');
+    await view.showsLine('tasks.json', text.split('\n').findIndex((line) => line.includes('~/nowhere')) + 1);
+    await editor.screenshot('task mistake opened');
+  });
+
+  it('opens the form again for a task that a window with no folder could not save', async () => {
+    await editor.goTo(editor.server.url.replace(/\?.*/, '?ew=true'));
+    await editor.command('Remote Profiler: Profile Program');
+    await editor.pick('perf');
+    await editor.answer('The command', './absent');
+    await editor.answer('The directory', '~');
+    await editor.pick('and save it as a task');
+    await editor.notification('There is no program ./absent').getByRole('button', { name: 'Edit Task' }).click();
+    await editor.choice('./absent').waitFor();
+    await editor.screenshot('unsaved task mistake');
+  });
 });

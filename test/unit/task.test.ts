@@ -102,6 +102,7 @@ describe("a problem's actions", () => {
   it("lead to the task's field that is at fault", () => {
     const invalid = (field) => new Problem('task-invalid', { place: 'Profile', field, detail: '' });
     for (const [problem, field] of [
+      [reported('directory-missing /nowhere'), 'cwd'],
       [reported('program-not-found app'), 'command'],
       [reported('build-failed'), 'build'],
       [reported('profiler-failed'), 'toolArgs'],
