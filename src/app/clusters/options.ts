@@ -57,20 +57,20 @@ export const clusterOptions = {
   setup: {
     schema: lines,
     flag: '--setup <line>',
-    help: 'Shell lines to run in a login bash in the job before the tool, such as `module load vtune`. One that fails is not fatal.',
+    help: 'Shell lines that the job runs before the tool starts, such as `module load vtune`. They run in a login bash, and a line that fails does not stop the tool.',
   },
   idleRelease: {
     schema: readWith(parseDuration),
     default: '60m',
     flag: '--idle-release <duration>',
-    help: 'The job ends itself after this long with no client and no collection.',
+    help: 'How long a job may stay unused before it ends itself. It is in use while a window or command uses it, or a program is being profiled.',
     see: '[When a job ends](#when-a-job-ends)',
   },
   stateDirectory: {
     schema: path,
     default: '~/.remote-profiler',
     flag: '--state-directory <path>',
-    help: 'Where allocations are kept. The login and compute nodes must share it.',
+    help: 'The directory on the cluster where Remote Profiler keeps the files of its jobs. The login and compute nodes must share it.',
   },
   allowRoutes: {
     schema: z.array(
@@ -81,20 +81,20 @@ export const clusterOptions = {
     ),
     flag: '--allow-route <name>',
     whenUnset: 'ask once',
-    help: "Your consent to the routes `exec` and `job`, which may be against a site's rules. An empty list refuses both.",
+    help: "Which of the routes `exec` and `job` may be used to reach a compute node. A site's rules may forbid them. An empty list refuses both.",
     see: '[Consent](connecting.md#consent)',
   },
   vtuneDataDirectory: {
     schema: path,
     default: '~/intel/vtune/projects',
     flag: '--vtune-data-directory <path>',
-    help: 'Where VTune keeps its results.',
+    help: "The directory on the cluster for VTune's results.",
   },
   resultsDirectory: {
     schema: path,
     default: '~/remote-profiler-results',
     flag: '--results-directory <path>',
-    help: 'Where the other tools keep their results.',
+    help: 'The directory on the cluster for the results of all other profilers.',
   },
 } satisfies Options;
 

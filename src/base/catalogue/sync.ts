@@ -12,7 +12,7 @@ export const syncProblems = {
   'sync-conflict': ({ place, path, files }: Into & { files: readonly string[] }): Explanation => ({
     cause: `The sync has stopped, because it would lose work in ${path} on ${place}: ${someOf(files, 5)}.`,
     remedy:
-      'Start it again, and choose for each file. On the command line, add --on-conflict overwrite or --on-conflict keep.',
+      'Run the task in VS Code or in a terminal, and choose for each file. In a script, add --on-conflict overwrite or --on-conflict keep.',
   }),
   'sync-large': ({ place, path, files, megabytes }: Into & { files: number; megabytes: number }): Explanation => ({
     cause: `Nothing was sent to ${path} on ${place}: ${counted(files, 'new file')} with ${megabytes} MB need your consent.`,
@@ -26,7 +26,8 @@ export const syncProblems = {
   }),
   'sync-unreadable': ({ place, detail }: Said): Explanation => ({
     cause: quoting(`${place} cannot be synced`, detail),
-    remedy: 'Check the folder that "sync" names. A file that cannot be read can be left out with "exclude".',
+    remedy:
+      'Check the folder that "sync" names. Save a file that has unsaved edits, and leave one that cannot be read out with "exclude".',
     actions: [editTask('sync')],
   }),
   'sync-into-home': ({ place, path }: Into): Explanation => ({

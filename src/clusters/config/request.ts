@@ -52,7 +52,7 @@ export const requestOptions = {
     flag: '--tasks <count>',
     label: 'Tasks',
     whenUnset: SITE_DEFAULT,
-    help: 'The number of tasks over all nodes.',
+    help: 'The number of tasks, such as MPI ranks, over all nodes.',
   },
   gpus: {
     schema: wholeNumber,
@@ -78,7 +78,7 @@ export const requestOptions = {
     schema: z.boolean(),
     flag: '--interactive',
     label: 'Interactive',
-    help: 'Ask for an interactive job, for a queue that refuses batch jobs. When this is left out, such a queue is found out by its refusal.',
+    help: 'Ask for an interactive job, for a queue that refuses batch jobs. If you leave this out, an interactive job is tried after the queue has refused a batch job.',
     see: '[Interactive queues](reserving.md#interactive-queues)',
   },
 } satisfies Options;
