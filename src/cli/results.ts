@@ -50,6 +50,7 @@ export async function reportAt(context: Context, path: string, flags: Flags): Pr
       place: cluster.name,
       path: result.path,
       detail: `it is still ${result.state}`,
+      fault: 'under-way',
     });
   await assertCollected(loginNode, result, signal);
   if (!result.hasSummary) {

@@ -20,6 +20,9 @@ export const unpack = (packed: string): string => unpackBytes(packed).toString()
 
 const megabytes = (bytes: number): string => `${Math.ceil(bytes / 1e6)} MB`;
 
+const fileUnreadable = ({ name }: LoginNode, path: string, detail: string): Problem =>
+  new Problem('result-unreadable', { place: name, path, detail, fault: 'file-unreadable' });
+
 /** `script` prints a size, and then the packed file unless it cannot or will not. */
 async function readPacked(
   loginNode: LoginNode,
@@ -43,12 +46,9 @@ export async function readPackedSummary(
     signal,
   );
   if (packed !== '') return packed;
-  const tooLarge = `its summary has ${megabytes(size)}, and the limit is ${megabytes(MOST_SUMMARY_BYTES)}. Profile fewer ranks`;
-  throw new Problem('result-unreadable', {
-    place: loginNode.name,
-    path,
-    detail: size > MOST_SUMMARY_BYTES ? tooLarge : detail,
-  });
+  if (size <= MOST_SUMMARY_BYTES) throw fileUnreadable(loginNode, path, detail);
+  const tooLarge = `its summary has ${megabytes(size)}, and the limit is ${megabytes(MOST_SUMMARY_BYTES)}`;
+  throw new Problem('result-unreadable', { place: loginNode.name, path, detail: tooLarge, fault: 'too-large' });
 }
 
 /** A result in format 1 has them in a file of their own. Its tables open without that. */
@@ -68,8 +68,10 @@ export async function readPackedStacks(
 export function summaryIn(packed: string, place: string, { path, tool }: Result, vendored: readonly string[]): Summary {
   const text = unpack(packed);
   const summary = parseSummary(text, vendored);
-  if (!summary) throw new Problem('result-unreadable', { place, path, detail: whyUnreadable(text) ?? '' });
-  return withBetterTool(summary, tool);
+  if (summary) return withBetterTool(summary, tool);
+  const detail = whyUnreadable(text) ?? '';
+  const fault = detail.includes('newer') ? 'newer' : 'damaged';
+  throw new Problem('result-unreadable', { place, path, detail, fault });
 }
 
 /** Names a profiler that would tell more. What such a program lacks is not debug information. */
@@ -91,11 +93,11 @@ export async function readSummary(
   return summaryIn(await readPackedSummary(loginNode, shownRunOf(result), signal), loginNode.name, result, vendored);
 }
 
-/** Of a long output, the end. */
+/** If the output is long, this is only its end. */
 export async function readOutput(loginNode: LoginNode, result: Result, signal: AbortSignal): Promise<string> {
   const path = rootOf(result);
   const { size, packed, detail } = await readPacked(loginNode, readOutputScript(path, MOST_TEXT_BYTES), signal);
-  if (packed === '') throw new Problem('result-unreadable', { place: loginNode.name, path, detail });
+  if (packed === '') throw fileUnreadable(loginNode, path, detail);
   const cut = `[These are the last ${megabytes(MOST_TEXT_BYTES)} of ${megabytes(size)}. All of it is in ${path}/output.log.]\n`;
   return `${size > MOST_TEXT_BYTES ? cut : ''}${stripVTControlCharacters(unpack(packed))}`;
 }
@@ -103,7 +105,7 @@ export async function readOutput(loginNode: LoginNode, result: Result, signal: A
 export async function readRevisionFile(loginNode: LoginNode, result: Result, signal: AbortSignal): Promise<Buffer> {
   const path = rootOf(result);
   const { packed, detail } = await readPacked(loginNode, readPackedScript(path, 'revision', MOST_TEXT_BYTES), signal);
-  if (packed === '') throw new Problem('result-unreadable', { place: loginNode.name, path, detail });
+  if (packed === '') throw fileUnreadable(loginNode, path, detail);
   return unpackBytes(packed);
 }
 

@@ -10,7 +10,7 @@ import type { LoginNode } from '../../clusters/loginNode';
 import { resultsOfTask } from '../../profile/baseline';
 import { describeJobEnd } from '../../profile/ending';
 import { parseResults } from '../../profile/listing';
-import { rootOf, seriesAbove, shownRunOf, type Result } from '../../profile/result';
+import { isUnderWay, rootOf, seriesAbove, shownRunOf, type Result } from '../../profile/result';
 import { profilers, profilerWithId } from '../../profilers';
 import type { Profiler } from '../../profilers/profiler';
 import { tailScript } from '../../supervisor/allocationFiles';
@@ -30,17 +30,23 @@ export const directoryFor = (tool: string): DirectorySetting =>
 export const RESULT_DIRECTORIES = [...new Set(profilers.map(({ id }) => directoryFor(id)))];
 
 /** The one form in which a result's path is shown: absolute, and with no slash to spare. */
-function absolute(loginNode: LoginNode, path: string): string {
+export function absolutePath(loginNode: LoginNode, path: string): string {
   const home = loginNode.environment.variables.get('HOME') ?? '/';
   return posix.resolve(home, path.replace(/^~(?=\/|$)/, '.'));
 }
 
 export const rootFor = (loginNode: LoginNode, tool: string): string =>
-  absolute(loginNode, loginNode.config[directoryFor(tool)]);
+  absolutePath(loginNode, loginNode.config[directoryFor(tool)]);
 
 /** Whether its job was ended from outside, for a reason that has not been saved with it. */
 const lacksReason = ({ state, reason, refusal = 'cancelled' }: Result): boolean =>
   (state === 'partial' || state === 'failed') && reason === undefined && refusal.startsWith('cancelled');
+
+/** The names of allocations that are known to be over, so that their results do not cause a query at every listing. */
+const goneAllocations = new WeakMap<LoginNode['cluster'], Set<string>>();
+
+const lists = (snapshot: Snapshot | undefined, allocation: string): boolean =>
+  snapshot?.entries.some(({ record }) => record?.name === allocation) ?? false;
 
 async function listAsStored(loginNode: LoginNode, signal: AbortSignal, roots: readonly string[]): Promise<Result[]> {
   const { poller, config } = loginNode;
@@ -49,9 +55,10 @@ async function listAsStored(loginNode: LoginNode, signal: AbortSignal, roots: re
     poller.snapshot(signal, maxAgeMs).catch(() => poller.latest);
   const snapshot = await poll(RESTING_POLL_MS);
   const { stdout } = await loginNode.run(listResultsScript(config.stateDirectory, roots, profilers), signal);
-  const listing = locateSummaries(stdout, absolute(loginNode, config.stateDirectory));
+  const listing = locateSummaries(stdout, absolutePath(loginNode, config.stateDirectory));
 
-  function resultsBy(known: Snapshot | undefined): Result[] {
+  /** An allocation that the scheduler has given no answer about counts as running, since it may be. */
+  function resultsBy(known: Snapshot | undefined, unanswered: readonly string[] = []): Result[] {
     const live = known ? liveAllocations(known) : [];
     const queued = [
       ...live.filter(({ state }) => state === 'queued' || state === 'held'),
@@ -60,16 +67,25 @@ async function listAsStored(loginNode: LoginNode, signal: AbortSignal, roots: re
     const unknown = known?.unknown.map(({ entry }) => entry) ?? [];
     const namesOf = (list: readonly { record: { name: string } | undefined }[]): string[] =>
       list.flatMap(({ record }) => record?.name ?? []);
-    return parseResults(listing, namesOf([...live, ...unknown]), namesOf(queued));
+    return parseResults(listing, [...namesOf([...live, ...unknown]), ...unanswered], namesOf(queued));
   }
   const results = resultsBy(snapshot);
-  // The job of a result that has not ended may be newer than the snapshot, or may have started since.
-  const isInDoubt = (result: Result): boolean =>
-    result.state === 'queued' ||
-    (lacksReason(result) &&
-      !result.hasSummary &&
-      !snapshot?.entries.some(({ record }) => record?.name === result.record?.allocation));
-  return results.some(isInDoubt) ? resultsBy(await poll(FRESH_POLL_MS)) : results;
+
+  // A result that has not ended is partial only if its job is gone. That job may also be newer than the snapshot.
+  const gone = goneAllocations.get(loginNode.cluster) ?? new Set();
+  goneAllocations.set(loginNode.cluster, gone);
+  const unlisted = results
+    .filter(({ state, hasSummary }) => state !== 'complete' || !hasSummary)
+    .flatMap(({ record }) => record?.allocation ?? [])
+    .filter((name) => !gone.has(name) && !lists(snapshot, name));
+  if (unlisted.length > 0 && parseResults(listing, unlisted).some(isUnderWay)) {
+    const fresh = poller.failure ? undefined : await poller.snapshot(signal).catch(() => undefined);
+    if (!fresh) return resultsBy(snapshot, unlisted);
+    for (const name of unlisted) if (!lists(fresh, name)) gone.add(name);
+    return resultsBy(fresh);
+  }
+  // A job that was queued may have started since.
+  return results.some(({ state }) => state === 'queued') ? resultsBy(await poll(FRESH_POLL_MS)) : results;
 }
 
 const lastListings = new WeakMap<LoginNode['cluster'], readonly Result[]>();
@@ -82,7 +98,7 @@ export async function listResults(loginNode: LoginNode, signal: AbortSignal): Pr
   const results = await listAsStored(
     loginNode,
     signal,
-    RESULT_DIRECTORIES.map((setting) => absolute(loginNode, loginNode.config[setting])),
+    RESULT_DIRECTORIES.map((setting) => absolutePath(loginNode, loginNode.config[setting])),
   );
   lastListings.set(loginNode.cluster, results);
   const { latest } = loginNode.poller;
@@ -95,7 +111,7 @@ export async function listResults(loginNode: LoginNode, signal: AbortSignal): Pr
 
 /** The result or the trial at `path`, or the only result in that directory. */
 export async function findResult(loginNode: LoginNode, path: string, signal: AbortSignal): Promise<Result> {
-  const root = absolute(loginNode, path);
+  const root = absolutePath(loginNode, path);
   const series = seriesAbove(root);
   const listed = await listAsStored(loginNode, signal, [series ?? root]);
   const found = listed
@@ -104,7 +120,7 @@ export async function findResult(loginNode: LoginNode, path: string, signal: Abo
   const result = found.length === 1 ? found[0] : found.find((each) => each.path === root);
   if (result) return lacksReason(result) ? withReason(loginNode, result, signal) : result;
   const detail = found.length === 0 ? 'there is no result there' : `there are ${found.length} results in it`;
-  throw new Problem('result-unreadable', { place: loginNode.name, path, detail });
+  throw new Problem('result-unreadable', { place: loginNode.name, path, detail, fault: 'not-one-result' });
 }
 
 /** Asks why its job has ended, and saves the answer, since a scheduler soon forgets. */
@@ -168,7 +184,12 @@ export async function listReports(loginNode: LoginNode, result: Result, signal: 
 export function profilerFor({ name }: LoginNode, tool: string, path: string): Profiler {
   const profiler = profilerWithId(tool);
   if (!profiler)
-    throw new Problem('result-unreadable', { place: name, path, detail: 'it is from a newer Remote Profiler' });
+    throw new Problem('result-unreadable', {
+      place: name,
+      path,
+      detail: 'it is from a newer Remote Profiler',
+      fault: 'newer',
+    });
   return profiler;
 }
 

@@ -1,9 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { join, posix } from 'node:path';
+import { posix } from 'node:path';
 import { Problem } from '../../base/problem';
 import { linesOf } from '../../base/text';
-import { download } from '../../clusters/files/download';
 import type { LoginNode } from '../../clusters/loginNode';
 import { shownRunOf, type Result } from '../../profile/result';
 import { profilerWithId } from '../../profilers';
@@ -12,13 +11,15 @@ import type { GuiTool } from '../../webTools/guiTool';
 import type { Cluster } from '../clusters/cluster';
 import type { FrontEnd } from '../frontEnd';
 import { compareReleases, findInstallations } from '../profiling/installations';
-import { nameOf } from './describe';
 import { readSummary } from './contents';
 import { directoryFor, listReports, profilerFor, rootFor } from './store';
 
 export type ViewerKind = 'web' | 'desktop';
 
 export const viewerKindOf = ({ tool }: Result): ViewerKind | undefined => profilerWithId(tool)?.viewer?.kind;
+
+const noReport = ({ name }: LoginNode, path: string): Problem =>
+  new Problem('result-unreadable', { place: name, path, detail: 'it has no report', fault: 'no-report' });
 
 export interface WebPage {
   /** The node that it was collected on or, where its name does not say that, its directory. */
@@ -42,8 +43,7 @@ export async function webPagesOf(
     const [rank, name] = [posix.basename(posix.dirname(directory)), posix.basename(directory)];
     return { label: /\.(.+)/.exec(name)?.[1] ?? rank, description: `${rank}/${name}`, page: viewer.pageOf(directory) };
   });
-  if (pages.length === 0)
-    throw new Problem('result-unreadable', { place: loginNode.name, path, detail: 'it has no report' });
+  if (pages.length === 0) throw noReport(loginNode, path);
   return { tool: viewer.tool(loginNode.config[directoryFor(tool)]), pages };
 }
 
@@ -74,8 +74,7 @@ export async function findDesktopReports(
       result.hasSummary ? readSummary(loginNode, result, signal) : undefined,
     ]),
   );
-  if (reports.length === 0)
-    throw new Problem('result-unreadable', { place: cluster.name, path: result.path, detail: 'it has no report' });
+  if (reports.length === 0) throw noReport(loginNode, result.path);
   if (newest.version !== undefined && compareReleases(viewer, newest.version, summary?.version) < 0) {
     const detail = `The report is from ${summary?.version ?? ''}, and the newest here is ${newest.version}. It may not open, or lack parts.`;
     if (!(await frontEnd.confirm(`Your ${viewer.program} is older than this report.`, detail, 'Open Anyway')))
@@ -89,20 +88,4 @@ export async function findDesktopReports(
       await once(gui, 'spawn');
     },
   };
-}
-
-/** Copies a result, or one of its reports, into `folder`. Resolves with the path of the copy. */
-export async function downloadInto(
-  frontEnd: FrontEnd,
-  cluster: Cluster,
-  path: string,
-  folder: string,
-): Promise<string> {
-  const megabytes = (bytes: number): string => (bytes / 1e6).toFixed(0);
-  await frontEnd.withProgress(cluster.name, `listing the files of ${nameOf({ path })}`, (signal, report) => {
-    const onProgress = (bytes: number, total: number): void =>
-      report(`downloading, ${megabytes(bytes)} of ${megabytes(total)} MB`);
-    return download(cluster.loginNode, path, folder, onProgress, signal);
-  });
-  return join(folder, posix.basename(path));
 }

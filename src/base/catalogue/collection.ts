@@ -7,6 +7,7 @@ import {
   sysctlRequest,
   type At,
   type Explanation,
+  type ProblemAction,
   type Said,
 } from './explanation';
 
@@ -19,6 +20,31 @@ interface Forbidden extends Said {
 interface AtPath extends Said {
   readonly path: string;
 }
+
+const UNREADABLE_REMEDIES = {
+  'not-one-result': 'Give the path of one result, as the list of results shows it.',
+  'under-way': 'Wait for its end, or stop its job.',
+  damaged: 'Profile the program again.',
+  'too-large': 'Profile fewer ranks, with "ranks" (or --ranks).',
+  newer: 'Update Remote Profiler on this computer.',
+  'file-unreadable':
+    'Check that the file is still there, and that you may read it. Otherwise profile the program again.',
+  'no-report': "Profile the program again. The result's output.log may say why the profiler has left no report.",
+  'cluster-removed': 'Add the cluster again, under the same name.',
+};
+
+type ResultFault = keyof typeof UNREADABLE_REMEDIES;
+
+interface Unreadable extends AtPath {
+  readonly fault: ResultFault;
+  /** The user has asked to delete it, and not to read it. */
+  readonly isDeleting?: true;
+}
+
+const UNREADABLE_ACTIONS: Partial<Record<ResultFault, ProblemAction[]>> = {
+  'too-large': [editTask('ranks')],
+  'cluster-removed': [{ kind: 'addCluster' }],
+};
 
 const MARK_REMEDY =
   'Put the mark after the launcher: "srun $REMOTE_PROFILER ./app" in a script, or "srun {profiler} ./app" in the command.';
@@ -126,9 +152,13 @@ export const collectionProblems = {
     cause: quoting(`Nothing was collected into ${path} on ${place}`, detail),
     remedy: 'Collect it again.',
   }),
-  'result-unreadable': ({ place, path, detail }: AtPath): Explanation => ({
-    cause: quoting(`The result ${path} on ${place} cannot be read`, detail),
-    remedy: 'Check the path against the list of results.',
+  'result-unreadable': ({ place, path, detail, fault, isDeleting }: Unreadable): Explanation => ({
+    cause: quoting(
+      isDeleting ? `${path} on ${place} was not deleted` : `The result ${path} on ${place} cannot be read`,
+      detail,
+    ),
+    remedy: UNREADABLE_REMEDIES[fault],
+    actions: UNREADABLE_ACTIONS[fault] ?? [],
   }),
   'source-unreadable': ({ place, path, detail }: AtPath): Explanation => ({
     cause: quoting(`No file in the workspace is a copy of ${path}, and it cannot be read on ${place}`, detail),

@@ -1,7 +1,8 @@
 import { homedir } from 'node:os';
 import { join, posix } from 'node:path';
 import * as vscode from 'vscode';
-import { downloadInto, findDesktopReports, viewerKindOf } from '../../app/results/viewers';
+import { downloadInto } from '../../app/results/download';
+import { findDesktopReports, viewerKindOf } from '../../app/results/viewers';
 import { readSetting } from '../../app/settings';
 import { rootOf } from '../../profile/result';
 import { editorSettings } from '../kit/frontEnd';

@@ -38,6 +38,7 @@ export function clusterOf(clusters: ClusterList, { place, report }: Shown): Clus
     place,
     path: report.result.path,
     detail: 'that cluster is no longer in your settings',
+    fault: 'cluster-removed',
   });
 }
 
