@@ -9,6 +9,9 @@ export function allocationsRoot(stateDirectory: string): string {
   return `${stateDirectory.replace(/\/+$/, '')}/allocations`;
 }
 
+/** Whether a message names a run's directory, which lies in the state directory. */
+export const namesRunDirectory = (text: string): boolean => /\/allocations\/[^/]+\/runs\//.test(text);
+
 /** Where the summaries of results that were collected by hand are kept. */
 export function summariesRoot(stateDirectory: string): string {
   return `${stateDirectory.replace(/\/+$/, '')}/summaries`;

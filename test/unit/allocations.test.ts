@@ -6,6 +6,7 @@ import { Cluster } from '../../src/app/clusters/cluster';
 import { parseClusterConfig } from '../../src/app/clusters/options';
 import { releaseAllocations } from '../../src/app/jobs/allocations';
 import { usualPlacement } from '../../src/app/jobs/placement';
+import { reportedProblem } from '../../src/app/results/problems';
 import { ResultList } from '../../src/app/results/resultList';
 import { nameResult } from '../../src/app/results/store';
 import { SITE_DEFAULTS } from '../../src/base/batch';
@@ -207,5 +208,16 @@ describe('jobs on a stand-in for Slurm', () => {
     const results = new ResultList({ onDidChange: () => undefined }, undefined, guis, frontEnd);
     await results.withSummary(cluster, { path: '/results/by-hand', state: 'complete', hasSummary: false });
     assert.deepEqual(seen, ['summarising by-hand']);
+  });
+});
+
+describe('a collection that has no room', () => {
+  it('leads to the setting of the directory that is full', () => {
+    const actionsFor = (path) => {
+      const { code, actions } = reportedProblem(`no-space ${path} cannot be written`, { place: 'cn01' });
+      return [code, ...actions.map(({ kind }) => kind)];
+    };
+    assert.deepEqual(actionsFor('/state/allocations/a088cf5ec1.1/runs/collect-1f.1'), ['no-space', 'editClusters']);
+    assert.deepEqual(actionsFor('/results/20250101-120000-solver-perf-1f'), ['no-space', 'chooseResultsDirectory']);
   });
 });

@@ -1,9 +1,11 @@
+import { catalogue } from '../../base/catalogue';
 import { Problem } from '../../base/problem';
 import { describeJobEnd } from '../../profile/ending';
 import { isUnderWay, isWhole, shownRunOf, type Result } from '../../profile/result';
 import { titleOfTrial } from '../../profile/series';
 import { describeRankTrouble, isEmpty, type Summary } from '../../profile/summary';
 import { profilerProblems, profilerWithId } from '../../profilers';
+import { namesRunDirectory } from '../../supervisor/layout';
 
 const LAUNCHER_SECONDS = 0.1;
 const LAUNCHER_SHARE = 0.05;
@@ -58,7 +60,10 @@ export function reportedProblem(
     case 'perf-forbidden':
       return new Problem(code, { place, tool, setting: rest[0] ?? '', detail: rest.slice(1).join(' ') });
     case 'no-space':
-      return new Problem(code, { place, detail });
+      // Another results directory would not help a run that cannot write its own files.
+      return namesRunDirectory(detail)
+        ? new Problem(code, { place }, catalogue['state-unwritable']({ place, detail }))
+        : new Problem(code, { place, detail });
     default: {
       const explain = profilerProblems[code];
       if (!explain) return new Problem('tool-exited', { place, tool, detail: output, status: 1 });
