@@ -86,16 +86,16 @@ describe("a task's options", () => {
 describe("a problem's actions", () => {
   const reported = (line) => reportedProblem(line, { place: 'cn01', tool: 'VTune', output: '' });
 
-  for (const [line, need] of [
+  for (const [line, need, ...others] of [
     ['perf-forbidden 4', /perf_event_paranoid=2/],
-    ['ptrace-forbidden 1', /ptrace_scope=0/],
-    ['counters-forbidden', /NVreg_/],
+    ['ptrace-forbidden 1', /ptrace_scope=0/, 'editTask'],
+    ['counters-forbidden', /NVreg_/, 'editTask'],
   ]) {
     it(`hold the request to the administrator for ${line}`, () => {
       const { code, remedy, actions } = reported(line);
-      assert.deepEqual([code, actions.map(({ kind }) => kind)], [line.split(' ')[0], ['copyRequest']]);
-      assert.match(actions[0].text, need);
-      assert.ok(remedy.endsWith(`this to your administrator: "${actions[0].text}"`), remedy);
+      assert.deepEqual([code, actions.map(({ kind }) => kind)], [line.split(' ')[0], [...others, 'copyRequest']]);
+      assert.match(actions.at(-1).text, need);
+      assert.ok(remedy.endsWith(`this to your administrator: "${actions.at(-1).text}"`), remedy);
     });
   }
 

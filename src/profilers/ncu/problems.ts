@@ -17,7 +17,7 @@ export const ncuProblems = {
     return {
       cause: `${place} lets only administrators read the GPU's counters (ERR_NVGPUCTRPERM).`,
       remedy,
-      actions,
+      actions: [editTask('tool'), ...actions],
     };
   },
   'counters-busy': ({ place }: At): Explanation => ({

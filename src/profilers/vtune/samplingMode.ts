@@ -1,5 +1,5 @@
 // VTune samples either in user mode, which attaches to the program with ptrace, or with the processor's counters.
-import { askAdministrator, sysctlRequest, type Explanation } from '../../base/catalogue/explanation';
+import { askAdministrator, editTask, sysctlRequest, type Explanation } from '../../base/catalogue/explanation';
 import type { Complaint } from '../profiler';
 
 /** The analyses that use user mode by default, each with the knob that chooses its mode, if it has one. */
@@ -26,5 +26,6 @@ export function explainPtraceForbidden({ place, tool, detail }: Complaint): Expl
     return { cause: `${cause} The ${analysis} analysis has no other way to collect.`, ...askAdministrator(request) };
   if (hardware === 'forbidden')
     return { cause: `${cause} It forbids hardware sampling too.`, ...askAdministrator(request) };
-  return { cause, ...askAdministrator(request, `Set the knob ${knob}=hw. Or send`) };
+  const { remedy, actions = [] } = askAdministrator(request, `Set the knob ${knob}=hw. Or send`);
+  return { cause, remedy, actions: [editTask('knobs'), ...actions] };
 }
