@@ -133,13 +133,8 @@ describe('a collection with VTune', () => {
   }
 
   for (const [task, paranoia, opening, button] of [
-    [{ analysis: 'hotspots' }, 2, 'Set the knob sampling-mode=hw.', 'copyRequest'],
-    [
-      { analysis: 'threading', knobs: { 'sampling-mode': 'hw' } },
-      2,
-      'Set the knob sampling-and-waits=hw.',
-      'copyRequest',
-    ],
+    [{ analysis: 'hotspots' }, 2, 'Set the knob sampling-mode=hw.', 'editTask'],
+    [{ analysis: 'threading', knobs: { 'sampling-mode': 'hw' } }, 2, 'Set the knob sampling-and-waits=hw.', 'editTask'],
     [{ analysis: 'memory-consumption' }, 2, 'Send this', 'copyRequest'],
     [{ analysis: 'hotspots' }, 4, 'Send this', 'copyRequest'],
   ]) {
