@@ -179,6 +179,12 @@ describe('jobs on a stand-in for Slurm', () => {
       assert.match(text, /invalid partition.*directives/);
     });
 
+    it('calls a missing script a script', async () => {
+      const { code, text } = await problemOf('absent.sh');
+      assert.equal(code, 'program-not-found');
+      assert.match(text, /^The job script absent\.sh cannot be read.*directory\.$/);
+    });
+
     it('leads to its cwd when that is missing', async () => {
       const { code, actions } = await problemOf('job.sh', { cwd: join(site, 'absent') });
       assert.deepEqual([code, actions], ['directory-missing', [editTask('cwd')]]);

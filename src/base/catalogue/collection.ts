@@ -121,9 +121,15 @@ export const collectionProblems = {
     remedy: 'Correct what its last lines name.',
     actions: [editTask('build')],
   }),
-  'program-not-found': ({ place, program }: At & { program: string }): Explanation => ({
-    cause: `There is no program ${program} on ${place}.`,
-    remedy: 'Check the command and its directory. A program in that directory needs ./ before its name.',
+  'program-not-found': ({
+    place,
+    program,
+    isJobScript,
+  }: At & { program: string; isJobScript?: true }): Explanation => ({
+    cause: isJobScript
+      ? `The job script ${program} cannot be read on ${place}.`
+      : `There is no program ${program} on ${place}.`,
+    remedy: `Check the command and its directory.${isJobScript ? '' : ' A program in that directory needs ./ before its name.'}`,
     actions: [editTask('command')],
   }),
   'perf-forbidden': ({ place, tool, setting, detail }: Forbidden): Explanation => ({
@@ -133,9 +139,9 @@ export const collectionProblems = {
     ),
   }),
   'no-space': ({ place, detail }: Said): Explanation => ({
-    cause: quoting(`There is no room for a result on ${place}`, detail),
+    cause: quoting(`A result cannot be written on ${place}`, detail),
     remedy:
-      'Delete old results, or keep them on scratch with Choose Results Directory… (or --results-directory). The cluster\'s "stateDirectory" needs room too.',
+      'Delete old results, or choose another place with Choose Results Directory… (or --results-directory, and --vtune-data-directory for VTune). The cluster\'s "stateDirectory" needs room too.',
     actions: [{ kind: 'chooseResultsDirectory' }],
   }),
   'profile-empty': ({ place, path }: At & { path: string }): Explanation => ({

@@ -130,7 +130,7 @@ async function wrapperFor(
   const inspection = parseInspection(
     (await loginNode.run(inspectScript(path, syntaxOf(loginNode.scheduler), call, search, dryRun), signal)).stdout,
   );
-  if (!inspection) throw new Problem('program-not-found', { place, program: call.file ?? '' });
+  if (!inspection) throw new Problem('program-not-found', { place, program: call.file ?? '', isJobScript: true });
 
   const outcome = obstacleIn(inspection) ?? jobScripts.plan(call, inspection, defaults, overrides);
   if ('refusal' in outcome)
