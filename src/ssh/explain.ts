@@ -7,15 +7,18 @@ type Address = Pick<Login['hop'], 'hostname' | 'port'>;
 export type Attempt = Pick<Login, 'hop' | 'place' | 'pinnedKeys'>;
 
 /** The problem for a TCP connection that failed with these words, from Node or from a server. */
-export function explainUnreachable(place: string, { hostname, port }: Address, detail: string): Problem {
+export function explainUnreachable(
+  place: string,
+  { hostname, port }: Address,
+  detail: string,
+  isNode: boolean,
+): Problem {
   if (/ENOTFOUND|EAI_AGAIN|not known|name resolution|No address|No such host/i.test(detail)) {
-    return new Problem('host-unknown', { place, hostname });
+    return new Problem('host-unknown', { place, hostname, isNode });
   }
-  if (/ECONNREFUSED|Connection refused/.test(detail)) return new Problem('connection-refused', { place, port });
-  return new Problem(/ETIMEDOUT|timed out/.test(detail) ? 'connection-timed-out' : 'host-unreachable', {
-    place,
-    detail,
-  });
+  if (/ECONNREFUSED|Connection refused/.test(detail)) return new Problem('connection-refused', { place, port, isNode });
+  const code = /ETIMEDOUT|timed out/.test(detail) ? 'connection-timed-out' : 'host-unreachable';
+  return new Problem(code, { place, detail, isNode });
 }
 
 /** The problem for a node that has not yet learnt of the user's job, if `detail` says so. */
@@ -27,14 +30,16 @@ export function explainDenial(place: string, detail: string): Problem | undefine
 /** The problem that an ssh's last words name, if any. It may be speaking of a gateway on the way to the hop. */
 export function explainSsh(output: string, { hop, place, pinnedKeys }: Attempt): Problem | undefined {
   const stderr = lastLines(output, 40);
+  const isNode = pinnedKeys !== undefined;
   const placeOfHost = (host: string): string =>
     [hop.hostname, ...hop.hostKeyNames].includes(host) ? place : `${host}, on the way to ${place},`;
 
   const [, unknown] = /Could not resolve hostname (\S+):/.exec(stderr) ?? [];
-  if (unknown) return new Problem('host-unknown', { place: placeOfHost(unknown), hostname: unknown });
+  if (unknown) return new Problem('host-unknown', { place: placeOfHost(unknown), hostname: unknown, isNode });
 
   const [, hostname, port, detail] = /connect to host (\S+) port (\d+): ([^\r\n]+)/.exec(stderr) ?? [];
-  if (hostname && detail) return explainUnreachable(placeOfHost(hostname), { hostname, port: Number(port) }, detail);
+  if (hostname && detail)
+    return explainUnreachable(placeOfHost(hostname), { hostname, port: Number(port) }, detail, isNode);
 
   const [, forwarding] = /channel \d+: open failed: ([^\r\n]+)/.exec(stderr) ?? [];
   if (forwarding?.includes('prohibited')) {
@@ -43,10 +48,10 @@ export function explainSsh(output: string, { hop, place, pinnedKeys }: Attempt):
       target: `${hop.hostname}:${hop.port}`,
     });
   }
-  if (forwarding) return explainUnreachable(place, hop, forwarding);
+  if (forwarding) return explainUnreachable(place, hop, forwarding, isNode);
 
   const [, changed] = /Host key for (\S+) has changed/i.exec(stderr) ?? [];
-  if (changed && pinnedKeys) return new Problem('node-key-mismatch', { place });
+  if (changed && isNode) return new Problem('node-key-mismatch', { place });
   if (changed) {
     const [, file] = /^Offending \S+ key in (.+):\d+$/m.exec(stderr) ?? [];
     const removal = commandLine(['ssh-keygen', '-R', changed, ...(file === undefined ? [] : ['-f', file])]);

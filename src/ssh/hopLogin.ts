@@ -32,7 +32,11 @@ const AUTHENTICATION_SECONDS = 120;
 export async function logIn(request: LoginRequest, options: ConnectOptions): Promise<Connection> {
   const { hop, place, previous, pinnedKeys } = request;
   const tooSlow = (seconds: number): Problem =>
-    new Problem('connection-timed-out', { place, detail: `nothing came in ${seconds} s` });
+    new Problem('connection-timed-out', {
+      place,
+      detail: `nothing came in ${seconds} s`,
+      isNode: pinnedKeys !== undefined,
+    });
   const limit = new TimeLimit(hop.connectTimeoutSeconds, tooSlow);
 
   // A question that is still on the screen goes away when the login fails.
@@ -126,7 +130,7 @@ async function hasKerberosTicket({ hop, computer, signal }: Login): Promise<bool
 export const relayedStream = (request: LoginRequest, login: Login): Dial | undefined =>
   request.previous && request.hop.proxyCommand === undefined ? streamTo(request, login) : undefined;
 
-function streamTo({ hop, place, previous, dial }: LoginRequest, login: Login): Dial {
+function streamTo({ hop, place, previous, dial, pinnedKeys }: LoginRequest, login: Login): Dial {
   return async (signal) => {
     if (dial) return dial(signal);
     if (hop.proxyCommand !== undefined) return startProxyCommand(hop.proxyCommand, login);
@@ -135,7 +139,8 @@ function streamTo({ hop, place, previous, dial }: LoginRequest, login: Login): D
     } catch (error) {
       if (signal.aborted || isProblem(error)) throw error;
       // An error for several addresses at once has a code but no message.
-      throw explainUnreachable(place, hop, messageOf(error) || String((error as NodeJS.ErrnoException).code));
+      const detail = messageOf(error) || String((error as NodeJS.ErrnoException).code);
+      throw explainUnreachable(place, hop, detail, pinnedKeys !== undefined);
     }
   };
 }

@@ -110,3 +110,16 @@ it("a mistake in a setting has a button to that setting, and not to the clusters
     code: 'settings-invalid',
     actions: [{ kind: 'editSetting', id: 'remoteProfiler.vendoredCode' }],
   }));
+
+it("a compute node that cannot be reached is not blamed on the user's network or ssh config", () => {
+  const attempt = { hop: hopTo('cn01'), place: 'cn01' };
+  const reasons = ['Connection refused', 'Connection timed out', 'No route to host'];
+  const outputs = [
+    'ssh: Could not resolve hostname cn01: Name or service not known',
+    ...reasons.map((reason) => `ssh: connect to host cn01 port 22: ${reason}`),
+  ];
+  for (const output of outputs) {
+    assert.match(explainSsh(output, attempt).remedy, /VPN|ssh config/);
+    assert.match(explainSsh(output, { ...attempt, pinnedKeys: [] }).remedy, /ask the site how its login node/);
+  }
+});

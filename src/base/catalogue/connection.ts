@@ -9,6 +9,13 @@ interface Tried extends At {
   readonly tried: readonly string[];
 }
 
+interface Unreached extends At {
+  /** It is a compute node, so neither the user's network nor their ssh config is at fault. */
+  readonly isNode?: boolean;
+}
+
+const NODE_UNREACHED = 'If no other route works, ask the site how its login node is meant to reach your compute node.';
+
 interface BadConfig extends Said {
   /** The file that the user has named in place of their own. */
   readonly configFile?: string | undefined;
@@ -81,21 +88,23 @@ export const connectionProblems = {
     remedy: `Add the entry that ${place} gave you to ~/.ssh/config, or use Add Cluster for another host.`,
     actions: [{ kind: 'addCluster' }],
   }),
-  'host-unknown': ({ place, hostname }: At & { hostname: string }): Explanation => ({
+  'host-unknown': ({ place, hostname, isNode }: Unreached & { hostname: string }): Explanation => ({
     cause: `${place} is unknown: no address was found for the name "${hostname}".`,
-    remedy: 'Check the name and its HostName in your ssh config, and your network or VPN.',
+    remedy: isNode ? NODE_UNREACHED : 'Check the name and its HostName in your ssh config, and your network or VPN.',
   }),
-  'host-unreachable': ({ place, detail }: Said): Explanation => ({
+  'host-unreachable': ({ place, detail, isNode }: Unreached & Said): Explanation => ({
     cause: quoting(`${place} could not be reached`, detail),
-    remedy: 'Check your network or VPN, and whether the host is down.',
+    remedy: isNode ? NODE_UNREACHED : 'Check your network or VPN, and whether the host is down.',
   }),
-  'connection-refused': ({ place, port }: At & { port: number }): Explanation => ({
+  'connection-refused': ({ place, port, isNode }: Unreached & { port: number }): Explanation => ({
     cause: `${place} refused the connection: nothing listens on its port ${port}.`,
-    remedy: "Check the Port in your ssh config, and the site's status page.",
+    remedy: isNode ? NODE_UNREACHED : "Check the Port in your ssh config, and the site's status page.",
   }),
-  'connection-timed-out': ({ place, detail }: Said): Explanation => ({
+  'connection-timed-out': ({ place, detail, isNode }: Unreached & Said): Explanation => ({
     cause: quoting(`${place} did not answer`, detail),
-    remedy: 'Check your network or VPN: a firewall may be dropping the connection, or the host may be down.',
+    remedy: isNode
+      ? NODE_UNREACHED
+      : 'Check your network or VPN: a firewall may be dropping the connection, or the host may be down.',
   }),
   'forwarding-prohibited': ({ place, target }: At & { target: string }): Explanation => ({
     cause: `${place} does not allow forwarding to ${target}.`,

@@ -13,7 +13,7 @@ export function execDial(login: Connection, server: NodeServer): Dial {
   const { place } = hopBeyond(login, server);
   const script = `exec ${commandLine(['bash', '--norc', '-c', relaySh, 'relay', server.hostname, String(server.port), ANNOUNCEMENT])}`;
   return async (signal) =>
-    (await login.openStream(script, (stderr) => explainUnreachable(place, server, lastLines(stderr, 2)), signal))
+    (await login.openStream(script, (stderr) => explainUnreachable(place, server, lastLines(stderr, 2), true), signal))
       .stream;
 }
 

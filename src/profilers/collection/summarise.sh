@@ -65,7 +65,7 @@ summarise() {
   local rows scratch damage summary=$summary_directory/summary.tsv
   trap '' TERM
   choose_reader || [ -z "$(find -H "$result" -maxdepth 3 -name "$marker" -print -quit)" ] || refuse tool-not-found
-  { mkdir -p "$summary_directory" && make_scratch; } || refuse no-space 'the summary cannot be written'
+  { mkdir -p "$summary_directory" && make_scratch; } || refuse no-space "the summary cannot be written in $summary_directory"
   # Tools write numbers as the locale has them.
   rows=$(export LC_ALL=C TMPDIR=$scratch && { read_samples; rank_rows; } | awk -F'\t' -v OFS='\t' "$summarise_awk") ||
     refuse extraction-failed 'awk has failed'
@@ -77,7 +77,7 @@ summarise() {
   touch "$scratch/tables"
   if ! { printf 'format\t2\n%s\n' "$rows" && (binary_rows) && cat "$scratch/tables" && echo END; } >"$summary.$$.tmp"; then
     rm -f "$summary.$$.tmp"
-    refuse no-space 'the summary cannot be written'
+    refuse no-space "the summary cannot be written in $summary_directory"
   fi
   mv "$summary.$$.tmp" "$summary"
   rm -f "$summary_directory/problem"

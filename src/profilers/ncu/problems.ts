@@ -28,7 +28,8 @@ export const ncuProblems = {
   }),
   'profiler-locked': ({ place }: At): Explanation => ({
     cause: `Nsight Compute cannot use its lock file on ${place}, which another user may have left.`,
-    remedy: 'Give it a directory of your own: add "export TMPDIR=$(mktemp -d)" to "before".',
+    remedy:
+      'Give it a directory of your own: add "export TMPDIR=$(mktemp -d)" to "before". For several nodes, name a directory that each of them has.',
     actions: [editTask('before')],
   }),
   'no-kernels': ({ place }: At): Explanation => ({
@@ -42,8 +43,8 @@ export const ncuProblems = {
     actions: [editTask('command')],
   }),
   'nsight-mismatch': ({ place, detail: remote, localReleases }: Complaint): Explanation => ({
-    cause: `${place} has Nsight Compute ${remote} and this computer has ${localReleases.join(' or ')}, so its list of processes would stay empty.`,
-    remedy: `Install ${remote} here, or load ${localReleases.join(' or ')} in the cluster's "setup". Collecting a report works with any two.`,
+    cause: `${place} has Nsight Compute ${remote || 'of an unknown version'} and this computer has ${localReleases.join(' or ')}, so its list of processes would stay empty.`,
+    remedy: `Install ${remote || 'the same version'} here, or load ${localReleases.join(' or ')} in the cluster's "setup". Collecting a report works with any two.`,
     actions: [EDIT_CLUSTERS],
   }),
   'ports-taken': ({ place }: At): Explanation => ({
