@@ -2,7 +2,7 @@
 # Finds a profile's source files, and keeps the text that they had when the program started.
 : "${directory?}" "${sources_awk:?}"
 
-SOURCE_PATTERN='.*\.\([ch]\(c\|h\|pp\|xx\|\+\+\)?\|cuh?\|[it]pp\|tcc\|in[cl]\|f\(or\|[0-9][0-9]\)?\|rs\|go\|pyx?\)'
+SOURCE_PATTERN='.*\.\([ch]\(c\|h\|pp\|xx\|\+\+\)?\|cuh?\|[it]pp\|tcc\|in[cl]\|hip\|f\(or\|tn\|pp\|[0-9][0-9]\)?\|rs\|go\|pyx?\)'
 MOST_KEPT_SOURCES=2000
 
 # The user may go on editing while it runs. In a large tree, the files that were saved last are the ones to keep.
