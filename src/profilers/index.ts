@@ -5,7 +5,7 @@ const offerOrder = ({ isForGpus, speciality }: Profiler): number => (isForGpus ?
 
 /** In the order in which they are offered: those for any program come first, and those for GPUs last. */
 export const profilers: readonly Profiler[] = Object.values<Profiler>(list).sort(
-  (a, b) => offerOrder(a) - offerOrder(b) || a.id.localeCompare(b.id),
+  (a, b) => offerOrder(a) - offerOrder(b),
 );
 
 /** Undefined for one that only a newer version knows. */
