@@ -54,7 +54,7 @@ export interface Programs {
 }
 
 /** What is known of the command beyond its text. */
-export interface Findings {
+export interface CommandFacts {
   /** The mark has been found in a script that it runs. */
   readonly isMarked?: boolean;
   /** It submits a job script, which takes its place. */
@@ -112,7 +112,7 @@ export interface Attachment {
   /** The risk that the user is asked to accept first. */
   readonly exposure: string;
   /** If there are any `localReleases`, the node's must be one of them. */
-  programs(site: Site, spec: LaunchSpec, localReleases: readonly string[], findings: Findings): Programs;
+  programs(site: Site, spec: LaunchSpec, localReleases: readonly string[], facts: CommandFacts): Programs;
   parseNotes(notes: readonly string[]): { version: string; processes: WaitingProcess[] };
   instructionsFor(process: ReachedProcess): string;
   /** The command that attaches from a terminal. */

@@ -59,7 +59,7 @@ describe("a download's window", () => {
   it('stays wide in a channel that carries a login', () => {
     const traffic = new Traffic();
     const [carrier, request] = [openChannel(traffic), openChannel(traffic)];
-    carrier.stream.widen();
+    carrier.stream.markAsCarryingLogin();
     request.stream.write('GET');
     assert.equal(carrier.renewedMib(), 16);
   });

@@ -61,7 +61,7 @@ export async function attach(cluster: Cluster, spec: ProfileSpec, options: Attac
       advice: "Give the program's own command line.",
       isInCommand: true,
     });
-  const findings = await findMark(loginNode, spec, options.stop);
+  const facts = await findMark(loginNode, spec, options.stop);
 
   const session = new AbortController();
   const known = new Set<string>();
@@ -88,7 +88,7 @@ export async function attach(cluster: Cluster, spec: ProfileSpec, options: Attac
     const work = {
       title: profiler.title,
       localReleases: releases,
-      programs: attachment.programs(siteOf(loginNode), spec, releases, findings),
+      programs: attachment.programs(siteOf(loginNode), spec, releases, facts),
       onNotes,
     };
     const { status, place, detail } = await withAnySignal([options.stop, session.signal], (stop) =>

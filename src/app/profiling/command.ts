@@ -3,7 +3,7 @@ import { commandLine, pathWord, quote } from '../../base/shell';
 import type { LoginNode } from '../../clusters/loginNode';
 import { MARK, MARK_WORD, shapeOf } from '../../profilers/collection/command';
 import { findMarkScript } from '../../profilers/collection/scripts';
-import type { Findings, LaunchSpec } from '../../profilers/profiler';
+import type { CommandFacts, LaunchSpec } from '../../profilers/profiler';
 import { jobScriptIn, submitterIn } from '../../schedulers/submitLine';
 
 /** The name of the program or script that the line is about, where that can be told. */
@@ -28,7 +28,7 @@ export async function findMark(
   loginNode: LoginNode,
   { command, cwd }: LaunchSpec,
   signal: AbortSignal,
-): Promise<Findings> {
+): Promise<CommandFacts> {
   const { bareLauncher, isMarked } = shapeOf(command);
   if (bareLauncher === undefined) return {};
   const search = `cd ${pathWord(cwd)} && bash --norc -p -c ${quote(findMarkScript(command))}`;

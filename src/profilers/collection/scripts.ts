@@ -2,7 +2,7 @@ import { schemaOf, type Options, type Values } from '../../base/option';
 import { assignments, commandLine, pathWord, quote } from '../../base/shell';
 import { MOST_DIFF_BYTES } from '../../profile/result';
 import { isSeries } from '../../profile/series';
-import type { Findings, LaunchSpec, Profiler, ProfileSpec, Programs, Site } from '../profiler';
+import type { CommandFacts, LaunchSpec, Profiler, ProfileSpec, Programs, Site } from '../profiler';
 import collectSh from './collect.sh';
 import { shapeOf } from './command';
 import findMarkSh from './findMark.sh';
@@ -40,7 +40,7 @@ export interface Launch {
 const FIRST_LINES = '#!/bin/bash -p\nunset POSIXLY_CORRECT\n';
 const FIND_MARK = assignments({ launchers: LAUNCHER_PATTERN }) + findMarkSh;
 
-export function launchPrograms(site: Site, launch: Launch, { isMarked, isJobScript }: Findings): Programs {
+export function launchPrograms(site: Site, launch: Launch, { isMarked, isJobScript }: CommandFacts): Programs {
   const { spec, tool, result } = launch;
   const { command, build = '', before = '', after = '', ranks = [] } = spec;
   const { program = '', script = '', mayLoadTool } = isJobScript ? { mayLoadTool: true } : shapeOf(command);
@@ -114,7 +114,7 @@ export function collectPrograms(
   profiler: Profiler,
   spec: ProfileSpec,
   result: string,
-  findings: Findings,
+  facts: CommandFacts,
 ): Programs {
   const steps = [
     summaryPart(profiler, result, spec),
@@ -130,7 +130,7 @@ export function collectPrograms(
   return launchPrograms(
     site,
     { spec, tool: profiler.program, result: pathWord(result), rankScript, steps, hasTrials: isSeries(spec) },
-    findings,
+    facts,
   );
 }
 

@@ -5,7 +5,7 @@ import { wrapProgram } from '../collection/wrapProgram';
 import { releaseOf } from '../nsight/nsight';
 import { withToolArgs } from '../nsight/scripts';
 import versionSh from '../nsight/version.sh';
-import type { Attachment, Findings, LaunchSpec, Programs, ReachedProcess, Site, WaitingProcess } from '../profiler';
+import type { Attachment, CommandFacts, LaunchSpec, Programs, ReachedProcess, Site, WaitingProcess } from '../profiler';
 import attachSh from './attach.sh';
 import checkSh from './check.sh';
 import findPortSh from './findPort.sh';
@@ -19,7 +19,7 @@ const FIRST_PORT = 61152;
 const PORT_COUNT = 256;
 
 /** `localReleases` are such as 2026.1. If there are any, the node's ncu must be one of them. */
-function attachPrograms(site: Site, spec: LaunchSpec, localReleases: readonly string[], findings: Findings): Programs {
+function attachPrograms(site: Site, spec: LaunchSpec, localReleases: readonly string[], facts: CommandFacts): Programs {
   const ports = ['--port', String(FIRST_PORT), '--max-connections', String(PORT_COUNT)];
   const others = withToolArgs([{ long: '--target-processes', value: 'all' }], spec.toolArgs ?? []);
   const rankScript = wrapProgram({
@@ -28,7 +28,7 @@ function attachPrograms(site: Site, spec: LaunchSpec, localReleases: readonly st
     watch: assignments({ first_port: FIRST_PORT, last_port: FIRST_PORT + PORT_COUNT - 1 }) + findPortSh,
   });
   const steps = assignments({ local_releases: localReleases.join(' ') }) + versionSh + checkSh + attachSh;
-  return launchPrograms(site, { spec, tool: 'ncu', result: '$RP_RUN/ranks', rankScript, steps }, findings);
+  return launchPrograms(site, { spec, tool: 'ncu', result: '$RP_RUN/ranks', rankScript, steps }, facts);
 }
 
 function parseNotes(notes: readonly string[]): { version: string; processes: WaitingProcess[] } {

@@ -32,8 +32,8 @@ export class ChannelStream extends Duplex {
     this.once('end', () => this.destroy());
   }
 
-  /** For a channel that carries a whole login, so that no one channel inside it can fill it. */
-  widen(): void {
+  /** Such a channel gets a wider window, so that no one channel inside it can fill it. */
+  markAsCarryingLogin(): void {
     this.carriesLogin = true;
   }
 

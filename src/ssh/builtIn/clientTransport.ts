@@ -29,7 +29,7 @@ export class ClientTransport implements Transport {
     private readonly ssh: Client,
     private readonly socket: Duplex,
   ) {
-    if (socket instanceof ChannelStream) socket.widen();
+    if (socket instanceof ChannelStream) socket.markAsCarryingLogin();
     // When an inner hop dies, 'end' is all that ssh2 emits.
     const end = (): void => this.lifetime.abort();
     ssh.on('close', end).on('end', end).on('error', end);

@@ -13,7 +13,7 @@ import { Authenticator, type Credentials } from './authentication';
 import { ClientTransport, KEEPALIVE } from './clientTransport';
 import { authenticateAtOnce, KeyOffers } from './internals';
 
-export interface Handshake {
+interface Handshake {
   readonly dial: Dial;
   readonly hostKeys: HostKeyCheck;
   readonly credentials: Credentials;
