@@ -3,25 +3,24 @@ import * as vscode from 'vscode';
 import type { Cluster } from '../../app/clusters/cluster';
 import type { ClusterList } from '../../app/clusters/clusterList';
 import { readSource } from '../../app/results/contents';
-import type { Shown, ShownResult } from '../../app/results/shownResult';
+import type { Shown } from '../../app/results/shownResult';
 import { readSetting } from '../../app/settings';
 import { getOrAdd } from '../../base/collections';
 import { Problem } from '../../base/problem';
 import { likeliestCopy, mappedPath, mappingsOf, marksIn, ProfiledFiles, type PathMappings } from '../../profile/source';
 import type { Summary } from '../../profile/summary';
 import type { Link } from '../../profile/view/model';
-import type { Documents } from '../kit/documents';
 import { editorSettings } from '../kit/frontEnd';
 import { withProgress } from '../kit/notifications';
 import { contains, findNamesakes, locate, openIfPresent, type Located } from '../kit/workspaceFiles';
+import type { Uses } from '../services';
 
-interface Deps {
-  readonly shown: ShownResult;
-  readonly clusters: ClusterList;
-  readonly documents: Documents;
-}
+type Deps = Uses<'clusters' | 'documents' | 'shown'>;
 
-/** The user's own come last, and so win. A folder that this window does not have may be another computer's. */
+/**
+ * The sync's mappings, and then the user's own, which win. The sync's count only if its folder is open in this window,
+ * since the result may have been made from another computer.
+ */
 function mappingsFor({ report }: Shown): PathMappings {
   const synced = report.result.record?.synced;
   const sent = synced && vscode.Uri.file(synced.folder);
@@ -66,8 +65,9 @@ export class Sources implements vscode.Disposable {
   /** The profiled file that a document stands for. */
   async originalOf(document: vscode.TextDocument): Promise<string | undefined> {
     const { current } = this.deps.shown;
+    if (!current) return undefined;
     const copy = this.copies.get(document.uri.toString());
-    if (!current || copy) return copy?.place === current?.place ? copy?.file : undefined;
+    if (copy) return copy.place === current.place ? copy.file : undefined;
     const files = this.filesOf(current.report.summary);
     if (!files.hasNameOf(document.uri.path)) return undefined;
     const mappings = mappingsFor(current);
@@ -122,9 +122,10 @@ export class Sources implements vscode.Disposable {
     return document && (await this.originalOf(document)) === file ? document : undefined;
   }
 
-  /** It is read once for each result, since the file may have changed between two. */
+  /** Reads a file from the cluster. It does so again for each result, since the file may have changed in between. */
   private async fetch(shown: Shown, file: string): Promise<vscode.TextDocument> {
-    const [{ place }, { summary }] = [shown, shown.report];
+    const { place } = shown;
+    const { summary } = shown.report;
     const fetched = vscode.workspace.textDocuments.find(({ uri }) => {
       const copy = this.copies.get(uri.toString());
       return copy?.file === file && copy.summary === summary;
