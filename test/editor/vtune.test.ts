@@ -40,7 +40,13 @@ describe('in VS Code, with the packaged extension', () => {
     await editor.page.getByText('Take the walkthrough').click();
     await shows(editor.page.locator('.gettingStartedDetailsContent h2'), 'Get Started with Remote Profiler');
     assert.equal(await editor.page.locator('.getting-started-step > .complete').count(), 0);
-    await editor.page.getByRole('tab', { name: /Welcome|Walkthrough/ }).click({ button: 'middle' });
+  });
+
+  it('leads from the walkthrough to the tutorial', async () => {
+    await editor.page.getByText('The tutorial', { exact: true }).click();
+    await shows(editor.panel.locator('h1'), /^Tutorial/);
+    await editor.screenshot('tutorial preview');
+    await editor.command('View: Close All Editors');
   });
 
   it('one click leads to VTune on DevCloud, the passphrase is typed once, and Stop frees the node', async () => {

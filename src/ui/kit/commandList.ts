@@ -309,6 +309,7 @@ export const BUTTON_COMMANDS = [
   'diagnoseAgain',
   'diagnoseThisInJob',
   'moveToScratch',
+  'openTutorial',
   'repeatShown',
   'showActions',
   'startAgain',
