@@ -21,10 +21,14 @@ const USUAL_TICK_SECONDS = 0.001;
 /** A finding names no line with less than this part of one rank's time. */
 const LEAST_NAMED_SHARE = 0.01;
 
+const formatOf = (text: string): number => numberIn(/^format\t(\d+)\n/.exec(text)?.[1]);
+
+export const isFromNewerRelease = (text: string): boolean => formatOf(text) > NEWEST_FORMAT;
+
 /** Why a text is no summary that this version can read. */
 export function whyUnreadable(text: string): string | undefined {
-  const format = numberIn(/^format\t(\d+)\n/.exec(text)?.[1]);
-  if (format > NEWEST_FORMAT) return `its summary is in format ${format}, from a newer Remote Profiler`;
+  const format = formatOf(text);
+  if (isFromNewerRelease(text)) return `its summary is in format ${format}, from a newer Remote Profiler`;
   return format > 0 && text.endsWith('\nEND\n') ? undefined : 'its summary is damaged';
 }
 

@@ -5,7 +5,7 @@ import { gunzipSync } from 'node:zlib';
 import { isProblem, Problem } from '../../base/problem';
 import { lastLines } from '../../base/text';
 import type { LoginNode } from '../../clusters/loginNode';
-import { MOST_SUMMARY_BYTES, parseSummary, whyUnreadable } from '../../profile/read';
+import { isFromNewerRelease, MOST_SUMMARY_BYTES, parseSummary, whyUnreadable } from '../../profile/read';
 import { rootOf, shownRunOf, type Result } from '../../profile/result';
 import type { Summary } from '../../profile/summary';
 import { betterProfiler } from '../../profilers';
@@ -70,7 +70,7 @@ export function summaryIn(packed: string, place: string, { path, tool }: Result,
   const summary = parseSummary(text, vendored);
   if (summary) return withBetterTool(summary, tool);
   const detail = whyUnreadable(text) ?? '';
-  const fault = detail.includes('newer') ? 'newer' : 'damaged';
+  const fault = isFromNewerRelease(text) ? 'newer' : 'damaged';
   throw new Problem('result-unreadable', { place, path, detail, fault });
 }
 
