@@ -30,20 +30,20 @@ const options = {
     suggestions: ['basic', 'detailed', 'full', 'roofline'],
     flag: '--set <name>',
     label: 'Section set',
-    help: "ncu's section set. `basic` is quicker, but has no lines.",
+    help: 'The set of sections that ncu collects. `basic` is quicker, but gives no figures for source lines.',
   },
   kernels: {
     schema: z.string().check(z.minLength(1)),
     whenUnset: 'all',
     flag: '--kernels <filter>',
     label: 'Kernels',
-    help: 'The kernels for ncu: a name, or `regex:PATTERN`.',
+    help: 'The kernels that ncu profiles: one name, or `regex:PATTERN`.',
   },
   launchSkip: {
     schema: wholeNumber,
     flag: '--launch-skip <count>',
     label: 'Launches to skip',
-    help: 'How many matching launches ncu skips first.',
+    help: 'How many launches of those kernels ncu skips before it starts to profile.',
   },
   launchCount: {
     schema: wholeNumber,
@@ -51,14 +51,14 @@ const options = {
     default: 20,
     flag: '--launch-count <count>',
     label: 'Launches to profile',
-    help: 'How many launches ncu profiles, or 0 for all.',
+    help: 'How many kernel launches ncu profiles, or 0 for all.',
   },
   importSource: {
     schema: z.boolean(),
     default: true,
     flag: '--no-import-source',
     label: 'Put the sources in the report',
-    help: "Put the sources in ncu's report.",
+    help: "Copy the source files into ncu's report.",
   },
 } satisfies Options;
 

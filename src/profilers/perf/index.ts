@@ -30,7 +30,7 @@ const options = {
     whenUnset: '`dwarf`, where perf can',
     flag: '--stacks <kind>',
     label: 'Call stacks',
-    help: 'How perf finds call stacks: `dwarf`, `fp` by frame pointers, or `none`.',
+    help: 'How perf records call stacks: `dwarf` unwinds a copy of the stack, `fp` follows frame pointers, and `none` records no stacks.',
     see: '[What perf records](attribution.md#what-perf-records)',
   },
 } satisfies Options;

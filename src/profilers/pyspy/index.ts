@@ -28,7 +28,7 @@ const options = {
     schema: z.boolean(),
     flag: '--native',
     label: 'Native frames',
-    help: "Have py-spy record the C, C++ and Fortran functions below Python's, which tells waiting in MPI from work.",
+    help: 'Let py-spy also record the C, C++ and Fortran functions that Python calls. This separates waiting in MPI from work.',
     see: '[Native frames](python.md#native-frames)',
   },
 } satisfies Options;

@@ -42,7 +42,7 @@ const options = {
     schema: z.record(word, z.pipe(z.union([z.string(), z.number(), z.boolean()]), z.transform(String))),
     flag: '--knob <name=value>',
     label: 'Knobs',
-    help: "The knobs of VTune's analysis, such as `sampling-mode=hw`.",
+    help: "Settings for VTune's analysis, which VTune calls knobs, such as `sampling-mode=hw`.",
   },
 } satisfies Options;
 
