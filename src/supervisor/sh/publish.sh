@@ -10,7 +10,11 @@ is_published() {
   [ -s "$1" ] && [ "$(tail -n 1 "$1")" = END ]
 }
 
-# Listing a directory makes a network file system notice its new files.
+# Listing a directory makes a network file system notice its new files. A pattern lists it with no new process,
+# which counts in the loops that look many times a second.
 refresh() {
-  ls "$@" >/dev/null 2>&1
+  while [ $# -gt 0 ]; do
+    : "$1"/*
+    shift
+  done
 }
