@@ -77,8 +77,9 @@ export class Upstream {
   }
 
   private async secure(stream: Duplex, signal: AbortSignal): Promise<Duplex> {
-    // The certificate is self-signed, so the pin takes the place of an authority.
-    const socket = connectTls({ socket: tlsStream(stream), rejectUnauthorized: false });
+    // The certificate is self-signed, so the pin takes the place of an authority. With no `ca`, Node.js would first
+    // parse all of its root certificates.
+    const socket = connectTls({ socket: tlsStream(stream), rejectUnauthorized: false, ca: [] });
     // Inherited from the stream under it, this would keep a connection that the tool has closed in the pool.
     socket.allowHalfOpen = false;
     socket.once('close', () => stream.destroy()).on('error', () => socket.destroy());
