@@ -5,10 +5,13 @@ import { spawn } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:https';
+import { createRequire } from 'node:module';
 import { hostname } from 'node:os';
 import { basename } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { WebSocketServer } from 'ws';
+
+// Importing it would take longer than all the rest of a start.
+const { WebSocketServer } = createRequire(import.meta.url)('ws');
 
 const TYPES = { html: 'text/html; charset=utf-8', js: 'text/javascript', css: 'text/css' };
 const digest = (value) => createHash('sha256').update(value).digest('hex');
@@ -83,7 +86,8 @@ export function createGui({ key, cert, passphraseFile, flags }) {
     }
   }
 
-  const server = createServer({ key, cert }, (request, response) => {
+  // With no `ca`, Node.js would parse all of its root certificates.
+  const server = createServer({ key, cert, ca: [] }, (request, response) => {
     response.setHeader('x-frame-options', 'SAMEORIGIN');
     response.setHeader('content-security-policy', "default-src 'self'; frame-ancestors 'self'");
     response.setHeader('referrer-policy', 'no-referrer');

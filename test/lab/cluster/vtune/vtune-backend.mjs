@@ -10,7 +10,6 @@ import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { createGui } from './gui.mjs';
 
 const isOld = process.argv[1].includes('/2020/');
 const options = {
@@ -48,6 +47,8 @@ const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -s
 const key = execFileSync('openssl', [...request.split(' '), '-keyout', '-', '-out', certificateFile], {
   stdio: 'pipe',
 });
+// Loaded only here, since half of all starts only ask for --help.
+const { createGui } = await import('./gui.mjs');
 const { server, token } = createGui({ key, cert: readFileSync(certificateFile), passphraseFile, flags });
 
 server.listen(Number(flags['web-port'] ?? 0), '127.0.0.1', async () => {
