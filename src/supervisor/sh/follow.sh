@@ -11,17 +11,28 @@ notes() {
   cat "$dir"/notes/* 2>/dev/null
 }
 
-fiftieths=250
-while [ $fiftieths -gt 0 ]; do
+# A tenth of a second. Once the program has run, the user waits for the result, so the run's end cuts it short.
+rest() {
+  if [ -e "$dir/ran" ]; then
+    for _ in 1 2 3 4 5; do
+      sleep 0.02
+      refresh "$dir"
+      [ ! -e "$dir/exit" ] || break
+    done
+  else
+    sleep 0.1
+  fi
+}
+
+tenths=50
+while [ $((tenths -= 1)) -ge 0 ]; do
   refresh "$dir"
   ended=''
   [ ! -e "$dir/exit" ] || ended="ended $(head -n 1 "$dir/exit")"
   size=$(wc -c 2>/dev/null <"$dir/output" || echo 0)
   if [ -n "$ended" ] || [ "$size" -gt "$offset" ]; then break; fi
   if [ -d "$dir/notes" ] && [ "$(notes | wc -l)" -gt "$known_notes" ]; then break; fi
-  # Once the program has run, the user waits for the result.
-  if [ -e "$dir/ran" ]; then pause=0.02 fiftieths=$((fiftieths - 1)); else pause=0.1 fiftieths=$((fiftieths - 5)); fi
-  sleep $pause
+  rest
   printf ' ' || exit
 done
 printf '\n%s\n%s\n' "$ended" "$(cat "$dir/step" 2>/dev/null)"
