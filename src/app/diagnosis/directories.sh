@@ -3,6 +3,8 @@
 # absent. The login node has put a file named $token in each, which a directory that is not shared lacks.
 : "${token:?}"
 
+# A profile file may have set it, and then `refresh` would fail on a directory that is absent.
+shopt -u failglob
 findings=$(for directory; do
   refresh "$directory"
   if [ ! -e "$directory/$token" ]; then
