@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { folderWith } from '../support/agent';
 import { runCli, startCli } from '../support/cli';
 import {
   addFile,
@@ -29,6 +30,7 @@ const HOME = homeOf(hpc);
 const ALLOCATIONS = '.remote-profiler/allocations';
 const STORE = join(homedir(), '.local/state/remote-profiler');
 const { plain, detailed } = recorded('allocations');
+const ofVersion02 = { ...recorded('0.2.0/allocation'), release: '0.2.0' };
 
 function start(...args) {
   const cli = startCli(args);
@@ -58,9 +60,9 @@ function building(source, build) {
 const withPerf = (build = 'true') => ['--tool', 'perf', ...building('app.c', `${build}; gcc -O0 -g -o app app.c`)];
 
 /** Makes the allocation as the release did, with its supervisor, and waits for the release's scripts to start its GUIs. */
-async function submitReleased({ directory, submission }) {
+async function submitReleased({ directory, submission, release = '' }) {
   const path = `${HOME}/${ALLOCATIONS}/${directory}`;
-  cpSync(join(RELEASED, 'allocations', directory), path, { recursive: true });
+  cpSync(join(RELEASED, release, 'allocations', directory), path, { recursive: true });
   renameSync(`${path}/supervisor.sh.txt`, `${path}/supervisor.sh`);
   mkdirSync(`${path}/clients`);
   // A job is known by its name, and Slurm still lists those of earlier tests.
@@ -93,6 +95,15 @@ function layOutHome() {
   giveHomeToUser();
 }
 
+/** Puts the results of version 0.2 on the cluster, and returns their paths by their kinds. */
+function layOutNewerHome() {
+  afterTest(() => rmSync(`${HOME}/solver`, { recursive: true, force: true }));
+  cpSync(join(RELEASED, '0.2.0/home'), HOME, { recursive: true });
+  giveHomeToUser();
+  const results = Object.entries(recorded('0.2.0/results'));
+  return Object.fromEntries(results.map(([kind, path]) => [kind, `/home/${hpc.user}/${path}`]));
+}
+
 /** Puts these entries into the command line's store, as the release wrote them. */
 function store(...names) {
   for (const { file, text } of names.map((name) => recorded('cliState')[name])) addFile(join(STORE, file), text, 0o600);
@@ -106,6 +117,13 @@ function assertFields(command, lines, ...states) {
     assert.notEqual(found.length, 0, `${command} has printed no "${state}": ${JSON.stringify(lines)}`);
     assertKeepsRecorded('fields', `${command}: ${state}`, typesIn(found));
   }
+}
+
+/** A new run's report, without the parts that depend on where its samples happen to fall. Recorded results have those. */
+async function steadyReportOf(path) {
+  const varying = ['findings', 'timeline', 'hotPath', 'spentIn', 'peakBytes'];
+  const lines = await linesOf('report', 'hpc', path);
+  return JSON.parse(JSON.stringify(lines, (key, value) => (varying.includes(key) ? undefined : value)));
 }
 
 describe('after an update', () => {
@@ -162,7 +180,7 @@ describe('after an update', () => {
       assert.equal(status, 0);
       assertFields('collect', lines, 'reserving', 'building', 'collecting', 'done');
       assertFields('results', await linesOf('results', 'hpc'), 'complete');
-      assertFields('report', await linesOf('report', 'hpc', lines.at(-1).result), 'complete');
+      assertFields('report', await steadyReportOf(lines.at(-1).result), 'complete');
     });
 
     it('for a run whose job is cancelled, one with no samples, and one whose build fails', async () => {
@@ -173,7 +191,7 @@ describe('after an update', () => {
       const { status, lines } = await cli.exit;
       assert.equal(status, 1);
       assertFields('collect', lines, 'partial', 'failed');
-      assertFields('report', await linesOf('report', 'hpc', lines.at(-2).result), 'partial');
+      assertFields('report', await steadyReportOf(lines.at(-2).result), 'partial');
       assertFields('results', await linesOf('results', 'hpc'), 'partial');
 
       assertFields('collect', await linesOf('collect', 'hpc', '--tool=perf', '--ranks=1', '--', 'true'), 'empty');
@@ -186,6 +204,45 @@ describe('after an update', () => {
       layOutHome();
       for (const { tool, path } of recorded('results').results.filter(({ tool }) => ['ncu', 'nsys'].includes(tool)))
         assertFields(`report of ${tool}`, await linesOf('report', 'hpc', path));
+    });
+
+    it('in the list, the reports and the comparisons of results with tables', async () => {
+      const paths = layOutNewerHome();
+      assertFields('results, with a name and a commit', await linesOf('results', 'hpc'));
+      for (const kind of ['series', 'study', 'trace', 'python'])
+        assertFields(`report of version 0.2's ${kind} result`, await linesOf('report', 'hpc', paths[kind]));
+
+      const comparisons = await linesOf('compare', 'hpc', paths.plain, paths.series);
+      const refusals = await linesOf('compare', 'hpc', paths.plain, paths.study);
+      assert.deepEqual([comparisons[0].differences, refusals[0].verdict], [[], 'incomparable']);
+      assertFields('compare', comparisons);
+      assertFields('compare, of results that differ', refusals);
+    });
+
+    it('in download and delete', async () => {
+      const path = layOutNewerHome().plain;
+      assertFields('download', await linesOf('download', 'hpc', path, folderWith({})), 'downloading', 'downloaded');
+      assertFields('delete', await linesOf('delete', 'hpc', path, '--yes'), 'deleted');
+    });
+
+    it('in a sync', async () => {
+      // A smaller sync prints no progress.
+      const folder = folderWith({ 'input.txt': randomBytes(2e6).toString('hex') });
+      afterTest(() => rmSync(`${HOME}/synced`, { recursive: true, force: true }));
+      const options = ['--sync', folder, '--cwd', '~/synced', '--scheduler-args=--hold', '--tool=perf', '--detach'];
+      assertFields('collect', await linesOf('collect', 'hpc', ...options, '--', 'true'), 'syncing', 'synced');
+    });
+
+    it('in clusters and login', async () => {
+      cpSync(join(RELEASED, '0.2.0/user/editors'), join(STORE, 'editors'), { recursive: true });
+      assertFields('clusters', await linesOf('clusters'));
+      const login = start('login', 'Campus');
+      await login.state('connected');
+      assertFields('login', (await login.interrupt()).lines, 'connected');
+
+      const mistaken = { format: 1, savedAt: 0, clusters: [{ host: 'other', nodes: 'two' }] };
+      writeFileSync(join(STORE, 'editors/mistaken.json'), JSON.stringify(mistaken));
+      assertFields('clusters, with a mistake', (await linesOf('clusters')).slice(1));
     });
 
     it('in ncu-attach', async () => {
@@ -215,8 +272,8 @@ describe('after an update', () => {
     });
   });
 
-  describe("the last release's allocation", () => {
-    for (const [request, allocation] of Object.entries({ plain, detailed })) {
+  describe("an earlier release's allocation", () => {
+    for (const [request, allocation] of Object.entries({ plain, detailed, 'version 0.2': ofVersion02 })) {
       it(`is listed, found for the same ${request} request, joined, collected in and released`, async () => {
         const { options } = allocation;
         const { job, node, runs } = await submitReleased(allocation);
@@ -242,7 +299,7 @@ describe('after an update', () => {
     }
   });
 
-  describe("the last release's results", () => {
+  describe("version 0.1's results", () => {
     it('are listed and reported as it did, with no job', async () => {
       const { results, reports } = recorded('results');
       const lastJob = lastJobNumber(hpc);
@@ -267,7 +324,7 @@ describe('after an update', () => {
     });
   });
 
-  describe("what the last release's command line stored", () => {
+  describe("what version 0.1's command line stored", () => {
     const originIn = (name) => {
       const { hostname, port } = JSON.parse(recorded('cliState')[name].text);
       return `http://${hostname}:${port}`;

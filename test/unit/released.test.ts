@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { contributes } from '../../package.json';
+import { mcpAgent } from '../support/agent';
 import { BUILT_CLI } from '../support/cli';
 import { assertKeepsRecorded, setOf, recorded } from '../support/released';
 
@@ -9,7 +10,8 @@ const assertKeepsNames = (kind, now) => assertKeepsRecorded('names', kind, now);
 
 /** What a schema and those inside it promise, by paths such as `remoteProfiler.clusters[].presets.*.queue`. */
 function fieldsOf(schema, path) {
-  const { type, scope, minimum, required = [], items, properties, additionalProperties } = schema;
+  const { scope, minimum, required = [], items, properties, additionalProperties } = schema;
+  const type = schema.anyOf ? setOf(schema.anyOf.map((each) => each.type)) : schema.type;
   const promises = { type, scope, minimum, default: schema.default, values: schema.enum && setOf(schema.enum) };
   return Object.assign(
     { [path]: { ...promises, required: properties && required.toSorted() } },
@@ -72,6 +74,16 @@ describe('what users have in their key bindings, settings, tasks and scripts', (
       return [name, { operands, flags }];
     });
     assertKeepsNames('commandLine', { flags, commands: Object.fromEntries(usages) });
+  });
+
+  it("keeps each of the agents' tools and its input, in the editor and over MCP", async () => {
+    const inputsOf = (tools) => Object.assign({}, ...tools.map(({ name, inputSchema }) => fieldsOf(inputSchema, name)));
+    const { languageModelTools } = contributes;
+    assertKeepsNames('editorTools', inputsOf(languageModelTools));
+    assertKeepsNames('toolsInPrompts', setOf(languageModelTools.map(({ toolReferenceName }) => toolReferenceName)));
+    const agent = await mcpAgent([]);
+    const { tools } = await agent.client.listTools().finally(agent.close);
+    assertKeepsNames('mcpTools', inputsOf(tools));
   });
 
   // config.test.ts keeps that page in step with the catalogue.
