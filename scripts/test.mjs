@@ -22,26 +22,28 @@ import { npmStep, setUp } from './lib/setup.mjs';
 import { capture, findProgram, isCi, node, root, run } from './lib/system.mjs';
 import { wineStep } from './lib/wine.mjs';
 
-const tool = (path, ...args) => node(join('node_modules', path), ...args);
 // In CI, a test that skips itself fails too, except where the cluster's shell cannot run.
 const forbidsSkips = isCi && process.platform === 'linux';
-const mocha = (...args) => tool('mocha/bin/mocha.js', ...(forbidsSkips ? ['--forbid-pending'] : []), ...args);
+const mocha = (...args) =>
+  node('node_modules/mocha/bin/mocha.js', ...(forbidsSkips ? ['--forbid-pending'] : []), ...args);
 
 /** How many cores a job of each kind keeps busy, on average. The pool fills the machine by these. */
 const LOAD = { waiting: 0, lab: 0.33, check: 0.5, editor: 0.83, workers: 1 };
 
 const job = (title, load, command, options) => ({ load, run: () => runQuietly(title, command, options) });
 
-/** The type checker makes much short-lived garbage. */
-const MORE_YOUNG_HEAP = '--max-semi-space-size=64';
+/** These tools are large and run briefly, so V8's inlining and its parallel collector cost more than they save. */
+const BRIEF_RUN = ['--max-semi-space-size=64', '--single-threaded-gc', '--no-turbo-inlining'];
+
+const lintJob = (title, path, ...args) => job(title, LOAD.check, node(...BRIEF_RUN, path, ...args));
 
 const lint = () => [
-  job('eslint', LOAD.check, node(MORE_YOUNG_HEAP, 'node_modules/eslint/bin/eslint.js', '--max-warnings', '0', '.')),
-  job('prettier', LOAD.check, tool('prettier/bin/prettier.cjs', '--check', '.')),
+  lintJob('eslint', 'node_modules/eslint/bin/eslint.js', '--max-warnings', '0', '.'),
+  lintJob('prettier', 'node_modules/prettier/bin/prettier.cjs', '--check', '.'),
   ...['.', 'src/ui/browser'].map((project) =>
-    job(`tsc --project ${project}`, LOAD.check, tool('typescript/bin/tsc', '--project', project)),
+    lintJob(`tsc --project ${project}`, 'node_modules/typescript/bin/tsc', '--project', project),
   ),
-  job('generated files', LOAD.check, node('scripts/generate.mjs', '--check')),
+  lintJob('generated files', 'scripts/generate.mjs', '--check'),
 ];
 
 function shellcheck() {
