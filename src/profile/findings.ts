@@ -4,7 +4,7 @@ import { addTo, getOrAdd, largest, sumOf } from '../base/collections';
 import { counted } from '../base/words';
 import { formatSeconds, formatShare, placeOf, titleOfCall } from './format';
 import { shortName } from './names';
-import { sourceLineOf, symbolOf, type LineKey, type Place } from './places';
+import { sourceLineOf, symbolOf, type FunctionKey, type LineKey, type Place } from './places';
 import type { Selection } from './selection';
 import { lineIn, workOf, type Finding, type SourceLine, type Summary, type Time } from './summary';
 import { hasTimeline, isCpuTime, isTime, MEMORY_BOUND_TIME, SPIN_TIME, type Module, type Profile } from './tables';
@@ -12,6 +12,7 @@ import { hasTimeline, isCpuTime, isTime, MEMORY_BOUND_TIME, SPIN_TIME, type Modu
 const LEAST_SAMPLES = 30;
 const IMBALANCE = 0.2;
 const NOTABLE_SHARE = 0.1;
+const KERNEL_SHARE = 0.15;
 const LARGE_SHARE = 0.25;
 const LEAST_BLOCKED_SECONDS = 0.3;
 const LEAST_CORES = 4;
@@ -98,18 +99,37 @@ function sumBy<Key>({ selection }: Evidence, keyOf: (place: Place) => Key | unde
   return sums;
 }
 
+/** The innermost function of the user's that has over half of the kernel's time under it, and that time. */
+function callerOfKernel({ selection }: Evidence, inKernel: number): { name: string; seconds: number } | undefined {
+  const seconds = selection.byPlace(isTime);
+  const sums = new Map<FunctionKey, number>();
+  for (const place of selection.source.places.all) {
+    const time = place.activity === 'kernel' ? seconds[place.index] : 0;
+    for (let caller: Place | undefined = place; time && caller; caller = caller.parent)
+      if (caller.isOwn && !caller.repeatsFunction) addTo(sums, caller.function, time);
+  }
+  // A function is entered into `sums` before its callers, so it wins a tie with them.
+  const [innermost] = [...sums].filter(([, time]) => time > inKernel / 2).sort(([, a], [, b]) => a - b);
+  return innermost && { name: shortName(innermost[0].name), seconds: innermost[1] };
+}
+
 function kernelTime(evidence: Evidence): Finding | undefined {
   const { seconds, time, lines, tick } = evidence;
-  if (time.systemSeconds < LARGE_SHARE * seconds) return undefined;
+  if (time.systemSeconds < KERNEL_SHARE * seconds) return undefined;
   const inKernel = sumBy(evidence, ({ activity }) => activity).get('kernel') ?? 0;
-  if (inKernel < LARGE_SHARE * seconds || !isBeyondNoise(inKernel, 0, tick)) return undefined;
+  if (inKernel < KERNEL_SHARE * seconds || !isBeyondNoise(inKernel, 0, tick)) return undefined;
   const line = largest(
-    lines().filter(({ kernelSeconds }) => kernelSeconds > NOTABLE_SHARE * inKernel),
+    lines().filter(({ kernelSeconds }) => kernelSeconds > LARGE_SHARE * inKernel),
     ({ kernelSeconds }) => kernelSeconds,
   );
-  const where = line ? ` ${formatSeconds(line.kernelSeconds)} of that is at ${placeOf(line)}.` : '';
-  const text = `The kernel takes ${formatSeconds(inKernel)}, which is ${formatShare(inKernel / seconds)} of the CPU time, for system calls and page faults.${where}`;
-  return { kind: 'kernel-time', text, ...lineIn(line) };
+  const caller = line ? undefined : callerOfKernel(evidence, inKernel);
+  const sentences = [
+    `The kernel takes ${formatSeconds(inKernel)}, which is ${formatShare(inKernel / seconds)} of the CPU time, for system calls and page faults.`,
+    line && `${formatSeconds(line.kernelSeconds)} of that is at ${placeOf(line)}.`,
+    caller && `${formatSeconds(caller.seconds)} of that is in ${caller.name} and what it calls.`,
+    'If the code makes no system calls, look for large arrays that it allocates again and again.',
+  ];
+  return { kind: 'kernel-time', text: sentences.filter(Boolean).join(' '), ...lineIn(line) };
 }
 
 /** No sample is taken of a sleeping thread, so the line is only that of the next one. */
@@ -131,7 +151,7 @@ function blockedTime(evidence: Evidence): Finding | undefined {
       ? `, or ${formatShare(mean / running)} without the pre-empted time`
       : '';
   const figures = `${formatSeconds(mean)}, which is ${formatShare(mean / time.wallSeconds)} of the wall time${ofRunning}`;
-  const where = line ? ` It goes on near ${placeOf(line)}.` : '';
+  const where = line ? ` The wait ends shortly before ${placeOf(line)}.` : '';
   const text = `The program is blocked for ${figures}: it sleeps, or waits for a file or the network.${where}`;
   return { kind: 'blocked', text, ...lineIn(line) };
 }

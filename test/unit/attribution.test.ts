@@ -209,6 +209,20 @@ describe('a finding', () => {
     });
   });
 
+  it('of kernel time that no line has much of names the innermost function that has most of it', () => {
+    const inKernel = (stack) => [`${MAIN} > step main.c:10 > ${stack}`, 0.1, 'kernel'];
+    const spread = [
+      'fill main.c:20',
+      'fill main.c:21',
+      'fill main.c:22 > copy main.c:30',
+      'a main.c:40',
+      'b main.c:50',
+    ];
+    const { text, line } = findingOf(summaryFrom([[[MAIN, 2], ...spread.map(inKernel)]]), 'kernel-time');
+    assert.match(text, /20\.0% of the CPU time.* 0\.300 s of that is in fill and what it calls\./);
+    assert.equal(line, undefined);
+  });
+
   it('of blocked time gives the share that has made it one, where the program was pre-empted too', () => {
     const textOf = (ranks) => findingOf(summaryFrom(ranks), 'blocked').text;
     const [[samples]] = PROFILES.blocked(2);
