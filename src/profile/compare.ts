@@ -1,7 +1,8 @@
 // Compares two results row by row.
 import { getOrAdd } from '../base/collections';
+import { figuresOf } from './figures';
 import { titleOf, titleOfCall } from './format';
-import { lineIn, workOf, type FunctionTime, type MpiCall, type SourceLine, type Summary } from './summary';
+import { lineIn, listOf, workOf, type FunctionTime, type MpiCall, type SourceLine, type Summary } from './summary';
 import { isChange, judge, meanOf } from './verdict';
 
 export interface Change {
@@ -32,15 +33,18 @@ export const keyOfFunction = (key: Pick<FunctionTime, 'name' | 'symbol' | 'modul
 export const keyOfCall = ({ name, text, line }: MpiCall): string => `${name} ${text === '' ? line : text}`;
 
 /** Time in MPI is listed by call and not by function, since the functions inside MPI explain nothing. */
-function rowsOf(summary: Summary, isBySymbol: boolean, hasCopies: boolean): Row[] {
-  const { functions, mpiCalls, ranks, kernels, copies, ranges, time } = summary;
+function rowsOf(summary: Summary, haveTables: boolean, hasCopies: boolean): Row[] {
+  const { mpiCalls, ranks, kernels, copies, ranges, time } = summary;
+  // A result without tables knows no inlined functions, so beside it the other's are left in their callers too.
+  const costs = haveTables ? figuresOf(summary).costs : undefined;
+  const functions = costs ? listOf(costs.owners()) : summary.functions;
   const named = (name: string, seconds: number, source?: string): Row => ({ key: name, name, seconds, source });
   const [slowest] = ranks;
   return [
     ...functions
       .filter(({ isWaiting, seconds, mpiSeconds }) => !isWaiting && seconds > mpiSeconds)
       .map((each) => ({
-        key: keyOfFunction(each, isBySymbol),
+        key: keyOfFunction(each, haveTables),
         name: titleOf(each),
         seconds: each.seconds - each.mpiSeconds,
         source: lineIn(each) ?? each.name,
@@ -76,13 +80,13 @@ export function samplingTestFor(summaries: readonly Summary[], runs = 1): (befor
  */
 export function compare(before: readonly Summary[], after: readonly Summary[]): Change[] {
   const all = [...before, ...after];
-  const isBySymbol = all.every(({ tables }) => tables !== undefined);
+  const haveTables = all.every(({ tables }) => tables !== undefined);
   // A summary with no trace has not looked for copies, which is not to say that there were none.
   const hasCopies = all.every(({ trace }) => trace !== undefined);
   const rows = new Map<string, Pick<Change, 'name' | 'source'> & { before: number[]; after: number[] }>();
   for (const [side, summaries] of [['after', after] as const, ['before', before] as const]) {
     for (const [run, summary] of summaries.entries()) {
-      for (const { key, name, seconds, source } of rowsOf(summary, isBySymbol, hasCopies)) {
+      for (const { key, name, seconds, source } of rowsOf(summary, haveTables, hasCopies)) {
         const times = getOrAdd(rows, key, () => ({
           name,
           source: side === 'after' ? source : undefined,

@@ -31,6 +31,9 @@ type RowOf = (place: Place) => number;
 export const parentOf: RowOf = ({ parent }) => parent?.index ?? -1;
 export const functionOf: RowOf = (place) => place.function.index;
 const symbolFunctionOf: RowOf = (place) => functionOf(symbolOf(place));
+/** Code that is inlined from a library belongs to the function that it is inlined into. */
+const ownerOf = (place: Place): Place => (place.symbol && place.parent && !place.isOwn ? ownerOf(place.parent) : place);
+const ownerFunctionOf: RowOf = (place) => functionOf(ownerOf(place));
 export const outermostFunctionOf: RowOf = (place) => (place.repeatsFunction ? -1 : functionOf(place));
 const lineOf: RowOf = ({ line }) => line?.index ?? -1;
 const outermostLineOf: RowOf = (place) => (place.isOwn && !place.repeatsLine ? lineOf(place) : -1);
@@ -97,6 +100,12 @@ export class Costs {
 
   /** Rows by function, in which an inlined function has its own cost. */
   readonly functions = lazily(() => this.functionsBy(functionOf, ({ places }) => places));
+
+  /** Rows by function, in which an inlined function has its own cost only if it is the user's. */
+  readonly owners = lazily(() => {
+    const owned = groupBy(this.places.all, (place) => ownerOf(place).function);
+    return this.functionsBy(ownerFunctionOf, (key) => owned.get(key) ?? []);
+  });
 
   readonly lines = lazily((): Rows<LineTime> =>
     this.rows(this.places.lines, lineOf, outermostLineOf, (key, cost) => this.lineRow(key, cost)),

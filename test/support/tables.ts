@@ -3,8 +3,9 @@ import { parseSummary } from '../../src/profile/read';
 
 /**
  * A stack is its frames from the outermost, with ` > ` between them. A frame is `SYMBOL [MODULE] [FILE:LINE]`, and the
- * module is /work/solver/app unless it is named. A sample is [stack, seconds, metric, thread], taken at 1 kHz. A thread
- * spends its samples one after the other. `later` rows follow the tables, and so can refer to them.
+ * module is /work/solver/app unless it is named. An inlined frame starts with `inlined `. A sample is
+ * [stack, seconds, metric, thread], taken at 1 kHz. A thread spends its samples one after the other. `later` rows follow
+ * the tables, and so can refer to them.
  */
 export function summaryText(ranks, { directory = '/work/solver', cpus = '0', rows = [], later = [] } = {}) {
   const lines = ['format\t2', `directory\t${directory}\t/home/me`, ...rows.map((row) => row.join('\t'))];
@@ -17,7 +18,7 @@ export function summaryText(ranks, { directory = '/work/solver', cpus = '0', row
   }
 
   function frameOf(text) {
-    const [symbol, ...words] = text.split(' ');
+    const [symbol, ...words] = text.replace(/^inlined /, '').split(' ');
     const [file, line = 0] = words.find((word) => word.includes(':'))?.split(':') ?? [];
     const path = words.find((word) => !word.includes(':')) ?? '/work/solver/app';
     const isProgram = !path.includes('.so');
@@ -29,7 +30,7 @@ export function summaryText(ranks, { directory = '/work/solver', cpus = '0', row
       numberOf('symbol', symbol),
       file ? numberOf('file', fullPath, fullPath, 'current') : 0,
       line,
-      0,
+      Number(text.startsWith('inlined ')),
     );
   }
 

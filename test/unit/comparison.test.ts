@@ -89,6 +89,24 @@ describe("a comparison's rows", () => {
     ]);
   });
 
+  it("credit an inlined function of the user's, with the library code that is inlined into it", () => {
+    const run = (seconds) =>
+      summaryFrom([
+        [
+          ['main a.c:1', 1],
+          ['main a.c:2 > inlined cool a.c:9', seconds],
+          ['main a.c:2 > inlined cool a.c:9 > inlined swap /usr/include/move.h:5', seconds],
+        ],
+      ]);
+    assert.deepEqual(
+      compare([run(2)], [run(0.25)]).map(({ name, before, after, source }) => [name, before, after, source.line]),
+      [
+        ['cool', 4, 0.5, 9],
+        ['main', 1, 1, 1],
+      ],
+    );
+  });
+
   it('go by the scatter of the repeats', () => {
     const side = (factor) =>
       STEADY.map((seconds, run) => ({ steady: 5 * factor * seconds, jumpy: factor * (1 + run) }));
