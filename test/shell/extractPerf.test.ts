@@ -192,6 +192,21 @@ for (const awk of AWKS) {
       assert.equal(lines[0].line, 4);
     });
 
+    it('leaves out a sample of the bash that becomes the program', async () => {
+      const node = newNode();
+      const wrapper = [
+        'PERF_RECORD_COMM: bash:847/847',
+        '  847/847     966.006900000:    1001001 cpu-clock:u: ',
+        '\t           4a1b0 legal_identifier (/usr/bin/bash)',
+        '',
+      ].join('\n');
+      const wrapped = (entry) => ({ ...entry, stdout: entry.stdout.replace(/PERF_RECORD_COMM: perf-exec.*/, wrapper) });
+      node.place('perf/calls', 'perf.data', wrapped);
+      node.placeBinary('calls');
+      const { summary } = await node.summarise('perf');
+      assert.deepEqual(ourFunctions(summary), perfsFunctions(perfReport('perf/calls', 'dso,sym')));
+    });
+
     it('counts the time once when two clocks were sampled', async () => {
       const node = newNode();
       node.place('perf/twoEvents', 'perf.data');

@@ -47,11 +47,14 @@ function lone_address(pid, text,    module, n, within, generations) {
   return " " address_of(module, -1, place["symbol"])
 }
 
+# perf attaches to the bash that is about to become the program, and often samples it once. A bash that is sampled
+# more than a few times is not that one.
 function end_sample() {
+  is_in_chain = 0
+  if ((thread in wrapper_samples) && wrapper_samples[thread]-- > 0) return
   if (stacks == "dwarf") chain = note_blas_sample(chain)
   if (!(chain in chain_id)) chain_text[chain_id[chain] = ++chains] = chain
   add_sample(event, period, chain_id[chain])
-  is_in_chain = 0
 }
 
 # Reads [START(SIZE) @ OFFSET IDENTITY]: PERMISSIONS PATH. A file's identity is <BUILD_ID>, or DEVICE INODE GENERATION.
@@ -129,7 +132,10 @@ $3 ~ /^PERF_RECORD_MMAP/ {
 $3 == "PERF_RECORD_LOST" { lose_records(); next }
 
 # What was there before the recording has no time.
-$2 + 0 == 0 { next }
+$2 + 0 == 0 {
+  if ($3 == "PERF_RECORD_COMM:" && $4 ~ /^bash:/) wrapper_samples[substr($4, index($4, "/") + 1)] = 3
+  next
+}
 { advance(task[2], $2 * 1e6) }
 
 $3 == "PERF_RECORD_SWITCH" { switch_thread($4 == "IN" ? "running" : $5 == "preempt" ? "ready" : "asleep"); next }
@@ -145,6 +151,7 @@ $3 ~ /^PERF_RECORD_FORK/ {
 $3 ~ /^PERF_RECORD_/ {
   if ($4 != "exec:") next
   is_starting[task[1]] = 1
+  delete wrapper_samples[thread]
   sub(/:.*/, "", $5)
   if ($5 ~ launchers) print "launcher\t" $5 >facts_file
   next
