@@ -3,11 +3,12 @@ import { collect } from '../app/profiling/collection';
 import { joinCommand } from '../app/profiling/command';
 import { fieldsOf, findSavedTask, folderOnDisk, readSavedTask, taskProblem } from '../app/profiling/savedTasks';
 import { describeIgnored, readTask, taskOptions, type Task } from '../app/profiling/task';
+import { compareWithBaseline } from '../app/results/comparison';
 import { problemOf } from '../app/results/problems';
-import { readReport } from '../app/results/report';
 import { readSetting } from '../app/settings';
 import { isUsersCluster, readSharedSettings } from '../app/sharedSettings';
 import { isMistake } from '../base/option';
+import { printComparison, verdictOf } from './compare';
 import { reportingProblems, withCluster, workOn, type Context, type Flags } from './context';
 import { describeMistake, fieldsGiven } from './flags';
 import { printReport } from './summary';
@@ -88,7 +89,8 @@ async function collectResult(context: Context, task: Task, flags: Flags): Promis
       progress: { ...usual.progress, onScheduled },
     });
     const reading = { signal: detaching.signal, vendored: flags.vendored ?? [] };
-    const report = result.hasSummary ? await readReport(loginNode, result, reading) : undefined;
+    const comparison = result.hasSummary ? await compareWithBaseline(loginNode, result, reading) : undefined;
+    const report = comparison?.report;
     const problem = problemOf(result, report?.summary, cluster.name);
     if (report && !output.isJson) printReport(report, output);
     for (const warning of report?.warnings ?? []) cluster.log.warn(warning);
@@ -99,7 +101,11 @@ async function collectResult(context: Context, task: Task, flags: Flags): Promis
       );
       throw problem;
     }
-    output.line({ state: 'done', job: result.record?.job, result: result.path }, `The result is ${result.path}`);
+    if (comparison && !output.isJson) printComparison(comparison, output);
+    output.line(
+      { state: 'done', job: result.record?.job, result: result.path, comparison: comparison && verdictOf(comparison) },
+      `The result is ${result.path}`,
+    );
   } catch (error) {
     if (!detaching.signal.aborted) throw error;
   }

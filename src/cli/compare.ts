@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from 'commander';
+import { describePassedOver, type Comparison } from '../app/results/comparison';
 import { titleOfResult } from '../app/results/describe';
 import { describeVerdict, evidenceFor, formatterFor, outcomeOf, type Outcome } from '../app/results/outcome';
 import { counted } from '../base/words';
@@ -33,6 +34,23 @@ function printOutcome(outcome: Outcome, title: string, output: Output): void {
     ),
   };
   printSections(sections, noise === '' ? [] : [`Within the noise: ${noise}.`], output);
+}
+
+/** A new result's verdict against its baseline, or why it has none. It is not for --json. */
+export function printComparison({ baseline, passedOver }: Comparison, output: Output): void {
+  if (baseline) {
+    const { outcome, result } = baseline;
+    printOutcome(outcome, `${titleOfResult(result)}${result.isPinned ? ', pinned' : ''}`, output);
+  }
+  if (passedOver) printSections({}, [describePassedOver(passedOver)], output);
+}
+
+/** The same, as a field of a JSON line. */
+export function verdictOf({ baseline }: Comparison): Record<string, unknown> | undefined {
+  const verdict = baseline?.outcome.verdict;
+  return (
+    verdict && { baseline: baseline.result.path, verdict: verdict.kind, change: verdict.change, margin: verdict.margin }
+  );
 }
 
 /** As a check, it fails where the program is surely slower, by more than the limit, and where it cannot compare. */

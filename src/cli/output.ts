@@ -1,5 +1,9 @@
 import { describeProblem, type Problem } from '../base/problem';
 
+/** The heading of a step, which the run on the cluster prints in bold. */
+// eslint-disable-next-line no-control-regex
+const BOLD_HEADING = /\x1b\[1m(== .*?)\x1b\[0m/g;
+
 /** Prints each fact for a person, or as a line of JSON for a script. */
 export class Output {
   private isProgressShown = false;
@@ -27,7 +31,8 @@ export class Output {
 
   /** What a remote program prints. It stays out of the JSON. */
   relay(text: string): void {
-    (this.isJson ? process.stderr : process.stdout).write(text);
+    const stream = this.isJson ? process.stderr : process.stdout;
+    stream.write(stream.isTTY ? text : text.replace(BOLD_HEADING, '$1'));
   }
 
   /** Words that only a person needs. */

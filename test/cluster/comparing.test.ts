@@ -66,6 +66,19 @@ describe('compare', function () {
     assert.equal((await compared(slow, fast)).before.length, 3);
   });
 
+  it('is done by collect, against the last run of the same command', async () => {
+    const cwd = project();
+    const run = () => collect(cwd, '--', 'sh', '-c', SPIN);
+    const first = (await run()).lines.at(-1);
+    assert.deepEqual([first.state, first.comparison], ['done', undefined]);
+    const { lines, stderr } = await run();
+    const { result, comparison } = lines.at(-1);
+    const { verdict, change, margin } = await compared(first.result, result);
+    assert.deepEqual(comparison, { baseline: first.result, verdict, change, margin });
+    // A pipe gets the headings without their bold.
+    assert.match(stderr, /^== collecting$/m);
+  });
+
   it('sees work that is shared better, though its sum is the same', async () => {
     const cwd = project();
     byHand(cwd, 'mpicc -O2 -g balance.c -o app');

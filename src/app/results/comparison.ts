@@ -3,6 +3,7 @@ import { isProblem, messageOf } from '../../base/problem';
 import type { LoginNode } from '../../clusters/loginNode';
 import { candidatesFor, differencesBetween, resultsOfTask } from '../../profile/baseline';
 import { runsOf, wallTimesOf, type Result } from '../../profile/result';
+import { titleOfResult } from './describe';
 import { outcomeOf, type Outcome } from './outcome';
 import { readReport, type Reading, type Report } from './report';
 import { listResults } from './store';
@@ -28,6 +29,9 @@ export const comparisonOf = (report: Report, baseline: Report | undefined): Comp
   report,
   baseline: baseline && { ...baseline, outcome: outcomeOf(baseline, report) },
 });
+
+export const describePassedOver = ({ result, why }: NonNullable<Comparison['passedOver']>): string =>
+  `It is not compared with ${titleOfResult(result)}: ${why.replace(/\.?$/, '.')}`;
 
 /** However the baseline is damaged, the result itself is shown. */
 async function readPair(

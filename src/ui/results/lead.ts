@@ -1,5 +1,5 @@
 // What a result's page leads with: whether the change has helped, or how the study scales.
-import type { Comparison } from '../../app/results/comparison';
+import { describePassedOver, type Comparison } from '../../app/results/comparison';
 import { titleOfResult } from '../../app/results/describe';
 import { describeVerdict, evidenceFor, repeatsToSettle } from '../../app/results/outcome';
 import { counted, joinFacts, sentence } from '../../base/words';
@@ -12,9 +12,7 @@ import type { Lead } from './messages';
 export function leadFor({ report, baseline, passedOver }: Comparison): Lead | undefined {
   const study = report.study && describeStudy(report.study);
   if (study && !baseline) return { kind: 'study', ...study, actions: [] };
-  const whyPassedOver = passedOver
-    ? [`It is not compared with ${titleOfResult(passedOver.result)}: ${passedOver.why.replace(/\.?$/, '.')}`]
-    : [];
+  const whyPassedOver = passedOver ? [describePassedOver(passedOver)] : [];
   if (!baseline) {
     const actions = passedOver?.isReadable ? [{ action: 'compareAnyway', label: 'Compare Anyway' } as const] : [];
     return passedOver && { kind: 'unsure', headline: 'Not compared', evidence: whyPassedOver, actions };
