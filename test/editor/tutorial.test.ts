@@ -130,7 +130,6 @@ describe('the tutorial', function () {
   it('adds the cluster, and makes and runs the task', async () => {
     await editor.page.setViewportSize({ width: 1300, height: 760 });
     await editor.page.getByRole('treeitem', { name: 'heat.c' }).dblclick();
-    await editor.openSidebar();
     await editor.command('Remote Profiler: Add Cluster');
     await editor.pick('hpc');
     await editor.treeItem('Profile on hpc').waitFor();
@@ -204,18 +203,25 @@ describe('the tutorial', function () {
     await editor.statusBar.waitFor({ state: 'hidden' });
   });
 
+  it('opens a hot line beside the result when no source is open', async () => {
+    await editor.page.getByRole('tab', { name: 'heat.c' }).click({ button: 'middle' });
+    const groups = editor.page.locator('.part.editor .editor-group-container');
+    await until('the result to be alone', async () => (await groups.count()) === 1);
+    await editor.command('Remote Profiler: Go to Next Hot Line');
+    await editor.page.getByRole('tab', { name: 'heat.c' }).waitFor();
+    assert.equal(await groups.count(), 2);
+  });
+
   it('does the same from a terminal', async () => {
-    const [install, collect, again, compare, release] = blocksOf('from a terminal', 'sh');
+    const [install, collect, again, release] = blocksOf('from a terminal', 'sh');
     const shown = blocksOf('from a terminal', 'text');
     shell(install, CHECKOUT);
     const slow = shell(collect, folder);
     writeFileSync(source, fixed(read(source)));
     const fast = shell(again, folder);
-    const [before, after] = [slow, fast].map((output) => /^The result is (.*)/m.exec(output)[1]);
-    const verdict = shell(compare.replace('BEFORE', before).replace('AFTER', after), folder);
-    for (const [index, output] of [slow, fast, verdict].entries()) assertShown(shown[index], output);
+    for (const [index, output] of [slow, fast].entries()) assertShown(shown[index], output);
     await assertNothingLeft(hpc);
-    assertShown(shown[3], shell(release, folder));
+    assertShown(shown[2], shell(release, folder));
   });
 
   it('ends with a task that is valid', () => {

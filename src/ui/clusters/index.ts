@@ -4,6 +4,7 @@ import { allocationsOf } from '../../app/jobs/listing';
 import { settingId } from '../../app/settings';
 import { isProblem } from '../../base/problem';
 import { counted } from '../../base/words';
+import { SIDEBAR_VIEW } from '../kit/commandList';
 import { pickCluster, type Target } from '../kit/target';
 import type { Uses } from '../services';
 import { addCluster } from './addCluster';
@@ -12,11 +13,18 @@ type Deps = Uses<'clusters' | 'commands' | 'documents' | 'guis' | 'panels' | 'st
 
 export function register(deps: Deps): vscode.Disposable {
   return deps.commands.register({
-    addCluster: () => addCluster(deps.clusters, deps.documents),
+    addCluster: () => addAndShow(deps),
     editClusters: (target) => editClusters(deps, target),
     removeCluster: (target) => removeCluster(deps, target),
     moveToScratch: (target) => moveToScratch(deps, target),
   });
+}
+
+/** The sidebar is the only place where a new cluster can be seen. */
+async function addAndShow({ clusters, documents }: Deps): Promise<Cluster | undefined> {
+  const cluster = await addCluster(clusters, documents);
+  if (cluster) await vscode.commands.executeCommand(`${SIDEBAR_VIEW}.focus`, { preserveFocus: true });
+  return cluster;
 }
 
 async function removeCluster({ clusters, watches, stopper, guis, panels }: Deps, target: Target): Promise<void> {

@@ -81,7 +81,7 @@ export class Heat implements vscode.Disposable {
     const isHere = ({ file, line }: LineTime): boolean => here.some((hot) => hot.file === file && hot.line === line);
     const position = step > 0 ? lines.findLastIndex(isHere) : lines.findIndex(isHere);
     const next = position < 0 ? lines[0] : lines.at((position + step) % lines.length);
-    if (next) await this.sources.open(next, editor?.viewColumn ?? vscode.ViewColumn.One);
+    if (next) await this.sources.open(next, editor?.viewColumn);
     else if (current) inform('This result has no hot lines.');
     else offerToOpenResult();
   }

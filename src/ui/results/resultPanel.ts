@@ -99,11 +99,9 @@ export class ResultPanel implements vscode.Disposable {
 
   private async receive(message: FromResultPage, current: Shown): Promise<void> {
     const { shown, clusters, extensionUri } = this.deps;
-    const { One, Two } = vscode.ViewColumn;
     if (message.type === 'started') this.post();
     else if (message.type === 'choose') shown.choose(message.choice);
-    else if (message.type === 'follow')
-      await this.sources.open(message.link, this.panel?.viewColumn === One ? Two : One);
+    else if (message.type === 'follow') await this.sources.open(message.link);
     else if (message.type === 'open') await openPath(clusterOf(clusters, current), message.path);
     else if (message.action === 'export') await exportResult(current, extensionUri);
     else await runCommand(message.action, { cluster: clusterOf(clusters, current), result: current.report.result });

@@ -11,7 +11,9 @@ import { likeliestCopy, mappedPath, mappingsOf, marksIn, ProfiledFiles, type Pat
 import type { Summary } from '../../profile/summary';
 import type { Link } from '../../profile/view/model';
 import { editorSettings } from '../kit/frontEnd';
+import { RESULT_VIEW_TYPE } from '../kit/commandList';
 import { withProgress } from '../kit/notifications';
+import { tabsOf } from '../kit/webview';
 import { contains, findNamesakes, locate, openIfPresent, type Located } from '../kit/workspaceFiles';
 import type { Uses } from '../services';
 
@@ -39,6 +41,12 @@ export function clusterOf(clusters: ClusterList, { place, report }: Shown): Clus
     detail: 'that cluster is no longer in your settings',
     fault: 'cluster-removed',
   });
+}
+
+/** A source file opens beside the result view, and not over it. */
+function columnBesideResult(): vscode.ViewColumn {
+  const { One, Two } = vscode.ViewColumn;
+  return tabsOf(RESULT_VIEW_TYPE)[0]?.group.viewColumn === One ? Two : One;
 }
 
 /** Finds the shown result's source files: in the workspace, or else on the cluster. */
@@ -78,7 +86,7 @@ export class Sources implements vscode.Disposable {
   }
 
   /** Opens a line where it is now. */
-  async open(link: Link, viewColumn: vscode.ViewColumn): Promise<void> {
+  async open(link: Link, viewColumn = columnBesideResult()): Promise<void> {
     const { current } = this.deps.shown;
     if (!current) return;
     if ('name' in link) {
