@@ -4,6 +4,7 @@ import { assertNothingLeft, dropSessions, editFile, homeOf, queueOf, SITES, useL
 import { profile, project } from '../support/profiling';
 import { resultView } from '../support/resultView';
 import { newCluster } from '../support/sessions';
+import { until } from '../support/until';
 
 const { devcloud, hpc } = SITES;
 
@@ -42,9 +43,11 @@ describe('in VS Code, with the packaged extension', () => {
     assert.equal(await editor.page.locator('.getting-started-step > .complete').count(), 0);
   });
 
-  it('leads from the walkthrough to the tutorial', async () => {
+  it('leads from the walkthrough to the tutorial, with its pictures', async () => {
     await editor.page.getByText('The tutorial', { exact: true }).click();
     await shows(editor.panel.locator('h1'), /^Tutorial/);
+    const picture = editor.panel.locator('img').first();
+    await until('a picture to load', () => picture.evaluate((image: HTMLImageElement) => image.naturalWidth > 0));
     await editor.screenshot('tutorial preview');
     await editor.command('View: Close All Editors');
   });
