@@ -23,6 +23,6 @@ while_alive() {
       wait "$server"
       exit
     fi
-    sleep 0.1
+    sleep 0.05
   done
 }
