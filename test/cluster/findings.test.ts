@@ -58,8 +58,8 @@ describe('the wall time', () => {
   });
 
   it("agrees with getrusage's user and system time, and gives the peak memory", async () => {
-    // getrusage splits the time by counting ticks, so each part needs some hundreds of them.
-    const { summary, output } = await profileSample({ build: buildIo({ terms: 800e6, writes: 500e3, rounds: 25 }) });
+    // getrusage splits the time by counting ticks. With 300 of them, a part is off by 4%; with 1,000, by about 2%.
+    const { summary, output } = await profileSample({ build: buildIo({ terms: 2e9, writes: 1.5e6, rounds: 75 }) });
     const { user, system } = usageIn(output);
     assertNear('the user time', summary.time.userSeconds, user, 0.1);
     assertNear('the system time', summary.time.systemSeconds, system, 0.1);

@@ -66,6 +66,6 @@ describe('a NumPy program, as an ordinary user', () => {
 
   it('says how to install py-spy where it is missing', async () => {
     const { lines } = await runCli('collect', 'hpc', '--tool', 'py-spy', '--', 'true');
-    assert.match(JSON.stringify(lines.at(-1)), /tool-not-found.*not found on hpc\.".*pip install py-spy/);
+    assert.match(JSON.stringify(lines.at(-1)), /tool-not-found.*not found on cn0\d\.".*pip install py-spy/);
   });
 });
