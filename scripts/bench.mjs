@@ -1,5 +1,5 @@
 // `npm run bench` runs every benchmark, each in a lab of its own. `npm run bench -- opening` runs only that one.
-import { node, run } from './lib/system.mjs';
+import { node, run, statusOf } from './lib/system.mjs';
 
 const BENCHMARKS = [
   'opening',
@@ -23,7 +23,11 @@ if (unknown) throw new Error(`There is no benchmark "${unknown}". Choose from: $
 
 run(node('scripts/lab.mjs', 'true'));
 run(node('scripts/package.mjs'));
-for (const name of chosen) {
+
+// A part that fails or misses its goal must not cost the figures of the others.
+const failed = chosen.filter((name) => {
   console.log(`\n== ${name}`);
-  run(node('scripts/lab.mjs', ...node('--require', './test/support/register.cjs', `test/bench/${name}.ts`)));
-}
+  const benchmark = node('--require', './test/support/register.cjs', `test/bench/${name}.ts`);
+  return statusOf(node('scripts/lab.mjs', ...benchmark)) !== 0;
+});
+if (failed.length > 0) throw new Error(`These failed, or missed a goal that they check: ${failed.join(', ')}.`);
