@@ -37,9 +37,20 @@ const BRIEF_RUN = ['--max-semi-space-size=64', '--single-threaded-gc', '--no-tur
 
 const lintJob = (title, path, ...args) => job(title, LOAD.check, node(...BRIEF_RUN, path, ...args));
 
+const eslintJob = (title, ...args) =>
+  lintJob(title, 'node_modules/eslint/bin/eslint.js', '--max-warnings', '0', ...args);
+
 const lint = () => [
-  lintJob('eslint', 'node_modules/eslint/bin/eslint.js', '--max-warnings', '0', '.'),
-  lintJob('prettier', 'node_modules/prettier/bin/prettier.cjs', '--check', '.'),
+  // The rules for src look at other files, so a file that has passed may fail unchanged. It must not be cached.
+  eslintJob('eslint on src', 'src'),
+  eslintJob(
+    'eslint on the rest',
+    '--cache',
+    '--cache-location=node_modules/.cache/eslint/',
+    '--ignore-pattern=src/',
+    '.',
+  ),
+  lintJob('prettier', 'node_modules/prettier/bin/prettier.cjs', '--check', '--cache', '.'),
   ...['.', 'src/ui/browser'].map((project) =>
     lintJob(`tsc --project ${project}`, 'node_modules/typescript/bin/tsc', '--project', project),
   ),
