@@ -24,10 +24,10 @@ if (unknown) throw new Error(`There is no benchmark "${unknown}". Choose from: $
 run(node('scripts/lab.mjs', 'true'));
 run(node('scripts/package.mjs'));
 
-// A part that fails or misses its goal must not cost the figures of the others.
+// A part that fails must not cost the figures of the others.
 const failed = chosen.filter((name) => {
   console.log(`\n== ${name}`);
   const benchmark = node('--require', './test/support/register.cjs', `test/bench/${name}.ts`);
   return statusOf(node('scripts/lab.mjs', ...benchmark)) !== 0;
 });
-if (failed.length > 0) throw new Error(`These failed, or missed a goal that they check: ${failed.join(', ')}.`);
+if (failed.length > 0) throw new Error(`These benchmarks failed: ${failed.join(', ')}.`);
