@@ -105,6 +105,8 @@ export const machineScript = `${machineSh}machine_name`;
 
 export const parseMachine = (text: string): string | undefined => /^machine .*/m.exec(text)?.[0];
 
+export const parseHostName = (text: string): string | undefined => parseMachine(text)?.split(' ')[1];
+
 export interface PublishedFile {
   readonly name: string;
   readonly text: string;

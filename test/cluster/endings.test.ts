@@ -60,6 +60,19 @@ describe("a collection's job", () => {
     assert.deepEqual([result.state, result.record.job === held.job], ['complete', false]);
   });
 
+  it('has its node named, even if it is over before the client has seen it run', async () => {
+    const nodes = [];
+    const progress = {
+      onOutput() {},
+      onStep: (_step, allocation) => nodes.push(allocation?.node),
+      // This blocks the client, which so has its first look after the job's end.
+      onScheduled: () => linesFrom(hpc.login, 'while squeue -h | grep -q .; do sleep 0.1; done'),
+    };
+    const run = profile(onHpc(), { tool: 'py-spy', command: 'true' }, { keepsJob: false, progress });
+    await assertProblem(run, 'tool-not-found', /^py-spy was not found on cn0\d\.$/);
+    assert.match(nodes.at(-1), /^cn0\d$/);
+  });
+
   const MISFITS = {
     'room for 1 task, and not 3': [{}, 'srun -n 3 {profiler} ./app'],
     'only .* left': [{ walltimeSeconds: 60 }, './app'],

@@ -142,7 +142,8 @@ async function relay(
   signal: AbortSignal,
 ): Promise<RunEnd & { refusal: string }> {
   const { job, loginNode } = run.allocation;
-  const place = node?.name ?? loginNode.name;
+  const nodeName = node?.name ?? (await retrying(() => run.allocation.readHostName(signal)));
+  const place = nodeName ?? loginNode.name;
   const decoder = new StringDecoder();
   let [offset, knownNotes, lastStep, tail] = [0, 0, '', ''];
   for (;;) {
@@ -152,7 +153,7 @@ async function relay(
     offset += skipped + output.length;
     tail = (tail + text).slice(-4096);
     if (step !== lastStep) {
-      progress.onStep((lastStep = step), { job, node: place });
+      progress.onStep((lastStep = step), { job, node: nodeName });
       work.onStep?.(step);
       if (step === 'waiting') progress.onOutput(`== waiting for another collection in job ${job}\n`);
     }

@@ -9,6 +9,7 @@ import {
   keepScript,
   logScript,
   parseAwaited,
+  parseHostName,
   tailScript,
   usersScript,
   type AllocationRecord,
@@ -97,6 +98,11 @@ export class Allocation {
   async awaitFile(files: readonly string[], seconds: number, signal: AbortSignal): Promise<PublishedFile | undefined> {
     const script = awaitScript(this.path, files, seconds);
     return parseAwaited((await this.loginNode.connection.run(script, { signal, hasPulse: true })).stdout);
+  }
+
+  /** What its node calls itself, if it has started. Unlike the scheduler's name, this is still known after its end. */
+  async readHostName(signal: AbortSignal): Promise<string | undefined> {
+    return parseHostName((await this.awaitFile(['node'], 0, signal))?.text ?? '');
   }
 
   async lastLinesOf(file: string, signal: AbortSignal): Promise<string> {
