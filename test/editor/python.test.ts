@@ -28,7 +28,10 @@ describe('a two-rank NumPy program, in VS Code', function () {
     await editor.answer('A shell line that builds', '');
     await editor.pick('and save it as a task');
 
-    await editor.panel.locator('.findings li', { hasText: 'The hottest line is' }).getByRole('button').click();
+    // The line's editor must be the active one, however late VS Code hears that the view was clicked.
+    await view.clickWithLateFocus(
+      editor.panel.locator('.findings li', { hasText: 'The hottest line is' }).getByRole('button'),
+    );
     await view.showsLine('project/ranks.py', 10);
     await view.showsHeat(/sum\(value \* value/);
     await view.showsHeat(/np\.linalg\.solve.* in solve/);

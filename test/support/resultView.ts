@@ -72,6 +72,31 @@ export function resultView(editor) {
           .map((svg) => /([^>]*)<\/text>/.exec(atob(decodeURIComponent(svg)))[1]),
       ),
 
+    /** Clicks, and has the webview tell VS Code of its focus at the last moment at which its poll could. */
+    async clickWithLateFocus(link) {
+      const frame = (await (await link.elementHandle()).ownerFrame()).parentFrame();
+      await frame.evaluate(() => {
+        const { contentWindow } = globalThis.document.getElementById('active-frame');
+        const { postMessage } = MessagePort.prototype;
+        MessagePort.prototype.postMessage = function (...args) {
+          MessagePort.prototype.postMessage = postMessage;
+          this.postMessage(...args);
+          // The link's blur comes just before the window's.
+          contentWindow.addEventListener(
+            'blur',
+            () => {
+              this.postMessage({ channel: 'did-focus' });
+              this.postMessage({ channel: 'did-blur' });
+              globalThis.hasTold = true;
+            },
+            { capture: true, once: true },
+          );
+        };
+      });
+      await link.click();
+      await until('the late notice', () => frame.evaluate('window.hasTold'));
+    },
+
     /** Waits for the cursor to be on that line of a file whose path ends so. */
     async showsLine(file, line) {
       await editor.page.locator(`.editor-group-container.active .monaco-editor[data-uri*="${file}"]`).waitFor();

@@ -49,6 +49,7 @@ export interface ResultPage {
 
 export type FromResultPage =
   | { readonly type: 'started' }
+  | { readonly type: 'blurred' }
   | { readonly type: 'choose'; readonly choice: Choice }
   | { readonly type: 'follow'; readonly link: Link }
   | { readonly type: 'open'; readonly path: string }

@@ -28,6 +28,8 @@ async function openPath(cluster: Cluster, path: string): Promise<void> {
 /** The window's result view. It reuses one panel, so that fifty runs leave one tab. */
 export class ResultPanel implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
+  /** The editor that a link has opened, until the page has lost the focus to it. */
+  private source: Promise<vscode.TextEditor | undefined> | undefined;
   private readonly listeners: vscode.Disposable;
 
   constructor(
@@ -101,9 +103,22 @@ export class ResultPanel implements vscode.Disposable {
     const { shown, clusters, extensionUri } = this.deps;
     if (message.type === 'started') this.post();
     else if (message.type === 'choose') shown.choose(message.choice);
-    else if (message.type === 'follow') await this.sources.open(message.link);
+    else if (message.type === 'blurred') await this.reactivateSource();
+    else if (message.type === 'follow') await (this.source = this.sources.open(message.link));
     else if (message.type === 'open') await openPath(clusterOf(clusters, current), message.path);
     else if (message.action === 'export') await exportResult(current, extensionUri);
     else await runCommand(message.action, { cluster: clusterOf(clusters, current), result: current.report.result });
+  }
+
+  /**
+   * VS Code polls a webview's focus, so it may hear of a click only after the link's editor has opened. It then takes
+   * the panel for active while the cursor is in the source. No such news can follow the page's own report of its blur.
+   */
+  private async reactivateSource(): Promise<void> {
+    // A link that has failed has been reported already.
+    const opening = this.source?.catch(() => undefined);
+    this.source = undefined;
+    const editor = await opening;
+    if (editor && this.panel?.active) await vscode.window.showTextDocument(editor.document, editor.viewColumn);
   }
 }

@@ -85,13 +85,14 @@ export class Sources implements vscode.Disposable {
     );
   }
 
-  /** Opens a line where it is now. */
-  async open(link: Link, viewColumn = columnBesideResult()): Promise<void> {
+  /** Opens a line where it is now. A name is searched for instead, which gives no editor. */
+  async open(link: Link, viewColumn = columnBesideResult()): Promise<vscode.TextEditor | undefined> {
     const { current } = this.deps.shown;
-    if (!current) return;
+    if (!current) return undefined;
     if ('name' in link) {
       const search = { query: link.name, matchWholeWord: true, isRegex: false, triggerSearch: true };
-      return vscode.commands.executeCommand('workbench.action.findInFiles', search);
+      await vscode.commands.executeCommand('workbench.action.findInFiles', search);
+      return undefined;
     }
     const { summary } = current.report;
     const document =
@@ -100,7 +101,7 @@ export class Sources implements vscode.Disposable {
       .linesOf(link.file)
       .filter(({ line }) => line === link.line);
     const line = marksIn(document.getText(), known)[0]?.index ?? link.line - 1;
-    await vscode.window.showTextDocument(document, { selection: new vscode.Range(line, 0, line, 0), viewColumn });
+    return vscode.window.showTextDocument(document, { selection: new vscode.Range(line, 0, line, 0), viewColumn });
   }
 
   dispose(): void {

@@ -16,4 +16,5 @@ const host: Host = {
 };
 
 window.addEventListener('message', ({ data }) => render(<Page {...(data as ResultPage)} host={host} />, document.body));
+window.addEventListener('blur', () => extension.postMessage({ type: 'blurred' }));
 extension.postMessage({ type: 'started' });
