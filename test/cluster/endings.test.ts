@@ -65,7 +65,7 @@ describe("a collection's job", () => {
     const progress = {
       onOutput() {},
       onStep: (_step, allocation) => nodes.push(allocation?.node),
-      // This blocks the client, which so has its first look after the job's end.
+      // This blocks the client, so its first look comes after the job has ended.
       onScheduled: () => linesFrom(hpc.login, 'while squeue -h | grep -q .; do sleep 0.1; done'),
     };
     const run = profile(onHpc(), { tool: 'py-spy', command: 'true' }, { keepsJob: false, progress });

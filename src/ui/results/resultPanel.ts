@@ -29,7 +29,7 @@ async function openPath(cluster: Cluster, path: string): Promise<void> {
 export class ResultPanel implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
   /** The editor that a link has opened, until the page has lost the focus to it. */
-  private source: Promise<vscode.TextEditor | undefined> | undefined;
+  private linkedEditor: Promise<vscode.TextEditor | undefined> | undefined;
   private readonly listeners: vscode.Disposable;
 
   constructor(
@@ -103,8 +103,8 @@ export class ResultPanel implements vscode.Disposable {
     const { shown, clusters, extensionUri } = this.deps;
     if (message.type === 'started') this.post();
     else if (message.type === 'choose') shown.choose(message.choice);
-    else if (message.type === 'blurred') await this.reactivateSource();
-    else if (message.type === 'follow') await (this.source = this.sources.open(message.link));
+    else if (message.type === 'blurred') await this.reactivateLinkedEditor();
+    else if (message.type === 'follow') await (this.linkedEditor = this.sources.open(message.link));
     else if (message.type === 'open') await openPath(clusterOf(clusters, current), message.path);
     else if (message.action === 'export') await exportResult(current, extensionUri);
     else await runCommand(message.action, { cluster: clusterOf(clusters, current), result: current.report.result });
@@ -112,12 +112,12 @@ export class ResultPanel implements vscode.Disposable {
 
   /**
    * VS Code polls a webview's focus, so it may hear of a click only after the link's editor has opened. It then takes
-   * the panel for active while the cursor is in the source. No such news can follow the page's own report of its blur.
+   * the panel for active while the cursor is in the source. The page's "blurred" always comes after that news.
    */
-  private async reactivateSource(): Promise<void> {
+  private async reactivateLinkedEditor(): Promise<void> {
     // A link that has failed has been reported already.
-    const opening = this.source?.catch(() => undefined);
-    this.source = undefined;
+    const opening = this.linkedEditor?.catch(() => undefined);
+    this.linkedEditor = undefined;
     const editor = await opening;
     if (editor && this.panel?.active) await vscode.window.showTextDocument(editor.document, editor.viewColumn);
   }
