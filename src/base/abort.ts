@@ -93,7 +93,7 @@ export class TimeLimit {
     this.restart();
   }
 
-  private restart(): void {
+  restart(): void {
     clearTimeout(this.timer);
     if (this.isOver) return;
     this.timer = setTimeout(() => {

@@ -12,13 +12,14 @@ const MOST_PAGE_CHARACTERS = 64 * 1024;
 /** Sends `request` and lets `read` look at the reply, within a time limit. */
 function ask<T>(
   request: ClientRequest,
-  place: string,
+  { place, replyLimits }: Upstream,
   signal: AbortSignal,
   read: (reply: IncomingMessage) => T | Promise<T>,
 ): Promise<T> {
   const failure = (detail: string): Problem => new Problem('tool-not-answering', { place, detail });
-  return new TimeLimit(ANSWER_SECONDS, () => failure(`no answer in ${ANSWER_SECONDS} s`))
-    .run(signal, async () => {
+  const limit = new TimeLimit(ANSWER_SECONDS, () => failure(`no answer in ${ANSWER_SECONDS} s`));
+  return replyLimits
+    .run(limit, signal, async () => {
       const [reply] = (await once(request.end(), 'response')) as [IncomingMessage];
       return read(reply);
     })
@@ -42,7 +43,7 @@ export async function checkHealth(upstream: Upstream, guard: Guard, signal: Abor
     path: endpoint.homePath,
     headers: { host: guard.host, cookie: guard.cookieFor('tab'), 'user-agent': PROBE_AGENT },
   });
-  const status = await ask(request, place, signal, ({ statusCode = 0 }) => statusCode);
+  const status = await ask(request, upstream, signal, ({ statusCode = 0 }) => statusCode);
   if (status >= 500)
     throw upstream.failure ?? new Problem('tool-not-answering', { place, detail: `HTTP status ${status}` });
 }
@@ -52,7 +53,7 @@ export async function admitsStrangers(upstream: Upstream, signal: AbortSignal): 
   let url = new URL(upstream.origin + upstream.endpoint.homePath);
   for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
     const request = upstream.request('GET', url.pathname + url.search, {}, 'new');
-    const verdict = await ask(request, upstream.place, signal, async (reply) => {
+    const verdict = await ask(request, upstream, signal, async (reply) => {
       if (reply.headers.location !== undefined) return new URL(reply.headers.location, url);
       return reply.statusCode !== 401 && reply.statusCode !== 403 && !(await asksForPassword(reply));
     });
@@ -65,7 +66,7 @@ export async function admitsStrangers(upstream: Upstream, signal: AbortSignal): 
 
 /** The headers of each reply on the way from the tool's first URL to a page. It spends the token. */
 export async function followSignIn(upstream: Upstream, signal: AbortSignal): Promise<IncomingHttpHeaders[]> {
-  const { endpoint, origin, place } = upstream;
+  const { endpoint, origin } = upstream;
   const replies: IncomingHttpHeaders[] = [];
   let path: string | undefined = endpoint.signInPath ?? endpoint.homePath;
   while (path !== undefined && replies.length <= MOST_REDIRECTS) {
@@ -73,7 +74,7 @@ export async function followSignIn(upstream: Upstream, signal: AbortSignal): Pro
       .flatMap((headers) => headers['set-cookie'] ?? [])
       .map((cookie) => cookie.replace(/;.*/, ''));
     const request = upstream.request('GET', path, cookies.length > 0 ? { cookie: cookies.join('; ') } : {}, 'new');
-    const { location, ...headers } = await ask(request, place, signal, (reply) => reply.headers);
+    const { location, ...headers } = await ask(request, upstream, signal, (reply) => reply.headers);
     replies.push(headers);
     const next: URL | undefined = location === undefined ? undefined : new URL(location, origin + path);
     path = next && next.pathname + next.search;

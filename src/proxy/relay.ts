@@ -110,7 +110,7 @@ export class Relay {
     });
 
     if (body) outgoing.end(body);
-    else request.pipe(outgoing);
+    else request.on('data', this.upstream.replyLimits.noteTransfer).pipe(outgoing);
   }
 
   private answer(exchange: Exchange, reply: IncomingMessage): void {
@@ -135,7 +135,7 @@ export class Relay {
     if (reply.headers['content-length'] === undefined) response.flushHeaders();
     // If the tool dies midway the response is destroyed, so the browser does not take it for whole.
     if (injection) pipeline([reply, ...injection.transforms, response], () => undefined);
-    else pipeInBatches(reply, response);
+    else pipeInBatches(reply.on('data', this.upstream.replyLimits.noteTransfer), response);
   }
 
   /** The path of the script that goes into the page, if it is one that gets any. */

@@ -6,6 +6,7 @@ import { connect as connectTls } from 'node:tls';
 import { Lifetime, TimeLimit } from '../base/abort';
 import type { Dial, Endpoint } from '../base/host';
 import { isProblem, messageOf, Problem } from '../base/problem';
+import { ReplyLimits } from './replyLimits';
 import { tlsStream } from './tlsStream';
 
 const CONNECT_SECONDS = 15;
@@ -19,6 +20,7 @@ export class Upstream {
   readonly origin: string;
   /** Why the latest try to connect failed, if it did. */
   failure: Error | undefined;
+  readonly replyLimits = new ReplyLimits();
   private readonly lifetime = new Lifetime();
   private readonly agents: Readonly<Record<ConnectionChoice, Agent>> = {
     kept: new DialAgent(() => this.open(), true),
@@ -65,7 +67,7 @@ export class Upstream {
     const { place } = this;
     const tooSlow = (): Problem =>
       new Problem('tool-unreachable', { place, detail: `no answer in ${CONNECT_SECONDS} s` });
-    return new TimeLimit(CONNECT_SECONDS, tooSlow).run(signal, async (limited) => {
+    return this.replyLimits.run(new TimeLimit(CONNECT_SECONDS, tooSlow), signal, async (limited) => {
       try {
         const stream = await this.dial(limited);
         return this.endpoint.isSecure ? await this.secure(stream, limited) : stream;

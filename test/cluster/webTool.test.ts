@@ -11,6 +11,8 @@ import { Visitor } from '../support/visitor';
 const BULK = '/opt/lab/bulk.mjs';
 const TLS_BULK = `${MAKE_TLS_PEM}; TLS_PEM=~/tls.pem ${BULK}`;
 const AGREED = { isExposureAgreed: true };
+/** As many as a browser opens to one host. */
+const DOWNLOADS = 6;
 
 describe('a web tool', () => {
   useLab();
@@ -48,11 +50,12 @@ describe('a web tool', () => {
     it(`leaves no ${scheme} connection open on the node when downloads are aborted`, async () => {
       const session = await openSession(newCluster({ host: 'hpc' }), webTool(command), AGREED);
       const visitor = await Visitor.enter(session.entryUrl('tab'));
-      const requests = Array.from({ length: 20 }, () => visitor.request('/1000000000').end());
-      await Promise.all(requests.map((request) => once(request, 'response')));
+      const requests = Array.from({ length: DOWNLOADS }, () => visitor.request('/1000000000').end());
+      for (const [response] of await Promise.all(requests.map((request) => once(request, 'response'))))
+        assert.equal(response.statusCode, 200);
       const connections = () =>
         Number(on(session.state.node, 'ss -Htn state established src 127.0.0.1 | wc -l').stdout) / 2;
-      assert.ok(connections() >= 20);
+      assert.ok(connections() >= DOWNLOADS);
 
       for (const request of requests) request.destroy();
       await until('the connections to close', () => connections() <= 2);

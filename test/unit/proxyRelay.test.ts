@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
+import { EventEmitter, once } from 'node:events';
+import { connect } from 'node:net';
 import { buffer } from 'node:stream/consumers';
+import { mock } from 'node:test';
 import { WebSocketServer } from 'ws';
 import { assertProblem, never } from '../support/environment';
 import { newCertificate, useProxies } from '../support/localProxy';
@@ -150,6 +152,73 @@ describe('the proxy', () => {
     await Promise.all(Array.from({ length: 30 }, () => visitor.fetch('/')));
     process.off('warning', record);
     assert.deepEqual(warnings, []);
+  });
+});
+
+describe('a new connection that waits behind a transfer', () => {
+  const start = useProxies();
+  const CHUNK = Buffer.alloc(64 * 1024);
+  afterEach(() => mock.timers.reset());
+
+  /** The first connection carries a transfer, and those after it open only at `release`. */
+  async function congest(method) {
+    const link = new EventEmitter();
+    let dials = 0;
+    const { proxy, visitor, port, server } = await start(
+      (request, response) => request.url !== '/transfer' && response.end('answered'),
+      {
+        async dial() {
+          if (++dials > 1) await Promise.all([once(link, 'free'), link.emit('waiting')]);
+          const socket = connect(port, '127.0.0.1');
+          await once(socket, 'connect');
+          return socket;
+        },
+      },
+    );
+    const browser = visitor.request('/transfer', { method }).on('error', () => undefined);
+    if (method === 'GET') browser.end();
+    else browser.write('first');
+    const [request, response] = await once(server, 'request');
+    response.flushHeaders();
+    const [download] = await once(browser, 'response');
+    const [sender, receiver] = method === 'GET' ? [response, download] : [browser, request];
+    let underWay = method === 'GET' ? 0 : 'first'.length;
+    receiver.on('data', ({ length }) => (underWay -= length)).on('error', () => undefined);
+    mock.timers.enable({ apis: ['setTimeout'] });
+
+    const page = visitor.fetch('/');
+    await once(link, 'waiting');
+    const health = proxy.checkHealth(never).then(
+      () => 'healthy',
+      ({ code }) => code,
+    );
+    await once(link, 'waiting');
+
+    /** A minute passes, with these bytes every ten seconds. Gives what the page and the health check then say. */
+    return async (bytes) => {
+      for (let step = 0; step < 6; step++) {
+        sender.write(bytes);
+        underWay += bytes.length;
+        while (underWay > 0) await once(receiver, 'data');
+        mock.timers.tick(10_000);
+      }
+      link.emit('free');
+      return [(await page).text, await health];
+    };
+  }
+
+  for (const [what, method] of Object.entries({ 'a download': 'GET', 'an upload': 'PUT' })) {
+    it(`has no time limit while ${what} goes on`, async () => {
+      const passMinute = await congest(method);
+      assert.deepEqual(await passMinute(CHUNK), ['answered', 'healthy']);
+    });
+  }
+
+  it('has one while only a trickle comes', async () => {
+    const passMinute = await congest('GET');
+    const [page, health] = await passMinute(Buffer.from('data: tick\n\n'));
+    assert.match(page, /no answer in 15 s/);
+    assert.equal(health, 'tool-unreachable');
   });
 });
 
