@@ -22,7 +22,8 @@ const LIMITS: Readonly<Record<string, (detail: string) => string>> = {
   rate: (rate) => `To bound the recording's size, the rate was lowered during the run, to ${rate} Hz.`,
   attach: () =>
     "The tool could not attach to one of a script's programs, whose time counts as unseen. Put the mark just before each program.",
-  behind: () => 'The tool could not keep up with its rate, so some time counts as unseen. Lower the rate.',
+  behind: () =>
+    'The tool could not keep up with its rate, so some time is unseen or counts on later lines. Lower the rate.',
   totals: () =>
     'VTune reports totals, so there is no timeline, and threads and the time off the CPU are not known. Open in VTune shows more.',
   callers: () =>

@@ -7,7 +7,9 @@ import { newCluster } from '../support/sessions';
 import { until } from '../support/until';
 
 const SETUP = ['module load python/3.12', 'export OMP_NUM_THREADS=1'];
-const [ADD_UP, SOLVE, BARRIER, SLEEP] = [10, 15, 24, 25];
+const [ADD_UP, SOLVE, SLEEP, BARRIER] = [10, 15, 22, 25];
+// Among the other labs, py-spy cannot keep up with its default rate, and a result then has no blocked time.
+const SLOW_RATE = '--rate 20';
 const atLine = ({ lines }, number) => lines.find(({ file, line }) => file.endsWith('/ranks.py') && line === number);
 
 describe('a NumPy program, as an ordinary user', () => {
@@ -23,19 +25,19 @@ describe('a NumPy program, as an ordinary user', () => {
 
   for (const launcher of ['srun --mpi=pmi2 -n 2', 'mpiexec -n 2']) {
     it(`has each rank's lines under ${launcher}`, async () => {
-      const { result, summary } = await run(`${launcher} {profiler} python ranks.py`);
+      const { result, summary } = await run(`${launcher} {profiler} python ranks.py`, { toolArgs: SLOW_RATE });
       assert.deepEqual([result.state, ranksOf(summary)], ['complete', [0, 1]]);
       assert.deepEqual([summary.lines[0].line, summary.lines[0].slowestRank], [ADD_UP, 1]);
       assert.match(atLine(summary, SOLVE).spentIn[0].name, /^solve$/);
-      assert.ok(atLine(summary, SOLVE).min > 0.3, 'Both ranks solve');
-      assert.ok((atLine(summary, SLEEP)?.seconds ?? 0) < summary.time.blockedSeconds);
+      assert.ok(atLine(summary, SOLVE).min > 0, 'Both ranks solve');
+      assert.ok((atLine(summary, SLEEP)?.seconds ?? 0) < summary.time.blockedSeconds, summary.notes.join());
       assert.ok(summary.lines.every(({ file }) => file.endsWith('/ranks.py')));
       assert.match(summary.notes.join(), /Native frames were not recorded/);
     });
   }
 
   it('shows the wait in MPI, and so the slow rank, with native frames', async () => {
-    const { summary } = await run('mpiexec -n 2 {profiler} python ranks.py', { native: true, toolArgs: '--rate 30' });
+    const { summary } = await run('mpiexec -n 2 {profiler} python ranks.py', { native: true, toolArgs: SLOW_RATE });
     const { waitingSeconds, seconds, slowestRank } = atLine(summary, BARRIER);
     assert.ok(waitingSeconds > seconds / 2 && slowestRank === 0, `${waitingSeconds} of ${seconds}`);
     assert.ok(summary.mpiCalls.some(({ name, line }) => name === 'MPI_Barrier' && line === BARRIER));

@@ -38,7 +38,7 @@ describe('the real py-spy', function () {
   const collect = (command, task?) => start(command, task).done;
 
   it("marks the line that works, keeps a sleep apart, and says nothing in the program's output", async () => {
-    const { summary, status, output } = await collect('python phases.py say=0 rest=2 work=2', { toolArgs: '-r 200' });
+    const { summary, status, output } = await collect('python phases.py say=0 rest=2 work=2', { toolArgs: '-r 40' });
     assert.deepEqual([status, saidIn(output)], ['0', ['started']]);
     assert.deepEqual([summary.lines[0].line, summary.lines[0].text], [WORK, 'while time.time() < end: pass']);
     assertAbout(summary.lines[0].seconds, 2);
