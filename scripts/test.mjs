@@ -28,7 +28,7 @@ const mocha = (...args) =>
   node('node_modules/mocha/bin/mocha.js', ...(forbidsSkips ? ['--forbid-pending'] : []), ...args);
 
 /** How many cores a job of each kind keeps busy, on average. The pool fills the machine by these. */
-const LOAD = { waiting: 0, lab: 0.33, check: 0.5, editor: 0.83, workers: 1 };
+const LOAD = { waiting: 0, lab: 0.5, check: 0.5, editor: 0.83, workers: 1 };
 
 const job = (title, load, command, options) => ({ load, run: () => runQuietly(title, command, options) });
 

@@ -49,8 +49,7 @@ describe('an agent, through remote-profiler mcp', () => {
     await setUpInEditor();
   });
 
-  it('runs, reads, edits and compares in one job, which the user has agreed to', async function () {
-    this.timeout(240_000);
+  it('runs, reads, edits and compares in one job, which the user has agreed to', async () => {
     const agent = await start({ answers: [true], isModern: true });
     const { run, job } = await optimise(agent, folder);
     assert.equal(agent.asked.length, 1);

@@ -34,8 +34,7 @@ async function compared(...words) {
 const reportOn = async (path) => (await runCli('report', 'hpc', path)).lines.at(-1);
 const textOf = (...words) => execFileSync(BUILT_CLI[0], [BUILT_CLI[1], ...words], { encoding: 'utf8' });
 
-describe('compare', function () {
-  this.timeout(240_000);
+describe('compare', () => {
   useLab();
 
   it('calls doing without MPI_Pack a gain, and as a check fails only the other way round', async () => {
@@ -120,8 +119,7 @@ describe('compare', function () {
   });
 });
 
-describe("a task's baseline", function () {
-  this.timeout(240_000);
+describe("a task's baseline", () => {
   useLab();
 
   function tasks() {
@@ -199,8 +197,7 @@ describe("a task's baseline", function () {
   });
 });
 
-describe('a series', function () {
-  this.timeout(240_000);
+describe('a series', () => {
   useLab();
 
   it('is a study in one job that is large enough, and names what stops scaling', async () => {

@@ -10,8 +10,7 @@ describe('the contract', () => {
   describeContract({ host: 'hpc', name: 'a workstation', scheduler: 'none' });
   describeContract({ host: 'local', name: 'this computer', scheduler: 'none' });
 
-  it('can be pointed at any alias', function () {
-    this.timeout(240_000);
+  it('can be pointed at any alias', () => {
     const args = ['scripts/contract.mjs', 'pbs', '{"queue": "debug"}'];
     const { status, stdout } = spawnSync(process.execPath, args, { encoding: 'utf8' });
     assert.deepEqual([status, /(\d+) passing/.exec(stdout)?.[1]], [0, '12'], stdout);

@@ -27,8 +27,7 @@ function watch(cluster, lastKnown = undefined) {
   return { news, clusterWatch };
 }
 
-describe("an allocation's life", function () {
-  this.timeout(180_000);
+describe("an allocation's life", () => {
   useLab();
 
   it('at walltime: a warning, a follow-on, a collection that is stopped in time, and the reason while open or starting', async () => {

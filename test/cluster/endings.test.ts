@@ -172,8 +172,7 @@ describe('the ranks of an MPI program', () => {
   });
 });
 
-describe('the reason for an end', function () {
-  this.timeout(180_000);
+describe('the reason for an end', () => {
   useLab();
 
   const ENDS = {

@@ -21,8 +21,7 @@ import { until } from '../support/until';
 const { hpc } = SITES;
 const troubleOf = ({ state }) => state.problem ?? state.interruption;
 
-describe('a fault in a link', function () {
-  this.timeout(150_000);
+describe('a fault in a link', () => {
   useLab();
 
   for (const host of ['jump.example', 'hpc-login']) {

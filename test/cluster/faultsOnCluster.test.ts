@@ -36,8 +36,7 @@ function fillDisk() {
   return () => rmSync(`${SMALL}/filler`);
 }
 
-describe('a fault on the cluster', function () {
-  this.timeout(150_000);
+describe('a fault on the cluster', () => {
   useLab();
 
   for (const [fault, inject] of Object.entries(SCHEDULER_FAULTS)) {

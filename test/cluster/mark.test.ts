@@ -133,8 +133,7 @@ describe('the mark', () => {
   });
 });
 
-describe("the user's shell", function () {
-  this.timeout(240_000);
+describe("the user's shell", () => {
   useLab();
 
   /** Names that scripts like ours have used, and any others. Bash gives a meaning only to upper-case ones. */

@@ -67,7 +67,7 @@ async function assertFlat(cluster, count, round, slack = {}) {
 }
 
 describe('descriptors, channels, timers, remote processes and the heap stay flat', function () {
-  this.timeout(isFull ? 0 : 180_000);
+  if (isFull) this.timeout(0);
   useLab();
 
   it(`over ${COUNTS.cycles} cycles of open and stop`, async () => {

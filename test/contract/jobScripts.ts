@@ -101,8 +101,7 @@ export function describeJobScripts(cluster, stateDirectory) {
       if ((await cluster.loginNode.run('command -v perf')).status !== 0) this.skip();
     });
 
-    it('runs as it does by hand, in each of its forms', async function () {
-      if (this.timeout() > 0) this.timeout(240_000);
+    it('runs as it does by hand, in each of its forms', async () => {
       const [, ...args] = cluster.loginNode.scheduler.launch('unused', {
         ...request,
         walltimeSeconds: undefined,

@@ -47,8 +47,7 @@ describe("an agent, through VS Code's language-model tools", () => {
     assert.equal(lastJobNumber(hpc), 0);
   });
 
-  it('runs, reads, edits and compares, and its results are in the sidebar', async function () {
-    this.timeout(240_000);
+  it('runs, reads, edits and compares, and its results are in the sidebar', async () => {
     const [{ run }] = await Promise.all([
       optimise(agent, folder()),
       question().getByRole('button', { name: 'Reserve' }).click(),

@@ -39,8 +39,7 @@ const TASKS = [
   }),
 ];
 
-describe('comparing, in VS Code', function () {
-  this.timeout(240_000);
+describe('comparing, in VS Code', () => {
   const editor = useEditor(
     { 'remoteProfiler.clusters': [{ host: 'hpc', tasks: 2 }], 'editor.minimap.enabled': false },
     {

@@ -5,8 +5,7 @@ import { until } from '../support/until';
 
 const { hpc } = SITES;
 
-describe('a request that fails or waits, in VS Code', function () {
-  this.timeout(150_000);
+describe('a request that fails or waits, in VS Code', () => {
   const editor = useEditor({ 'remoteProfiler.clusters': [{ host: 'hpc' }] });
   useLab();
 

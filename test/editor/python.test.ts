@@ -7,8 +7,7 @@ import { resultView } from '../support/resultView';
 
 const SETUP = ['module load python/3.12', 'export OMP_NUM_THREADS=1'];
 
-describe('a two-rank NumPy program, in VS Code', function () {
-  this.timeout(240_000);
+describe('a two-rank NumPy program, in VS Code', () => {
   const editor = useEditor(
     { 'remoteProfiler.clusters': [{ host: 'hpc', tasks: 2, setup: SETUP }], 'editor.minimap.enabled': false },
     { files: { 'ranks.py': readFileSync(join(FIXTURES, 'programs/python/ranks.py'), 'utf8') } },

@@ -35,8 +35,7 @@ const TASKS = [
   }),
 ];
 
-describe('the result view, in VS Code', function () {
-  this.timeout(240_000);
+describe('the result view, in VS Code', () => {
   // The workspace is a checkout that the cluster cannot see. It lacks relax.c, and has a twin of a/main.c.
   const editor = useEditor(
     { 'remoteProfiler.clusters': [{ host: 'hpc', tasks: 2 }], 'editor.minimap.enabled': false },

@@ -9,8 +9,7 @@ describe('a site with one-time codes, in VS Code and a terminal', () => {
   const editor = useEditor({ 'remoteProfiler.clusters': [{ host: 'hpc' }] });
   useLab();
 
-  it('asks for one code for a window, three commands and a second window', async function () {
-    this.timeout(240_000);
+  it('asks for one code for a window, three commands and a second window', async () => {
     const token = requireCode('hpc-login');
     const [prompts, logins] = [countAtServers('auth'), countAtServers('account')];
     await editor.openSidebar();

@@ -19,8 +19,7 @@ const { hpc } = SITES;
 const serverSaying = (word) =>
   `/opt/lab/node -e 'http.createServer((_, reply) => reply.writeHead(401, { "content-type": "text/html" }).end("<h1>${word}</h1>")).listen(process.env.PORT, "127.0.0.1")'`;
 
-describe('the sidebar, in VS Code', function () {
-  this.timeout(150_000);
+describe('the sidebar, in VS Code', () => {
   const editor = useEditor({ 'remoteProfiler.clusters': [{ host: 'hpc' }] });
   useLab();
 

@@ -25,8 +25,7 @@ const CLUSTERS = [
   { name: 'Torque', host: 'devcloud', interactive: true },
 ];
 
-describe('real sites, in VS Code', function () {
-  this.timeout(150_000);
+describe('real sites, in VS Code', () => {
   const editor = useEditor({ 'remoteProfiler.clusters': CLUSTERS });
   before(startSecondCluster);
   useLab();

@@ -13,8 +13,7 @@ const WORKSPACE_SETTINGS = {
   'remoteProfiler.webTools': { Planted: 'touch ~/planted' },
 };
 
-describe('surviving, in VS Code', function () {
-  this.timeout(180_000);
+describe('surviving, in VS Code', () => {
   const editor = useEditor(
     { 'remoteProfiler.clusters': [{ host: 'hpc', walltime: '9m', schedulerArgs: '-w cn01' }] },
     { files: { '.vscode/settings.json': JSON.stringify(WORKSPACE_SETTINGS) } },

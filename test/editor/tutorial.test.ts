@@ -80,8 +80,7 @@ const shell = (lines, cwd) =>
     },
   });
 
-describe('the tutorial', function () {
-  this.timeout(240_000);
+describe('the tutorial', () => {
   // `npm test` has run the block's first line. The editor of the tests is code-server, which stands for `code`.
   const [, vsix, example] = /^npm ci && npm run package\ncode --install-extension (\S+)\ncode (\S+)$/.exec(
     blocksOf('Install the extension', 'sh')[0],

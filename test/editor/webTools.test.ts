@@ -41,7 +41,7 @@ describe('real web tools, on a compute node behind the jump host', () => {
 
     await editor.command('Remote Profiler: Stop');
     await editor.command('View: Close All Editors');
-  }).timeout(180_000);
+  });
 
   it('TensorBoard shows a run, after one warning that it has no login', async () => {
     writeFileSync(`${home}/write_run.py`, WRITE_RUN);
@@ -69,5 +69,5 @@ describe('real web tools, on a compute node behind the jump host', () => {
 
     await open();
     await showsRun();
-  }).timeout(180_000);
+  });
 });

@@ -23,8 +23,7 @@ function assertAbout(seconds, expected) {
   assert.ok(seconds > 0.4 * expected && seconds < 1.6 * expected, `${seconds} is far from ${expected}`);
 }
 
-describe('the real py-spy', function () {
-  this.timeout(120_000);
+describe('the real py-spy', () => {
   const newNode = useLocalNodes('mawk');
   before(function () {
     if (!existsSync(python.prefix)) this.skip();

@@ -5,6 +5,9 @@ import { chromium } from 'playwright-core';
 /** A name that is not loopback to a web page, though it leads there. */
 export const HOSTED_NAME = 'hosted.test';
 
+/** One wait for a page may cover a login, a job, a build and a run, on a machine that other tests keep busy. */
+export const PAGE_WAIT_SECONDS = 120;
+
 /** Most are parts of the toolbar, which a headless Chromium would still load as web pages. */
 const UNUSED_FEATURES = [
   ...['Translate', 'MediaRouter', 'OptimizationHints', 'LensOverlay'],
@@ -43,6 +46,6 @@ export async function startBrowser(profile: string, args = []) {
     ],
   });
   await context.addInitScript(STOP_SPINNERS);
-  context.setDefaultTimeout(45_000);
+  context.setDefaultTimeout(PAGE_WAIT_SECONDS * 1000);
   return context;
 }

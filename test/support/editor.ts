@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { errors, type BrowserContext, type Page } from 'playwright-core';
-import { startBrowser } from './browser';
+import { PAGE_WAIT_SECONDS, startBrowser } from './browser';
 import { startCodeServer, VSIX } from './codeServer';
 import { until } from './until';
 
@@ -228,10 +228,11 @@ export function useEditor(settings = {}, workspace = {}) {
 /** Waits for an element to have this text. A look fails while its frame navigates, and is repeated. */
 export async function shows(locator, text: string | RegExp) {
   let seen;
-  await until(`the text ${text}`, async () => {
+  const isShown = async () => {
     seen = (await locator.allTextContents().catch(() => [])).join('\n').trim();
     return typeof text === 'string' ? seen === text : text.test(seen);
-  }).catch((error) => {
+  };
+  await until(`the text ${text}`, isShown, PAGE_WAIT_SECONDS).catch((error) => {
     throw new Error(`${error.message}; saw "${seen}"`);
   });
 }

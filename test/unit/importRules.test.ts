@@ -20,9 +20,7 @@ async function complaintsOf(file, line) {
     .join('\n');
 }
 
-describe('lint', function () {
-  this.timeout(60_000);
-
+describe('lint', () => {
   for (const [file, line, complaint] of [
     ['ui/jobs/news.ts', "import type { Run } from '../../clusters/allocations/run';", /ui\/ may not import/],
     ['cli/open.ts', "import { slurm } from '../schedulers';", /cli\/ may not import/],
