@@ -95,6 +95,15 @@ describe('a collection', () => {
     });
   }
 
+  for (const signal of ['TERM', 'HUP', 'USR1', 'USR2', 'ALRM']) {
+    it(`keeps its summary if the job gets ${signal} just as the last step starts`, async () => {
+      const after = `sed -i '1a [ "$1" != finish ] || { echo signalled; kill -s ${signal} $$; }' "$RP_RUN/steps.sh"`;
+      const outcome = await newNode().collect({ command: 'true', after });
+      assert.deepEqual([outcome.exitCode, saidIn(outcome.output)], [0, ['signalled']]);
+      assertHasSamples(outcome);
+    });
+  }
+
   const REFUSALS = {
     'a set-up line that exits': [{ setup: ['exit'] }, /^setup-failed$/],
     'a directory that is not there': [{ cwd: '/no/such directory' }, /^directory-missing \/no\/such directory$/],

@@ -76,6 +76,8 @@ if rp_step begin; then
   exec >>"$RP_RUN/output" 2>&1
   "$BASH" -p "$RP_RUN/steps.sh" watch &
   (rp_user_shell)
+  # A job that is ending can be signalled again. The last step inherits this, as a trap of its own could come too late.
+  trap '' HUP USR1 USR2 ALRM TERM
   # Where not even an empty file can be made, the watcher is ended without its last look.
   if touch "$RP_RUN/over"; then kill -s WINCH $!; else kill -s KILL $!; fi 2>/dev/null
   wait
