@@ -186,8 +186,9 @@ describe('the profiling loop, in VS Code', () => {
       const userAgent = (await editor.page.evaluate('navigator.userAgent')).replace(/\(.*?\)/, `(${system})`);
       await devTools.send('Emulation.setUserAgentOverride', { userAgent });
       await editor.goTo(editor.server.url);
-      // VS Code gives the focus to the restored panel when that has loaded, even if a shell has it by then.
-      await row('solve<int, "a">').first().waitFor();
+      // VS Code gives the focus to a restored panel when that has loaded, even if a shell has it by then.
+      await editor.command('View: Close All Editors');
+      await until('no editor', async () => (await editor.page.locator('.tabs-container .tab').count()) === 0);
       const summaries = () => Number(on(hpc.login, 'ls intel/vtune/projects/*/summary.tsv | wc -l', hpc.user).stdout);
       const before = summaries();
 
