@@ -181,8 +181,9 @@ describe('the tutorial', () => {
     for (const key of [`Control+${first}`, second]) await editor.page.keyboard.press(key);
 
     await shows(editor.panel.locator('.verdict h2'), /faster$/);
-    const answers = (await taskOutput()).match(/^The centre.*/gm);
-    assert.deepEqual(answers, Array(10).fill(answers[0]));
+    const output = await taskOutput();
+    const answers = output.match(/^The centre.*/gm);
+    assert.deepEqual(answers, Array(10).fill(answers[0]), output);
     const verdict = await editor.panel.locator('.verdict :is(h2, p)').allTextContents();
     assertShown(blocksOf('press the key', 'text')[0], verdict.join('\n'));
     await shows(view.names(), /^cool$/m);

@@ -35,7 +35,8 @@ while [ $((tenths -= 1)) -ge 0 ]; do
   rest
   printf ' ' || exit
 done
-printf '\n%s\n%s\n' "$ended" "$(cat "$dir/step" 2>/dev/null)"
+# The run rewrites `step` in place, so a second read could add the end of the next word as another line.
+printf '\n%s\n%s\n' "$ended" "$(head -n 1 "$dir/step" 2>/dev/null)"
 sed '$d' "$dir/problem" 2>/dev/null | tr '\n' ' '
 echo
 notes | tr '\n' '|'
