@@ -160,7 +160,7 @@ describe('a new connection that waits behind a transfer', () => {
   const CHUNK = Buffer.alloc(64 * 1024);
   afterEach(() => mock.timers.reset());
 
-  /** The first connection carries a transfer, and those after it open only at `release`. */
+  /** The first connection carries a transfer, and those after it open only when the link is free. */
   async function congest(method) {
     const link = new EventEmitter();
     let dials = 0;
